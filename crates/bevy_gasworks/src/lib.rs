@@ -1,0 +1,1 @@
+//! Gasworks for Bevy.
