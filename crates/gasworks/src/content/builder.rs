@@ -1,0 +1,117 @@
+//! Gathers sources and a game's code, and makes content of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::document::{Document, NATIVE_SECTIONS};
+use super::problem::Problems;
+use super::read::{NativeNames, Reader};
+use super::source::{Source, files_at};
+use super::{Content, ContentErrors, Definition, Flaw, Problem};
+use crate::Natives;
+use crate::native::{Bound, Factory};
+
+/// Gathers content from any number of files, texts and definitions. Their order does not matter.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct ContentBuilder {
+    sources: Vec<Result<Source, Problem>>,
+    natives: Natives,
+}
+
+impl ContentBuilder {
+    /// Adds TOML text. Errors call it `name`.
+    pub fn toml(mut self, name: impl Into<String>, text: impl AsRef<str>) -> Self {
+        self.sources.push(Source::new(name.into(), text.as_ref()));
+        self
+    }
+
+    /// Adds a file, or every `.toml` file in a folder and below it. What cannot be read is reported by
+    /// [`build`](Self::build).
+    pub fn path(mut self, path: impl AsRef<Path>) -> Self {
+        match files_at(path.as_ref()) {
+            Ok(files) => self.sources.extend(files.iter().map(|file| Source::read(file))),
+            Err(problem) => self.sources.push(Err(problem)),
+        }
+        self
+    }
+
+    /// Adds a definition made in code.
+    pub fn define(mut self, definition: Definition) -> Self {
+        self.sources.push(definition.into_source());
+        self
+    }
+
+    /// Adds a game's own code, for content to call by name.
+    pub fn natives(mut self, natives: Natives) -> Self {
+        self.natives.calculations.extend(natives.calculations);
+        self.natives.executions.extend(natives.executions);
+        self.natives.steps.extend(natives.steps);
+        self.natives.hooks.extend(natives.hooks);
+        self
+    }
+
+    /// Checks and compiles everything, or reports every problem.
+    pub fn build(self) -> Result<Content, ContentErrors> {
+        let (content, document) = self.compile()?;
+        let mut binder = Binder { content: &content, document: &document, problems: Problems::default() };
+        let [calculations, executions, steps, hooks] = NATIVE_SECTIONS;
+        let bound = Bound {
+            calculations: binder.bind(calculations, &self.natives.calculations),
+            executions: binder.bind(executions, &self.natives.executions),
+            steps: binder.bind(steps, &self.natives.steps),
+            hooks: binder.bind(hooks, &self.natives.hooks),
+        };
+        binder.problems.check()?;
+        content.0.bound.get_or_init(|| bound);
+        Ok(content)
+    }
+
+    /// As [`build`](Self::build), for tools that lack the game's code: a name under `[native]` need not
+    /// be registered. The content is for looking at, since none of that code runs in it.
+    pub fn check(self) -> Result<Content, ContentErrors> {
+        Ok(self.compile()?.0)
+    }
+
+    fn compile(&self) -> Result<(Content, Document), ContentErrors> {
+        let mut problems = Problems::default();
+        let sources = self.sources.iter().filter_map(|source| source.clone().map_err(|problem| problems.add(|| problem)).ok()).collect();
+        let document = Document::merge(sources, &mut problems)?;
+        let [calculations, executions, steps, hooks] = NATIVE_SECTIONS;
+        let natives = NativeNames {
+            calculations: native_names(&document, calculations, &self.natives.calculations),
+            executions: native_names(&document, executions, &self.natives.executions),
+            steps: native_names(&document, steps, &self.natives.steps),
+            hooks: native_names(&document, hooks, &self.natives.hooks),
+        };
+        let definitions = Reader::new(&document, &natives, problems).read_all()?;
+        Ok((Content(Arc::new(definitions)), document))
+    }
+}
+
+/// Those declared and those registered, sorted. Once all are registered, that is the registry's order.
+fn native_names<T>(document: &Document, section: &str, registered: &BTreeMap<String, T>) -> Vec<String> {
+    let declared = document.section(section).iter().map(|entry| &entry.key);
+    declared.chain(registered.keys()).cloned().collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+struct Binder<'a> {
+    content: &'a Content,
+    document: &'a Document,
+    problems: Problems,
+}
+
+impl Binder<'_> {
+    fn bind<T: ?Sized>(&mut self, section: &str, registered: &BTreeMap<String, Factory<T>>) -> Vec<Box<T>> {
+        for entry in self.document.section(section).iter().filter(|entry| !registered.contains_key(&entry.key)) {
+            let why = format!("`{}` is Rust code, and this program has registered none by that name", entry.key);
+            self.problems.add_at(&self.document.sources, entry.at, why);
+        }
+        let make = |(name, factory): (&String, &Factory<T>)| {
+            let report = |unknown| self.problems.add(|| Problem::about(format!("<{section}.{name} in code>"), Flaw::UnknownName(unknown)));
+            factory(self.content).map_err(report).ok()
+        };
+        registered.iter().filter_map(make).collect()
+    }
+}

@@ -1,0 +1,93 @@
+//! Everything that content defines, compiled and linked.
+
+use std::sync::OnceLock;
+
+use super::Catalogue;
+use crate::ability::AbilityDef;
+use crate::actor::archetype::ArchetypeDef;
+use crate::actor::item::ItemDef;
+use crate::attribute::{AttributeDef, Hooks};
+use crate::curve::Curve;
+use crate::effect::{EffectDef, ExecutionDef};
+use crate::id::{ById, ExecutionId};
+use crate::native::Bound;
+use crate::projectile::ProjectileDef;
+use crate::tag::TagTree;
+use crate::zone::ZoneDef;
+use crate::{AbilityId, ArchetypeId, AttributeHooks, AttributeId, CurveId, EffectId, Error, Handle, ItemId, ProjectileId, ZoneId};
+
+#[derive(Default)]
+pub(crate) struct Definitions {
+    pub catalogue: Catalogue,
+    pub tags: TagTree,
+    pub attributes: ById<AttributeId, AttributeDef>,
+    pub curves: ById<CurveId, Curve>,
+    /// The declared effects, then one for each inline cost.
+    pub effects: ById<EffectId, EffectDef>,
+    pub executions: ById<ExecutionId, ExecutionDef>,
+    pub abilities: ById<AbilityId, AbilityDef>,
+    pub archetypes: ById<ArchetypeId, ArchetypeDef>,
+    /// For an actor that names no archetype: every ability, and every attribute that no item brings.
+    pub everything: ArchetypeDef,
+    pub items: ById<ItemId, ItemDef>,
+    pub projectiles: ById<ProjectileId, ProjectileDef>,
+    pub zones: ById<ZoneId, ZoneDef>,
+    pub links: Links,
+    /// Set last, since a game's code looks up its handles in the finished content.
+    pub bound: OnceLock<Bound>,
+}
+
+/// What the content as a whole uses, so that the rules can skip what it does not.
+#[derive(Debug, Default)]
+pub(crate) struct Links {
+    /// Attributes whose formula or `pre_change` hook reads tags or the level.
+    pub follow_status: Vec<AttributeId>,
+    /// Attributes whose bounds do.
+    pub bounded_by_status: Vec<AttributeId>,
+    /// Some held modifier does.
+    pub modifiers_read_status: bool,
+    /// Something tests a spec's source tags or level: a formula, a requirement, a filter or native code.
+    pub reads_source_tags: bool,
+    /// Some capture filters by target tag.
+    pub reads_target_tags: bool,
+    pub has_immunities: bool,
+    /// Some step waits for an effect to come or go.
+    pub steps_watch_effects: bool,
+}
+
+impl Definitions {
+    pub fn name<H: Handle>(&self, handle: H) -> &str {
+        self.catalogue.name(H::KIND, handle.index()).unwrap_or("?")
+    }
+
+    /// Whether a handle from outside can index this content.
+    #[inline]
+    pub fn owns<H: Handle>(&self, handle: H) -> bool {
+        handle.index() < self.catalogue.count(H::KIND)
+    }
+
+    #[inline]
+    pub fn check<H: Handle>(&self, handle: H) -> Result<(), Error> {
+        if self.owns(handle) { Ok(()) } else { Err(Error::ForeignHandle(H::KIND)) }
+    }
+
+    pub fn lacks<H: Handle>(&self, handle: H) -> Error {
+        self.check(handle).err().unwrap_or_else(|| Error::Lacks { kind: H::KIND, name: self.name(handle).into() })
+    }
+
+    pub fn not_finite(&self, handle: impl Handle) -> Error {
+        Error::NotFinite(self.name(handle).into())
+    }
+
+    pub fn archetype(&self, archetype: Option<ArchetypeId>) -> &ArchetypeDef {
+        archetype.map_or(&self.everything, |archetype| &self.archetypes[archetype])
+    }
+
+    pub fn natives(&self) -> &Bound {
+        self.bound.get().unwrap_or(Bound::none())
+    }
+
+    pub fn native_hooks(&self, hooks: &Hooks) -> Option<&(dyn AttributeHooks + 'static)> {
+        Some(&**self.natives().hooks.get(hooks.native?)?)
+    }
+}

@@ -1,0 +1,80 @@
+//! Typed handles, declared once and checked at start-up.
+
+use std::fmt;
+
+use super::UnknownName;
+
+/// Declares a struct of handles, and `resolve`, which looks them all up at once.
+///
+/// ```
+/// use gasworks::{AttributeId, Content, Tag};
+///
+/// gasworks::handles! {
+///     /// What the HUD reads.
+///     pub struct Hud {
+///         pub health: AttributeId = "Health",
+///         pub stunned: Tag = "State.Stunned",
+///     }
+/// }
+///
+/// let content = Content::from_toml(r#"
+///     attributes.Health = 100
+///     tags."State.Stunned" = "Cannot act"
+/// "#)?;
+/// let hud = Hud::resolve(&content)?;
+/// assert_eq!(content.name(hud.stunned), "State.Stunned");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[macro_export]
+macro_rules! handles {
+    ($(#[$meta:meta])* $visibility:vis struct $name:ident {
+        $($(#[$field_meta:meta])* $field_visibility:vis $field:ident: $handle:ty = $text:expr),+ $(,)?
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        $visibility struct $name {
+            $($(#[$field_meta])* $field_visibility $field: $handle,)+
+        }
+
+        impl $name {
+            /// Looks up every handle, or reports every name that the content lacks.
+            $visibility fn resolve(content: &$crate::Content) -> ::core::result::Result<Self, $crate::UnknownNames> {
+                match ($(content.find::<$handle>($text),)+) {
+                    ($(::core::result::Result::Ok($field),)+) => ::core::result::Result::Ok(Self { $($field),+ }),
+                    ($($field,)+) => ::core::result::Result::Err($crate::UnknownNames::among([$($field.err()),+])),
+                }
+            }
+        }
+    };
+}
+
+/// Every name that a [`handles!`](crate::handles) struct asks for and the content lacks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownNames(Vec<UnknownName>);
+
+impl UnknownNames {
+    #[doc(hidden)]
+    pub fn among(failures: impl IntoIterator<Item = Option<UnknownName>>) -> Self {
+        Self(failures.into_iter().flatten().collect())
+    }
+
+    /// The names, in the order of the fields.
+    pub fn names(&self) -> &[UnknownName] {
+        &self.0
+    }
+}
+
+/// Keeps the first, so that `resolve(content)?` works where [`Natives`](crate::Natives) are made.
+impl From<UnknownNames> for UnknownName {
+    fn from(names: UnknownNames) -> Self {
+        names.0.into_iter().next().expect("`resolve` fails only when a name is unknown")
+    }
+}
+
+impl fmt::Display for UnknownNames {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(UnknownName::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl std::error::Error for UnknownNames {}

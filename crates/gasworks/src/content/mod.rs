@@ -1,0 +1,161 @@
+//! Content: what designers write, read from files and compiled to ids.
+//!
+//! Each file becomes a tree of nodes that know their place. The trees are merged, every name is
+//! given its id, the definitions are read, and then what follows from them all is linked.
+
+mod builder;
+mod catalogue;
+mod definition;
+mod definitions;
+mod document;
+mod handles;
+mod link;
+mod node;
+mod problem;
+mod read;
+mod source;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use builder::ContentBuilder;
+pub(crate) use catalogue::Catalogue;
+pub use catalogue::UnknownName;
+pub use definition::{Definition, Setting};
+pub(crate) use definitions::Definitions;
+pub use handles::UnknownNames;
+pub use problem::{ContentErrors, Flaw, Problem};
+
+use crate::{AbilityId, AttributeId, CurveId, Handle, InputId, Kind, Tag};
+
+/// A game's tags, attributes, effects, abilities and the rest, checked and compiled.
+///
+/// It never changes, and a clone is cheap.
+///
+/// ```
+/// use gasworks::{AttributeId, Content};
+///
+/// let content = Content::from_toml("attributes.Health = { base = 100, min = 0 }")?;
+/// let health: AttributeId = content.find("Health")?;
+/// assert_eq!(content.name(health), "Health");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Content(pub(crate) Arc<Definitions>);
+
+impl Content {
+    /// Starts content from files, text and code.
+    pub fn builder() -> ContentBuilder {
+        ContentBuilder::default()
+    }
+
+    /// Content from one TOML text.
+    pub fn from_toml(text: &str) -> Result<Self, ContentErrors> {
+        Self::builder().toml("content.toml", text).build()
+    }
+
+    /// Equal for content that says the same, whatever its files, order and comments.
+    pub fn hash(&self) -> ContentHash {
+        self.0.catalogue.hash
+    }
+
+    /// The handle for a name or for a redirect to it. Only tags ignore case.
+    pub fn find<H: Handle>(&self, name: &str) -> Result<H, UnknownName> {
+        self.0.catalogue.find(name)
+    }
+
+    /// The name of a handle, or `?` if this content has none that high.
+    pub fn name<H: Handle>(&self, handle: H) -> &str {
+        self.0.name(handle)
+    }
+
+    /// Every handle of one kind, ordered by name. The effects made for inline costs come last.
+    pub fn all<H: Handle>(&self) -> impl ExactSizeIterator<Item = H> + use<H> {
+        (0..self.0.catalogue.count(H::KIND)).map(H::from_index)
+    }
+
+    /// `A.B` for `A.B.C`.
+    pub fn parent(&self, tag: Tag) -> Option<Tag> {
+        self.0.tags.0.get(tag)?.parent
+    }
+
+    /// Whether `held` is `wanted` or one of its descendants.
+    pub fn matches(&self, held: Tag, wanted: Tag) -> bool {
+        self.0.tags.matches(held, wanted)
+    }
+
+    /// A curve's value at a level, or 0 for a curve that this content lacks.
+    pub fn curve(&self, curve: CurveId, level: f32) -> f32 {
+        self.0.curves.get(curve).map_or(0.0, |curve| curve.at(level))
+    }
+
+    /// Whether a tag or attribute is kept from everybody but the actor's owner. Meta attributes are.
+    pub fn is_owner_only<H: Handle>(&self, handle: H) -> bool {
+        let index = handle.index();
+        match H::KIND {
+            Kind::Tag => self.0.tags.0.0.get(index).is_some_and(|tag| tag.owner_only),
+            Kind::Attribute => self.0.attributes.0.get(index).is_some_and(|def| def.owner_only || def.meta),
+            _ => false,
+        }
+    }
+
+    /// Whether an attribute is scratch that returns to 0 after each execute.
+    pub fn is_meta(&self, attribute: AttributeId) -> bool {
+        self.0.attributes.get(attribute).is_some_and(|def| def.meta)
+    }
+
+    /// The input that an ability is bound to, unless its grant names another.
+    pub fn ability_input(&self, ability: AbilityId) -> Option<InputId> {
+        self.0.abilities.get(ability)?.input
+    }
+
+    /// What loads, but is probably a mistake.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.0.catalogue.warnings
+    }
+
+    /// Reads the game's own table `[game.KEY]`. A table that no file has reads as an empty one.
+    ///
+    /// This parses the file again, so call it at start-up.
+    pub fn game<T: DeserializeOwned>(&self, key: &str) -> Result<T, ContentErrors> {
+        match self.0.catalogue.game.get(key) {
+            Some(source) => source.game_table(key).map_err(ContentErrors::from),
+            None => toml::from_str("").map_err(|error| {
+                let flaw = Flaw::Invalid(format!("no file has `[game.{key}]`: {}", error.message()));
+                Problem::about("content", flaw).into()
+            }),
+        }
+    }
+}
+
+impl fmt::Debug for Content {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Content({})", self.hash())
+    }
+}
+
+/// Tells whether two machines have the same content. It displays as 64 hexadecimal digits.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ContentHash(pub(crate) [u8; 32]);
+
+impl ContentHash {
+    /// The hash as bytes.
+    pub fn to_bytes(self) -> [u8; 32] {
+        self.0
+    }
+}
+
+impl fmt::Display for ContentHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&blake3::Hash::from_bytes(self.0).to_hex())
+    }
+}
+
+impl fmt::Debug for ContentHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

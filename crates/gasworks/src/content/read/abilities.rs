@@ -1,0 +1,152 @@
+//! `[abilities]`, apart from their steps.
+
+use super::values::keywords;
+use super::{Fields, FromNode, Reader};
+use crate::ability::{AbilityDef, CooldownDef, Cost, Instancing, Trigger, Watch};
+use crate::content::node::{Entry, Node};
+use crate::effect::{EffectDef, ModifierDef};
+use crate::formula::{Dialect, Expr, Formula, Operator};
+use crate::{AttributeId, EffectId, Kind, ModifierOp};
+
+keywords! {
+    Instancing { "per_actor" => PerActor, "retrigger" => Retrigger, "per_execution" => PerExecution }
+}
+
+impl FromNode for AbilityDef {
+    fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
+        reader.definition(node, |fields| {
+            let def = Self {
+                tags: fields.or_default("tags"),
+                input: fields.get("input"),
+                cancel_input: fields.get("cancel_input"),
+                cost: cost(fields),
+                cooldown: cooldown(fields),
+                owner: fields.requirement("blocked_by"),
+                cancelled_by: fields.or_default("cancelled_by"),
+                source: fields.or_default("source"),
+                target: fields.or_default("target"),
+                check: fields.get("check"),
+                cancels: fields.or_default("cancels"),
+                blocks: fields.or_default("blocks"),
+                grants_tags: fields.or_default("grants_tags"),
+                instancing: fields.or_default("instancing"),
+                server_only: fields.or_default("server_only"),
+                needs_avatar: fields.get("needs_avatar").unwrap_or(true),
+                passive: fields.or_default("passive"),
+                toggle: fields.or_default("toggle"),
+                channelled: fields.or_default("channelled"),
+                repeat_while_held: fields.or_default("repeat_while_held"),
+                buffer: fields.or_default("buffer"),
+                triggers: fields.or_default("triggers"),
+                steps: fields.block("steps"),
+                on_cancel: fields.clean_up("on_cancel"),
+                on_end: fields.clean_up("on_end"),
+                program: std::mem::take(&mut fields.reader.current.program.steps),
+            };
+            if def.toggle && def.channelled {
+                fields.reject(&["toggle"], "cannot go with `channelled`, which ends the ability before a second press");
+            }
+            def
+        })
+    }
+}
+
+fn cost(fields: &mut Fields) -> Option<Cost> {
+    let (key, node) = fields.one_of(&["cost", "cost_effect"])?;
+    let reader = &mut *fields.reader;
+    if key == "cost" {
+        return Some(Cost { effect: inline_cost(reader, node)?, inline: true });
+    }
+    let effect: EffectId = reader.read(node)?;
+    if reader.content.effects[effect].is_instant() { Some(Cost { effect, inline: false }) } else { reader.fail(node.at, "a cost must be an instant effect") }
+}
+
+/// Makes the effect `ABILITY.cost`.
+fn inline_cost(reader: &mut Reader, node: &Node) -> Option<EffectId> {
+    let Some(entries) = node.as_table() else { return reader.wrong_type(node, "a table such as `{ Mana = 20 }`") };
+    if entries.len() > crate::effect::MAX_MODIFIERS {
+        return reader.fail(node.at, format!("a cost may name {} attributes at most", crate::effect::MAX_MODIFIERS));
+    }
+    let modifiers = entries.iter().filter_map(|entry| spending(reader, entry)).collect();
+    let name = format!("{}.cost", reader.current.name);
+    if reader.content.catalogue.index(Kind::Effect, &name).is_some() {
+        return reader.fail(node.at, format!("this cost becomes the effect `{name}`, and that name is taken"));
+    }
+    let effect = EffectId(reader.declare(Kind::Effect, &name, node.at)? as u32);
+    reader.content.effects.0.push(EffectDef { modifiers, ..EffectDef::default() });
+    Some(effect)
+}
+
+fn spending(reader: &mut Reader, entry: &Entry) -> Option<ModifierDef> {
+    let (attribute, amount) = (reader.find_at(&entry.key, entry.at), reader.formula_in(Dialect::Effect, &entry.node));
+    let (attribute, Formula { expr, reads }) = (attribute?, amount?);
+    let expr = match expr {
+        Expr::Number(amount) if amount < 0.0 => return reader.fail(entry.node.at, "a cost is the amount to spend, so it cannot be negative"),
+        Expr::Number(amount) => Expr::Number(0.0 - amount),
+        amount => Expr::Binary(Operator::Subtract, Box::new([Expr::Number(0.0), amount])),
+    };
+    let magnitude = Formula { expr, reads };
+    reader.note_executed(entry.at, attribute, ModifierOp::Add, &magnitude);
+    Some(ModifierDef::plain(attribute, ModifierOp::Add, magnitude))
+}
+
+fn cooldown(fields: &mut Fields) -> Option<CooldownDef> {
+    let charges = fields.with("charges", |reader, node| reader.whole(node, 1, u8::MAX.into())).unwrap_or(1) as u8;
+    if !fields.has("cooldown") {
+        fields.reject(&["charges"], "return one `cooldown` at a time, so the ability needs one");
+    }
+    let (key, node) = fields.one_of(&["cooldown", "cooldown_effect"])?;
+    let reader = &mut *fields.reader;
+    if key == "cooldown" {
+        return Some(CooldownDef::Inline { length: reader.extent(node)?, charges });
+    }
+    let effect: EffectId = reader.read(node)?;
+    let def = &reader.content.effects[effect];
+    if def.is_instant() || def.grants_tags.is_empty() {
+        return reader.fail(node.at, "a cooldown effect must have a `duration` and `grants_tags`");
+    }
+    Some(CooldownDef::Effect(effect))
+}
+
+impl FromNode for Trigger {
+    fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
+        reader.table(node, |fields| match fields.need_one_of(&["event", "tag_added", "tag_present", "attribute"])? {
+            ("event", tag) => fields.reader.read(tag).map(Self::Event),
+            ("tag_added", tag) => fields.reader.read(tag).map(Self::TagAdded),
+            ("tag_present", tag) => fields.reader.read(tag).map(Self::TagPresent),
+            (_, attribute) => fields.watch(attribute).map(|(attribute, watch)| Self::Attribute(attribute, watch)),
+        })
+    }
+}
+
+impl Fields<'_, '_> {
+    /// The attribute that `name` names, and which of its changes this table asks for.
+    pub(super) fn watch(&mut self, name: &Node) -> Option<(AttributeId, Watch)> {
+        let attribute = self.reader.watched_attribute(name);
+        let watch = match self.one_of(&["change", "below", "at_most", "above", "at_least"]) {
+            None => Watch::AnyChange,
+            Some(("change", node)) => match self.reader.keyword(node, &[("up", true), ("down", false)])? {
+                true => Watch::Rise,
+                false => Watch::Fall,
+            },
+            Some((key, node)) => {
+                let threshold = self.reader.formula_in(Dialect::Actor, node)?;
+                match key {
+                    "below" => Watch::Below(threshold),
+                    "at_most" => Watch::AtMost(threshold),
+                    "above" => Watch::Above(threshold),
+                    _ => Watch::AtLeast(threshold),
+                }
+            }
+        };
+        Some((attribute?, watch))
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn watched_attribute(&mut self, node: &Node) -> Option<AttributeId> {
+        let attribute: AttributeId = self.read(node)?;
+        self.content.attributes[attribute].links.watched = true;
+        Some(attribute)
+    }
+}

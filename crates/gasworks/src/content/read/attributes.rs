@@ -1,0 +1,124 @@
+//! `[attributes]` and `[curves]`.
+
+use super::values::keywords;
+use super::{Fields, FromNode, Reader};
+use crate::attribute::{AttributeDef, Hooks};
+use crate::content::node::{Location, Node, Value};
+use crate::curve::{Curve, Interpolation, Key};
+use crate::formula::{Dialect, Expr, Formula, Operator};
+use crate::{AttributeId, ModifierOp};
+
+const HOOK_KEYS: [&str; 6] = ["veto", "pre_execute", "pre_base_change", "pre_change", "post_execute", "hooks"];
+
+impl FromNode for AttributeDef {
+    fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
+        if node.as_table().is_none() {
+            return Some(Self { base: reader.read(node)?, ..Self::default() });
+        }
+        reader.definition(node, |fields| {
+            let def = Self {
+                base: fields.or_default("base"),
+                formula: fields.get("formula"),
+                min: fields.get("min"),
+                max: fields.get("max"),
+                keep_ratio: fields.or_default("keep_ratio"),
+                meta: fields.or_default("meta"),
+                owner_only: fields.or_default("owner_only"),
+                most_negative_only: fields.or_default("most_negative_only"),
+                hooks: hooks(fields),
+                links: Default::default(),
+            };
+            check_attribute(&def, fields);
+            def
+        })
+    }
+}
+
+fn hooks(fields: &mut Fields) -> Option<Box<Hooks>> {
+    let hooks = Hooks {
+        veto: fields.formula_in(Dialect::Execution, "veto"),
+        pre_execute: fields.formula_in(Dialect::Execution, "pre_execute"),
+        pre_base_change: fields.formula_in(Dialect::Hook, "pre_base_change"),
+        pre_change: fields.formula_in(Dialect::Hook, "pre_change"),
+        post_execute: fields.get("post_execute"),
+        native: fields.with("hooks", |reader, node| reader.native(node, &reader.natives.hooks)),
+    };
+    HOOK_KEYS.iter().any(|key| fields.has(key)).then(|| Box::new(hooks))
+}
+
+fn check_attribute(def: &AttributeDef, fields: &mut Fields) {
+    if fields.has("formula") {
+        let keys = ["base", "keep_ratio", "meta", "veto", "pre_execute", "pre_base_change", "post_execute"];
+        fields.reject(&keys, "has no meaning on a derived attribute, whose `formula` gives its base");
+    } else if def.keep_ratio && !fields.has("max") {
+        fields.reject(&["keep_ratio"], "needs a `max` to keep the ratio to");
+    }
+    let constant = |bound: &Option<Formula>| bound.as_ref()?.as_constant();
+    if constant(&def.min).zip(constant(&def.max)).is_some_and(|(min, max)| min > max) {
+        fields.reject(&["min"], "is above `max`");
+    }
+}
+
+impl Reader<'_> {
+    /// Notes that something at `at` changes an attribute's base, which rule A7 forbids for derived ones.
+    pub(super) fn note_executed(&mut self, at: Location, attribute: AttributeId, op: ModifierOp, magnitude: &Formula) {
+        let def = &self.content.attributes[attribute];
+        let lowers = match &magnitude.expr {
+            Expr::Number(number) => *number < 0.0,
+            Expr::Binary(Operator::Subtract, _) => true,
+            // The sign is unknown. What has a bound is taken for a pool.
+            _ => def.min.is_some() || def.max.is_some(),
+        };
+        if def.formula.is_some() {
+            let name = self.content.name(attribute);
+            self.report(at, format!("`{name}` is derived from a formula, so its base cannot be changed; change what it reads, or hold a modifier on it with a lasting effect"));
+        } else if lowers && matches!(op, ModifierOp::Add | ModifierOp::AddFinal) && !def.meta {
+            self.spent.insert(attribute);
+        }
+    }
+
+    /// The warning of rule A6.
+    pub(super) fn spent_and_held(&self, attribute: AttributeId) -> String {
+        let maximum = self.content.attributes[attribute].max.as_ref().and_then(|max| max.reads.captures.first());
+        let advice = match maximum {
+            Some(capture) => format!("modify its maximum, `{}`, instead", self.content.name(capture.attribute)),
+            None => "give it an attribute as its maximum, and modify that instead".into(),
+        };
+        format!("`{}` is spent elsewhere, and what a held modifier adds to it cannot be spent; {advice}", self.content.name(attribute))
+    }
+}
+
+keywords! {
+    Interpolation { "linear" => Linear, "stepped" => Stepped, "cubic" => Cubic }
+}
+
+impl FromNode for Curve {
+    fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
+        reader.definition(node, |fields| {
+            let interpolation = fields.or_default("interpolation");
+            Self { keys: fields.need_with("keys", |reader, node| keys(reader, node, interpolation)).unwrap_or_default(), interpolation }
+        })
+    }
+}
+
+fn keys(reader: &mut Reader, node: &Node, interpolation: Interpolation) -> Option<Vec<Key>> {
+    if node.items().is_empty() {
+        return reader.fail(node.at, "a curve needs at least one key");
+    }
+    let mut last_level = f32::NEG_INFINITY;
+    reader.list(node, |reader, node| match key(reader, node, interpolation)? {
+        key if std::mem::replace(&mut last_level, key.level) < key.level => Some(key),
+        _ => reader.fail(node.at, "each key's level must be above the one before"),
+    })
+}
+
+fn key(reader: &mut Reader, node: &Node, interpolation: Interpolation) -> Option<Key> {
+    let Value::List(parts) = &node.value else { return reader.wrong_type(node, "a key such as `[1, 20]`") };
+    let numbers: Vec<f32> = parts.iter().map(|part| reader.read(part)).collect::<Option<_>>()?;
+    match (&numbers[..], interpolation) {
+        (&[level, value], _) => Some(Key { level, value, arrive: 0.0, leave: 0.0 }),
+        (&[level, value, tangent], Interpolation::Cubic) => Some(Key { level, value, arrive: tangent, leave: tangent }),
+        (&[level, value, arrive, leave], Interpolation::Cubic) => Some(Key { level, value, arrive, leave }),
+        _ => reader.fail(node.at, "a key is `[level, value]`; only on a cubic curve may one or two tangents follow"),
+    }
+}

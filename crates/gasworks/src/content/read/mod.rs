@@ -1,0 +1,166 @@
+//! Reads the merged tree into definitions, and goes on after a mistake so as to report them all.
+
+mod abilities;
+mod archetypes;
+mod attributes;
+mod effects;
+mod executions;
+mod fields;
+mod formulas;
+mod names;
+mod spawnables;
+mod steps;
+mod tags;
+mod values;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fields::Fields;
+
+use super::document::Document;
+use super::node::{Entry, Location, Node};
+use super::problem::Problems;
+use super::{ContentErrors, Definitions, Flaw, UnknownName, link};
+use crate::formula::Dialect;
+use crate::id::ById;
+use crate::{AttributeId, Cause, Handle};
+
+/// Something that content can say.
+trait FromNode: Sized {
+    /// `None` means that a problem has been reported.
+    fn from_node(node: &Node, reader: &mut Reader) -> Option<Self>;
+}
+
+/// The names of a game's own code, sorted.
+pub(super) struct NativeNames {
+    pub calculations: Vec<String>,
+    pub executions: Vec<String>,
+    pub steps: Vec<String>,
+    pub hooks: Vec<String>,
+}
+
+pub(super) struct Reader<'a> {
+    document: &'a Document,
+    natives: &'a NativeNames,
+    problems: Problems,
+    /// Filled section by section, so that a later one can check against an earlier one.
+    content: Definitions,
+    current: Current<'a>,
+    /// The number of each item slot.
+    slots: BTreeMap<String, u32>,
+    /// For the warning of rule A6: what is spent, and where a modifier is first held on each attribute.
+    spent: BTreeSet<AttributeId>,
+    held: BTreeMap<AttributeId, Location>,
+}
+
+/// What is known of the definition being read.
+#[derive(Default)]
+struct Current<'a> {
+    name: &'a str,
+    dialect: Dialect,
+    /// The cause of its last roll.
+    roll: Cause,
+    locals: Vec<String>,
+    program: steps::Program,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(document: &'a Document, natives: &'a NativeNames, problems: Problems) -> Self {
+        let (content, current) = (Definitions::default(), Current::default());
+        Self { document, natives, problems, content, current, slots: BTreeMap::new(), spent: BTreeSet::new(), held: BTreeMap::new() }
+    }
+
+    pub fn read_all(mut self) -> Result<Definitions, ContentErrors> {
+        if self.declare_names().is_none() {
+            self.problems.check()?;
+        }
+        self.content.curves = self.definitions("curves", Dialect::Actor);
+        self.content.attributes = self.definitions("attributes", Dialect::Actor);
+        self.content.executions = self.definitions("executions", Dialect::Execution);
+        self.content.effects = self.definitions("effects", Dialect::Effect);
+        self.content.projectiles = self.definitions("projectiles", Dialect::Ability);
+        self.content.zones = self.definitions("zones", Dialect::Actor);
+        self.content.items = self.definitions("items", Dialect::Actor);
+        self.content.abilities = self.definitions("abilities", Dialect::Ability);
+        self.read_archetypes();
+        for cycle in link::rank_attributes(&mut self.content) {
+            let names = cycle.iter().map(|&attribute| self.content.name(attribute).into()).collect();
+            self.report(self.document.section("attributes")[usize::from(cycle[0].0)].at, Flaw::Cycle(names));
+        }
+        self.problems.check()?;
+        link::link(&mut self.content);
+        Ok(self.finish())
+    }
+
+    fn finish(mut self) -> Definitions {
+        let (document, mut warnings) = (self.document, Problems::default());
+        for (&attribute, &at) in self.held.iter().filter(|(attribute, _)| self.spent.contains(attribute)) {
+            warnings.add_at(&document.sources, at, self.spent_and_held(attribute));
+        }
+        let catalogue = &mut self.content.catalogue;
+        catalogue.warnings = warnings.take_sorted();
+        catalogue.hash = document.hash();
+        catalogue.game = document.section("game").iter().map(|entry| (entry.key.clone(), document.sources[entry.at.file as usize].clone())).collect();
+        self.content
+    }
+
+    /// A definition that cannot be read leaves a blank, so that the ids after it still fit.
+    fn definitions<H, T: FromNode + Default>(&mut self, section: &str, dialect: Dialect) -> ById<H, T> {
+        let entries = self.document.section(section);
+        let read = |entry: &'a Entry| {
+            self.begin(section, entry, dialect);
+            self.read(&entry.node).unwrap_or_default()
+        };
+        entries.iter().map(read).collect()
+    }
+
+    fn begin(&mut self, section: &str, entry: &'a Entry, dialect: Dialect) {
+        let roll = Cause::named(section).then(Cause::named(&entry.key).to_bits());
+        self.current = Current { name: &entry.key, dialect, roll, ..Current::default() };
+    }
+
+    fn read<T: FromNode>(&mut self, node: &Node) -> Option<T> {
+        T::from_node(node, self)
+    }
+
+    fn report(&mut self, at: Location, flaw: impl Into<Flaw>) {
+        self.problems.add_at(&self.document.sources, at, flaw);
+    }
+
+    fn fail<T>(&mut self, at: Location, flaw: impl Into<Flaw>) -> Option<T> {
+        self.report(at, flaw);
+        None
+    }
+
+    fn wrong_type<T>(&mut self, node: &Node, expected: &'static str) -> Option<T> {
+        self.fail(node.at, Flaw::WrongType { expected, found: node.type_name() })
+    }
+
+    fn text<'n>(&mut self, node: &'n Node, expected: &'static str) -> Option<&'n str> {
+        node.as_text().or_else(|| self.wrong_type(node, expected))
+    }
+
+    fn entries<'n>(&mut self, node: &'n Node) -> Option<&'n [Entry]> {
+        node.as_table().or_else(|| self.wrong_type(node, "a table"))
+    }
+
+    /// The search for the nearest name is slow, and is left out once nobody would see its result.
+    fn find<H: Handle>(&self, name: &str) -> Result<H, Flaw> {
+        let catalogue = &self.content.catalogue;
+        let known = || catalogue.names(H::KIND).take_while(|_| !self.problems.is_full());
+        catalogue.get(name).ok_or_else(|| UnknownName::new(H::KIND, name, known()).into())
+    }
+
+    fn find_at<H: Handle>(&mut self, name: &str, at: Location) -> Option<H> {
+        self.find(name).map_err(|flaw| self.report(at, flaw)).ok()
+    }
+
+    /// The index of a game's own code among `known`.
+    fn native(&mut self, node: &Node, known: &[String]) -> Option<usize> {
+        let name = self.text(node, "a name")?;
+        known.iter().position(|known| known == name).or_else(|| match known {
+            [] => self.fail(node.at, format!("`{name}` is neither registered by the game nor declared under `[native]`")),
+            _ => self.fail(node.at, Flaw::unknown_word("native name", name, &known.iter().map(String::as_str).collect::<Vec<_>>())),
+        })
+    }
+}

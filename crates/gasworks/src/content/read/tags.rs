@@ -1,0 +1,132 @@
+//! `[tags]`, and the ways of asking about tags.
+
+use std::collections::BTreeMap;
+
+use super::values::keywords;
+use super::{Fields, FromNode, Reader};
+use crate::content::node::{Entry, Location, Node};
+use crate::space::{TargetFilter, TeamFilter};
+use crate::tag::{Requirement, TagNode};
+use crate::{Kind, Tag, TagQuery, TagSet};
+
+const CUE_ROOT: &str = "GameplayCue";
+
+/// A tag that is declared, or implied by a descendant.
+struct Declared<'a> {
+    name: &'a str,
+    at: Location,
+    owner_only: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn declare_tags(&mut self) -> Option<()> {
+        // With the dots as the least character, names sort depth first.
+        let order = |name: &str| name.to_lowercase().replace('.', "\0");
+        let mut tags = BTreeMap::new();
+        for entry in self.document.section("tags") {
+            let Some(tag) = self.declared_tag(entry) else { continue };
+            for parent in tag.name.match_indices('.').map(|(dot, _)| &tag.name[..dot]) {
+                tags.entry(order(parent)).or_insert(Declared { name: parent, at: tag.at, owner_only: false });
+            }
+            tags.insert(order(tag.name), tag);
+        }
+        tags.into_values().try_for_each(|tag| self.add_tag(tag))
+    }
+
+    fn declared_tag(&mut self, entry: &'a Entry) -> Option<Declared<'a>> {
+        let (name, at) = (&*entry.key, entry.at);
+        self.check_name(name, at)?;
+        if name.split('.').any(|part| part.is_empty() || part.trim() != part) {
+            return self.fail(at, "a tag is names joined by single dots, with no space beside a dot");
+        }
+        let owner_only = match entry.node.as_table() {
+            None => self.text(&entry.node, "a description in quotes").map(|_| false),
+            Some(keys) => match keys.iter().find(|key| key.key.starts_with(char::is_uppercase)) {
+                Some(child) => self.fail(child.at, format!("a tag with dots needs quotes, as in `\"{name}.{}\"`", child.key)),
+                None => self.definition(&entry.node, |fields| fields.or_default("owner_only")),
+            },
+        };
+        Some(Declared { name, at, owner_only: owner_only.unwrap_or(false) })
+    }
+
+    fn add_tag(&mut self, Declared { name, at, owner_only }: Declared) -> Option<()> {
+        let tag = Tag(self.declare(Kind::Tag, name, at)? as u16);
+        let parent: Option<Tag> = name.rsplit_once('.').and_then(|(parent, _)| self.content.catalogue.get(parent));
+        let nodes = &mut self.content.tags.0;
+        let owner_only = owner_only || parent.is_some_and(|parent| nodes[parent].owner_only);
+        nodes.0.push(TagNode { parent, last_descendant: tag, owner_only });
+        let mut next = parent;
+        while let Some(ancestor) = next {
+            nodes[ancestor].last_descendant = tag;
+            next = nodes[ancestor].parent;
+        }
+        Some(())
+    }
+
+    /// Rule C1: a tag under `GameplayCue`.
+    pub(super) fn cue(&mut self, node: &Node) -> Option<Tag> {
+        let tag = self.read(node)?;
+        match self.content.catalogue.get(CUE_ROOT) {
+            Some(root) if self.content.tags.matches(tag, root) => Some(tag),
+            _ => self.fail(node.at, format!("`{}` cannot be a cue, since it is not under `{CUE_ROOT}`", self.content.name(tag))),
+        }
+    }
+
+    /// A requirement of a spec's source tags, which specs then have to carry.
+    pub(super) fn source_requirement(&mut self, node: &Node) -> Option<Requirement> {
+        self.content.links.reads_source_tags = true;
+        self.read(node)
+    }
+
+    /// `exact` holds for everything inside the table that says it.
+    fn query(&mut self, node: &Node, exact: bool) -> Option<TagQuery> {
+        match node.as_table() {
+            None => self.read(node).map(if exact { TagQuery::HasExact } else { TagQuery::Has }),
+            Some([]) => Some(TagQuery::Empty),
+            Some(_) => self.table(node, |fields| {
+                let exact = fields.get("exact").unwrap_or(exact);
+                let (key, parts) = fields.need_one_of(&["any", "all", "none"])?;
+                let parts = fields.reader.list(parts, |reader, part| reader.query(part, exact))?;
+                Some(match key {
+                    "any" => TagQuery::Any(parts),
+                    "all" => TagQuery::All(parts),
+                    _ => TagQuery::None(parts),
+                })
+            }),
+        }
+    }
+}
+
+impl FromNode for TagSet {
+    fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
+        reader.read::<Vec<Tag>>(node).map(Self::from_iter)
+    }
+}
+
+impl FromNode for Requirement {
+    fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
+        match node.as_table() {
+            Some(_) => reader.table(node, |fields| Some(fields.requirement("forbids"))),
+            None => Some(Self { requires: reader.read(node)?, ..Self::default() }),
+        }
+    }
+}
+
+keywords! {
+    TeamFilter { "any" => Any, "enemies" => Enemies, "allies" => Allies }
+}
+
+impl Fields<'_, '_> {
+    /// From the keys `requires` and `query`, and the one that names forbidden tags.
+    pub(super) fn requirement(&mut self, forbids: &'static str) -> Requirement {
+        Requirement {
+            requires: self.or_default("requires"),
+            forbids: self.or_default(forbids),
+            query: self.with("query", |reader, node| reader.query(node, false)),
+        }
+    }
+
+    pub(super) fn target_filter(&mut self) -> TargetFilter {
+        TargetFilter { team: self.or_default("team"), include_self: self.or_default("include_self"), tags: self.requirement("forbids") }
+    }
+}

@@ -1,0 +1,95 @@
+//! The texts that content is read from.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, ValueDeserializer};
+
+use super::node::Entry;
+use super::{Flaw, Problem};
+
+const MAX_FILE_MEGABYTES: usize = 32;
+const MAX_FILE_BYTES: usize = MAX_FILE_MEGABYTES << 20;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    pub name: String,
+    pub text: Arc<str>,
+}
+
+impl Source {
+    pub fn new(name: String, text: &str) -> Result<Self, Problem> {
+        if text.len() > MAX_FILE_BYTES {
+            return Err(too_large(name));
+        }
+        Ok(Self { name, text: text.strip_prefix('\u{feff}').unwrap_or(text).into() })
+    }
+
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+        if read.map_err(|error| unreadable(path, error))? > MAX_FILE_BYTES {
+            return Err(too_large(path.display().to_string()));
+        }
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let source = Self::new(path.display().to_string(), &text)?;
+        match source.text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
+            Some(at) => Err(Problem::new(&source, at..at, Flaw::Unreadable("this is not UTF-8; save the file as UTF-8".into()))),
+            None => Ok(source),
+        }
+    }
+
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+    }
+
+    /// The top level of the file, whose nodes will say that they are in source number `file`.
+    pub fn parse(&self, file: u32) -> Result<Vec<Entry>, Problem> {
+        Ok(Entry::all_from_toml(file, self.toml()?))
+    }
+
+    pub fn game_table<T: DeserializeOwned>(&self, key: &str) -> Result<T, Problem> {
+        let root = self.toml()?;
+        let table = root.get("game").and_then(|game| game.get_ref().as_table()?.get(key));
+        let table = table.ok_or_else(|| Problem::about(&self.name, Flaw::Missing(format!("`[game.{key}]`"))))?;
+        T::deserialize(ValueDeserializer::from(table.clone()))
+            .map_err(|error| Problem::new(self, error.span().unwrap_or(table.span()), Flaw::Invalid(error.message().into())))
+    }
+
+    fn toml(&self) -> Result<DeTable<'_>, Problem> {
+        DeTable::parse(&self.text).map(toml::Spanned::into_inner).map_err(|error| {
+            let flaw = Flaw::Syntax(error.message().into());
+            match error.span() {
+                Some(span) => Problem::new(self, span, flaw),
+                None => Problem::about(&self.name, flaw),
+            }
+        })
+    }
+}
+
+/// The file itself, or a folder's content files at any depth. Hidden files are editors' and tools'.
+pub(crate) fn files_at(path: &Path) -> Result<Vec<PathBuf>, Problem> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
+        let entry = entry.map_err(|error| unreadable(path, error))?;
+        if entry.file_type().is_file() && entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            files.push(entry.into_path());
+        }
+    }
+    if files.is_empty() { Err(unreadable(path, "this folder has no `.toml` file")) } else { Ok(files) }
+}
+
+fn unreadable(path: &Path, why: impl ToString) -> Problem {
+    Problem::about(path.display().to_string(), Flaw::Unreadable(why.to_string()))
+}
+
+fn too_large(name: String) -> Problem {
+    Problem::about(name, Flaw::Unreadable(format!("a content file may have {MAX_FILE_MEGABYTES} MB at most; split it")))
+}
