@@ -1,1 +1,90 @@
-//! Gasworks.
+//! Attributes, effects, abilities and cues as data, with no engine, socket or clock.
+//!
+//! Designers write [`Content`]. Each actor's whole state is one plain value, an [`AbilitySystem`],
+//! which is what lets a client predict all of it. A [`World`] keeps actors and runs the rules:
+//!
+//! ```
+//! use gasworks::{Content, NewActor, Span, World};
+//!
+//! let content = Content::from_toml(r#"
+//!     [attributes]
+//!     Health = { base = 100, min = 0, max = 100 }
+//!
+//!     [effects.Poison]
+//!     duration = 3
+//!     period = 1
+//!     execute_on_apply = false
+//!     modifiers = [{ attribute = "Health", add = -10 }]
+//! "#)?;
+//! let (health, poison) = (content.find("Health")?, content.find("Poison")?);
+//!
+//! let mut world = World::new(content, 0);
+//! let hero = world.spawn(NewActor::default())?;
+//! world.actor_mut(hero).apply(poison)?;
+//! world.advance(Span::from_secs(5.0));
+//!
+//! assert_eq!(world.value(hero, health), Some(70.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | See |
+//! | --- | --- |
+//! | Load content, and name its parts once | [`ContentBuilder`], [`handles!`] |
+//! | Read an actor, or ask why a value is what it is | [`AbilitySystem`], [`AbilitySystem::explain`] |
+//! | Change an actor | [`ActorMut`] |
+//! | Hear what happened | [`Event`], [`CueRouter`] |
+//! | Add steps, calculations, executions and hooks in Rust | [`native`] |
+//! | Keep actors in an engine's own storage | [`Runtime`], [`Host`] |
+//! | Target and collide through a physics engine | [`Space`] |
+
+mod ability;
+mod actor;
+mod attribute;
+mod cause;
+mod content;
+mod controls;
+mod cue;
+mod curve;
+mod effect;
+mod error;
+mod event;
+mod formula;
+mod id;
+pub mod native;
+mod projectile;
+mod runtime;
+mod space;
+mod tag;
+mod time;
+mod vector;
+mod world;
+mod zone;
+
+pub use ability::{AbilityHandle, Granted, Readiness, Run};
+pub use actor::{AbilitySystem, Motion};
+pub use attribute::{Contribution, Explanation, ModifierOp, Standing};
+pub use cause::Cause;
+pub use content::{
+    Content, ContentBuilder, ContentErrors, ContentHash, Definition, Flaw, Problem, Setting,
+    UnknownName, UnknownNames,
+};
+pub use controls::Controls;
+pub use cue::{Cue, CueKind, CueRouter, Montage};
+pub use effect::{ActiveEffect, Causer, EffectHandle, Spec};
+pub use error::{EffectRefusal, Error, Refusal};
+pub use event::{Event, EventKind, GameplayEvent, Outcome, Payload, Reason};
+pub use formula::Context;
+pub use id::{
+    AbilityId, ActorId, ArchetypeId, AttributeId, CurveId, EffectId, Handle, InputId, ItemId, Kind,
+    ProjectileId, Tag, Team, ZoneId,
+};
+use native::AttributeHooks;
+pub use native::Natives;
+pub use projectile::Projectile;
+pub use runtime::{ActorMut, Host, NewActor, Runtime, Spawned, Summon};
+pub use space::{Hit, Overlap, SimpleSpace, Space, Sweep, Wall};
+pub use tag::{TagQuery, TagSet};
+pub use time::{Span, Time};
+pub use vector::Vector;
+pub use world::{World, WorldState};
+pub use zone::Zone;

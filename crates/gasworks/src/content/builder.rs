@@ -31,7 +31,9 @@ impl ContentBuilder {
     /// [`build`](Self::build).
     pub fn path(mut self, path: impl AsRef<Path>) -> Self {
         match files_at(path.as_ref()) {
-            Ok(files) => self.sources.extend(files.iter().map(|file| Source::read(file))),
+            Ok(files) => self
+                .sources
+                .extend(files.iter().map(|file| Source::read(file))),
             Err(problem) => self.sources.push(Err(problem)),
         }
         self
@@ -55,7 +57,11 @@ impl ContentBuilder {
     /// Checks and compiles everything, or reports every problem.
     pub fn build(self) -> Result<Content, ContentErrors> {
         let (content, document) = self.compile()?;
-        let mut binder = Binder { content: &content, document: &document, problems: Problems::default() };
+        let mut binder = Binder {
+            content: &content,
+            document: &document,
+            problems: Problems::default(),
+        };
         let [calculations, executions, steps, hooks] = NATIVE_SECTIONS;
         let bound = Bound {
             calculations: binder.bind(calculations, &self.natives.calculations),
@@ -76,7 +82,16 @@ impl ContentBuilder {
 
     fn compile(&self) -> Result<(Content, Document), ContentErrors> {
         let mut problems = Problems::default();
-        let sources = self.sources.iter().filter_map(|source| source.clone().map_err(|problem| problems.add(|| problem)).ok()).collect();
+        let sources = self
+            .sources
+            .iter()
+            .filter_map(|source| {
+                source
+                    .clone()
+                    .map_err(|problem| problems.add(|| problem))
+                    .ok()
+            })
+            .collect();
         let document = Document::merge(sources, &mut problems)?;
         let [calculations, executions, steps, hooks] = NATIVE_SECTIONS;
         let natives = NativeNames {
@@ -91,9 +106,18 @@ impl ContentBuilder {
 }
 
 /// Those declared and those registered, sorted. Once all are registered, that is the registry's order.
-fn native_names<T>(document: &Document, section: &str, registered: &BTreeMap<String, T>) -> Vec<String> {
+fn native_names<T>(
+    document: &Document,
+    section: &str,
+    registered: &BTreeMap<String, T>,
+) -> Vec<String> {
     let declared = document.section(section).iter().map(|entry| &entry.key);
-    declared.chain(registered.keys()).cloned().collect::<BTreeSet<_>>().into_iter().collect()
+    declared
+        .chain(registered.keys())
+        .cloned()
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 struct Binder<'a> {
@@ -103,13 +127,32 @@ struct Binder<'a> {
 }
 
 impl Binder<'_> {
-    fn bind<T: ?Sized>(&mut self, section: &str, registered: &BTreeMap<String, Factory<T>>) -> Vec<Box<T>> {
-        for entry in self.document.section(section).iter().filter(|entry| !registered.contains_key(&entry.key)) {
-            let why = format!("`{}` is Rust code, and this program has registered none by that name", entry.key);
+    fn bind<T: ?Sized>(
+        &mut self,
+        section: &str,
+        registered: &BTreeMap<String, Factory<T>>,
+    ) -> Vec<Box<T>> {
+        for entry in self
+            .document
+            .section(section)
+            .iter()
+            .filter(|entry| !registered.contains_key(&entry.key))
+        {
+            let why = format!(
+                "`{}` is Rust code, and this program has registered none by that name",
+                entry.key
+            );
             self.problems.add_at(&self.document.sources, entry.at, why);
         }
         let make = |(name, factory): (&String, &Factory<T>)| {
-            let report = |unknown| self.problems.add(|| Problem::about(format!("<{section}.{name} in code>"), Flaw::UnknownName(unknown)));
+            let report = |unknown| {
+                self.problems.add(|| {
+                    Problem::about(
+                        format!("<{section}.{name} in code>"),
+                        Flaw::UnknownName(unknown),
+                    )
+                })
+            };
             factory(self.content).map_err(report).ok()
         };
         registered.iter().filter_map(make).collect()

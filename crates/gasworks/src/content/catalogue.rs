@@ -28,7 +28,10 @@ struct Names {
 
 impl Catalogue {
     pub fn name(&self, kind: Kind, index: usize) -> Option<&str> {
-        self.kinds[kind as usize].by_index.get(index).map(|name| &**name)
+        self.kinds[kind as usize]
+            .by_index
+            .get(index)
+            .map(|name| &**name)
     }
 
     #[inline]
@@ -37,11 +40,17 @@ impl Catalogue {
     }
 
     pub fn names(&self, kind: Kind) -> impl Iterator<Item = &str> {
-        self.kinds[kind as usize].by_index.iter().map(|name| &**name)
+        self.kinds[kind as usize]
+            .by_index
+            .iter()
+            .map(|name| &**name)
     }
 
     pub fn index(&self, kind: Kind, name: &str) -> Option<usize> {
-        self.kinds[kind as usize].indices.get(&*key(kind, name)).copied()
+        self.kinds[kind as usize]
+            .indices
+            .get(&*key(kind, name))
+            .copied()
     }
 
     pub fn get<H: Handle>(&self, name: &str) -> Option<H> {
@@ -49,7 +58,8 @@ impl Catalogue {
     }
 
     pub fn find<H: Handle>(&self, name: &str) -> Result<H, UnknownName> {
-        self.get(name).ok_or_else(|| UnknownName::new(H::KIND, name, self.names(H::KIND)))
+        self.get(name)
+            .ok_or_else(|| UnknownName::new(H::KIND, name, self.names(H::KIND)))
     }
 
     /// Gives a name the next id of its kind.
@@ -61,12 +71,18 @@ impl Catalogue {
     }
 
     pub fn redirect(&mut self, kind: Kind, name: &str, index: usize) {
-        self.kinds[kind as usize].indices.insert(key(kind, name).into(), index);
+        self.kinds[kind as usize]
+            .indices
+            .insert(key(kind, name).into(), index);
     }
 }
 
 fn key(kind: Kind, name: &str) -> Cow<'_, str> {
-    if kind == Kind::Tag { name.to_lowercase().into() } else { name.into() }
+    if kind == Kind::Tag {
+        name.to_lowercase().into()
+    } else {
+        name.into()
+    }
 }
 
 /// Content defines nothing of this kind by this name.
@@ -79,7 +95,11 @@ pub struct UnknownName {
 
 impl UnknownName {
     pub(crate) fn new<'a>(kind: Kind, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
-        Self { kind, name: name.into(), nearest: nearest(name, known).map(String::from) }
+        Self {
+            kind,
+            name: name.into(),
+            nearest: nearest(name, known).map(String::from),
+        }
     }
 
     /// What was looked for.

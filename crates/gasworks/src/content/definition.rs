@@ -69,7 +69,10 @@ impl Definition {
 
     /// Adds a modifier to an effect. Its magnitude is a number or a formula.
     pub fn modifier(self, attribute: &str, op: ModifierOp, magnitude: impl Into<Setting>) -> Self {
-        self.push("modifiers", Setting::table("attribute", attribute).and(op.key(), magnitude))
+        self.push(
+            "modifiers",
+            Setting::table("attribute", attribute).and(op.key(), magnitude),
+        )
     }
 
     /// Adds a step to an ability.
@@ -79,7 +82,10 @@ impl Definition {
 
     pub(crate) fn into_source(self) -> Result<Source, Problem> {
         let name = format!("<{}.{} in code>", self.section, self.name);
-        let root = Setting::table(self.section, Setting::table(&self.name, Setting(Value::Table(self.keys))));
+        let root = Setting::table(
+            self.section,
+            Setting::table(&self.name, Setting(Value::Table(self.keys))),
+        );
         match toml::to_string(&root.0) {
             Ok(text) => Source::new(name, &text),
             Err(error) => Err(Problem::about(name, Flaw::Invalid(error.to_string()))),
@@ -100,7 +106,11 @@ impl Setting {
 
     /// This table with one more key. Anything but a table is replaced by one.
     pub fn and(self, key: &str, value: impl Into<Setting>) -> Self {
-        let mut table = if let Value::Table(table) = self.0 { table } else { Table::new() };
+        let mut table = if let Value::Table(table) = self.0 {
+            table
+        } else {
+            Table::new()
+        };
         table.insert(key.into(), value.into().0);
         Self(Value::Table(table))
     }
@@ -127,7 +137,9 @@ impl From<f32> for Setting {
 
 impl<T: Into<Setting>> From<Vec<T>> for Setting {
     fn from(items: Vec<T>) -> Self {
-        Self(Value::Array(items.into_iter().map(|item| item.into().0).collect()))
+        Self(Value::Array(
+            items.into_iter().map(|item| item.into().0).collect(),
+        ))
     }
 }
 

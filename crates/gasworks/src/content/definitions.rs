@@ -14,7 +14,10 @@ use crate::native::Bound;
 use crate::projectile::ProjectileDef;
 use crate::tag::TagTree;
 use crate::zone::ZoneDef;
-use crate::{AbilityId, ArchetypeId, AttributeHooks, AttributeId, CurveId, EffectId, Error, Handle, ItemId, ProjectileId, ZoneId};
+use crate::{
+    AbilityId, ArchetypeId, AttributeHooks, AttributeId, CurveId, EffectId, Error, Handle, ItemId,
+    ProjectileId, ZoneId,
+};
 
 #[derive(Default)]
 pub(crate) struct Definitions {
@@ -68,11 +71,18 @@ impl Definitions {
 
     #[inline]
     pub fn check<H: Handle>(&self, handle: H) -> Result<(), Error> {
-        if self.owns(handle) { Ok(()) } else { Err(Error::ForeignHandle(H::KIND)) }
+        if self.owns(handle) {
+            Ok(())
+        } else {
+            Err(Error::ForeignHandle(H::KIND))
+        }
     }
 
     pub fn lacks<H: Handle>(&self, handle: H) -> Error {
-        self.check(handle).err().unwrap_or_else(|| Error::Lacks { kind: H::KIND, name: self.name(handle).into() })
+        self.check(handle).err().unwrap_or_else(|| Error::Lacks {
+            kind: H::KIND,
+            name: self.name(handle).into(),
+        })
     }
 
     pub fn not_finite(&self, handle: impl Handle) -> Error {

@@ -10,13 +10,33 @@ use super::{ContentErrors, ContentHash, Flaw};
 const FORMAT: u32 = 1;
 
 const TOP_LEVEL_KEYS: &[&str] = &[
-    "format", "tags", "redirects", "inputs", "attributes", "attribute_sets", "curves", "effects", "executions", "abilities", "archetypes",
-    "items", "projectiles", "zones", "native", "game", "scenario",
+    "format",
+    "tags",
+    "redirects",
+    "inputs",
+    "attributes",
+    "attribute_sets",
+    "curves",
+    "effects",
+    "executions",
+    "abilities",
+    "archetypes",
+    "items",
+    "projectiles",
+    "zones",
+    "native",
+    "game",
+    "scenario",
 ];
 
 /// The lists of `[native]`, and the section that each becomes.
 const NATIVE_LISTS: [&str; 4] = ["calculations", "executions", "steps", "hooks"];
-pub(crate) const NATIVE_SECTIONS: [&str; 4] = ["native.calculations", "native.executions", "native.steps", "native.hooks"];
+pub(crate) const NATIVE_SECTIONS: [&str; 4] = [
+    "native.calculations",
+    "native.executions",
+    "native.steps",
+    "native.hooks",
+];
 
 pub(crate) struct Document {
     pub sources: Vec<Source>,
@@ -27,7 +47,10 @@ pub(crate) struct Document {
 impl Document {
     /// Fails if a file cannot be parsed, since every name that it defines would be reported too.
     pub fn merge(sources: Vec<Source>, problems: &mut Problems) -> Result<Self, ContentErrors> {
-        let mut document = Self { sources, sections: BTreeMap::new() };
+        let mut document = Self {
+            sources,
+            sections: BTreeMap::new(),
+        };
         let mut files = Vec::new();
         for (file, source) in (0..).zip(&document.sources) {
             match source.parse(file) {
@@ -35,9 +58,16 @@ impl Document {
                 Err(problem) => problems.add(|| problem),
             }
         }
-        files.iter().flatten().filter(|entry| entry.key == "format").for_each(|entry| document.check_format(&entry.node, problems));
+        files
+            .iter()
+            .flatten()
+            .filter(|entry| entry.key == "format")
+            .for_each(|entry| document.check_format(&entry.node, problems));
         problems.check()?;
-        files.into_iter().flatten().for_each(|entry| document.add(entry, problems));
+        files
+            .into_iter()
+            .flatten()
+            .for_each(|entry| document.add(entry, problems));
         document.sort(problems);
         Ok(document)
     }
@@ -48,7 +78,11 @@ impl Document {
 
     pub fn hash(&self) -> ContentHash {
         let mut hasher = blake3::Hasher::new();
-        for (name, entries) in self.sections.iter().filter(|(_, entries)| !entries.is_empty()) {
+        for (name, entries) in self
+            .sections
+            .iter()
+            .filter(|(_, entries)| !entries.is_empty())
+        {
             hash_text(&mut hasher, name);
             hash_entries(&mut hasher, entries);
         }
@@ -58,7 +92,9 @@ impl Document {
     fn check_format(&self, node: &Node, problems: &mut Problems) {
         let flaw = match node.value {
             Value::Number(format) if format == f64::from(FORMAT) => return,
-            Value::Number(format) if format > f64::from(FORMAT) && format.fract() == 0.0 => Flaw::NewerFormat(format as u32),
+            Value::Number(format) if format > f64::from(FORMAT) && format.fract() == 0.0 => {
+                Flaw::NewerFormat(format as u32)
+            }
             _ => format!("write `format = {FORMAT}`").into(),
         };
         problems.add_at(&self.sources, node.at, flaw);
@@ -66,23 +102,60 @@ impl Document {
 
     fn add(&mut self, Entry { key, at, node }: Entry, problems: &mut Problems) {
         let found = node.type_name();
-        match (TOP_LEVEL_KEYS.iter().find(|&&known| known == key), node.value) {
-            (None, _) => problems.add_at(&self.sources, at, Flaw::unknown_word("section", &key, TOP_LEVEL_KEYS)),
+        match (
+            TOP_LEVEL_KEYS.iter().find(|&&known| known == key),
+            node.value,
+        ) {
+            (None, _) => problems.add_at(
+                &self.sources,
+                at,
+                Flaw::unknown_word("section", &key, TOP_LEVEL_KEYS),
+            ),
             (Some(&"format" | &"scenario"), _) => {}
-            (Some(&"native"), Value::Table(lists)) => lists.iter().for_each(|list| self.add_natives(list, problems)),
-            (Some(section), Value::Table(entries)) => self.sections.entry(section).or_default().extend(entries),
-            _ => problems.add_at(&self.sources, at, Flaw::WrongType { expected: "a table of names", found }),
+            (Some(&"native"), Value::Table(lists)) => lists
+                .iter()
+                .for_each(|list| self.add_natives(list, problems)),
+            (Some(section), Value::Table(entries)) => {
+                self.sections.entry(section).or_default().extend(entries)
+            }
+            _ => problems.add_at(
+                &self.sources,
+                at,
+                Flaw::WrongType {
+                    expected: "a table of names",
+                    found,
+                },
+            ),
         }
     }
 
     fn add_natives(&mut self, list: &Entry, problems: &mut Problems) {
         let Some(kind) = NATIVE_LISTS.iter().position(|&known| known == list.key) else {
-            return problems.add_at(&self.sources, list.at, Flaw::unknown_word("key", &list.key, &NATIVE_LISTS));
+            return problems.add_at(
+                &self.sources,
+                list.at,
+                Flaw::unknown_word("key", &list.key, &NATIVE_LISTS),
+            );
         };
         for node in list.node.items() {
             match node.as_text() {
-                Some(name) => self.sections.entry(NATIVE_SECTIONS[kind]).or_default().push(Entry { key: name.into(), at: node.at, node: node.clone() }),
-                None => problems.add_at(&self.sources, node.at, Flaw::WrongType { expected: "a name", found: node.type_name() }),
+                Some(name) => self
+                    .sections
+                    .entry(NATIVE_SECTIONS[kind])
+                    .or_default()
+                    .push(Entry {
+                        key: name.into(),
+                        at: node.at,
+                        node: node.clone(),
+                    }),
+                None => problems.add_at(
+                    &self.sources,
+                    node.at,
+                    Flaw::WrongType {
+                        expected: "a name",
+                        found: node.type_name(),
+                    },
+                ),
             }
         }
     }
@@ -90,14 +163,31 @@ impl Document {
     /// Keeps the first definition of each name. Any number of files may declare one native name.
     fn sort(&mut self, problems: &mut Problems) {
         for (section, entries) in &mut self.sections {
-            let name = |entry: &Entry| if matches!(*section, "tags" | "redirects") { entry.key.to_lowercase() } else { entry.key.clone() };
+            let name = |entry: &Entry| {
+                if matches!(*section, "tags" | "redirects") {
+                    entry.key.to_lowercase()
+                } else {
+                    entry.key.clone()
+                }
+            };
             entries.sort_by_cached_key(name);
             entries.dedup_by(|second, first| {
                 let same = name(first) == name(second);
                 if same && !NATIVE_SECTIONS.contains(section) {
                     let source = &self.sources[first.at.file as usize];
-                    let line = if problems.is_full() { 0 } else { source.line_at(first.at.span().start) };
-                    problems.add_at(&self.sources, second.at, Flaw::Duplicate { name: second.key.clone(), other: format!("{}:{line}", source.name) });
+                    let line = if problems.is_full() {
+                        0
+                    } else {
+                        source.line_at(first.at.span().start)
+                    };
+                    problems.add_at(
+                        &self.sources,
+                        second.at,
+                        Flaw::Duplicate {
+                            name: second.key.clone(),
+                            other: format!("{}:{line}", source.name),
+                        },
+                    );
                 }
                 same
             });

@@ -67,13 +67,24 @@ impl UnknownNames {
 /// Keeps the first, so that `resolve(content)?` works where [`Natives`](crate::Natives) are made.
 impl From<UnknownNames> for UnknownName {
     fn from(names: UnknownNames) -> Self {
-        names.0.into_iter().next().expect("`resolve` fails only when a name is unknown")
+        names
+            .0
+            .into_iter()
+            .next()
+            .expect("`resolve` fails only when a name is unknown")
     }
 }
 
 impl fmt::Display for UnknownNames {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(UnknownName::to_string).collect::<Vec<_>>().join("\n"))
+        f.write_str(
+            &self
+                .0
+                .iter()
+                .map(UnknownName::to_string)
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )
     }
 }
 

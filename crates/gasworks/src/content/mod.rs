@@ -89,7 +89,10 @@ impl Content {
 
     /// A curve's value at a level, or 0 for a curve that this content lacks.
     pub fn curve(&self, curve: CurveId, level: f32) -> f32 {
-        self.0.curves.get(curve).map_or(0.0, |curve| curve.at(level))
+        self.0
+            .curves
+            .get(curve)
+            .map_or(0.0, |curve| curve.at(level))
     }
 
     /// Whether a tag or attribute is kept from everybody but the actor's owner. Meta attributes are.
@@ -97,7 +100,12 @@ impl Content {
         let index = handle.index();
         match H::KIND {
             Kind::Tag => self.0.tags.0.0.get(index).is_some_and(|tag| tag.owner_only),
-            Kind::Attribute => self.0.attributes.0.get(index).is_some_and(|def| def.owner_only || def.meta),
+            Kind::Attribute => self
+                .0
+                .attributes
+                .0
+                .get(index)
+                .is_some_and(|def| def.owner_only || def.meta),
             _ => false,
         }
     }
@@ -124,7 +132,8 @@ impl Content {
         match self.0.catalogue.game.get(key) {
             Some(source) => source.game_table(key).map_err(ContentErrors::from),
             None => toml::from_str("").map_err(|error| {
-                let flaw = Flaw::Invalid(format!("no file has `[game.{key}]`: {}", error.message()));
+                let flaw =
+                    Flaw::Invalid(format!("no file has `[game.{key}]`: {}", error.message()));
                 Problem::about("content", flaw).into()
             }),
         }

@@ -16,7 +16,11 @@ pub(crate) struct Location {
 impl Location {
     /// The limit on a file's size keeps its offsets within 32 bits.
     pub fn new(file: u32, span: Range<usize>) -> Self {
-        Self { file, start: span.start as u32, end: span.end as u32 }
+        Self {
+            file,
+            start: span.start as u32,
+            end: span.end as u32,
+        }
     }
 
     pub fn span(self) -> Range<usize> {
@@ -54,15 +58,24 @@ impl Node {
         let at = Location::new(file, value.span());
         let value = match value.into_inner() {
             DeValue::String(text) => Value::Text(text.replace("\r\n", "\n")),
-            DeValue::Integer(integer) => match i64::from_str_radix(integer.as_str(), integer.radix()) {
-                Ok(exact) if exact.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS => Value::Number(exact as f64),
-                // As text it keeps every digit for the hash, and still reads as a formula.
-                _ => Value::Text(integer.to_string()),
-            },
+            DeValue::Integer(integer) => {
+                match i64::from_str_radix(integer.as_str(), integer.radix()) {
+                    Ok(exact) if exact.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS => {
+                        Value::Number(exact as f64)
+                    }
+                    // As text it keeps every digit for the hash, and still reads as a formula.
+                    _ => Value::Text(integer.to_string()),
+                }
+            }
             DeValue::Float(float) => Value::Number(float.as_str().parse().unwrap_or(f64::NAN)),
             DeValue::Boolean(flag) => Value::Flag(flag),
             DeValue::Datetime(moment) => Value::Text(moment.to_string()),
-            DeValue::Array(items) => Value::List(items.into_iter().map(|item| Self::from_toml(file, item)).collect()),
+            DeValue::Array(items) => Value::List(
+                items
+                    .into_iter()
+                    .map(|item| Self::from_toml(file, item))
+                    .collect(),
+            ),
             DeValue::Table(table) => Value::Table(Entry::all_from_toml(file, table)),
         };
         Self { value, at }
@@ -104,7 +117,15 @@ impl Node {
     fn hash_into(&self, hasher: &mut blake3::Hasher) {
         match &self.value {
             Value::Text(text) => hash_text(hasher, text),
-            Value::Number(number) => hash_header(hasher, b'n', if number.is_nan() { u64::MAX } else { number.to_bits() }),
+            Value::Number(number) => hash_header(
+                hasher,
+                b'n',
+                if number.is_nan() {
+                    u64::MAX
+                } else {
+                    number.to_bits()
+                },
+            ),
             Value::Flag(flag) => hash_header(hasher, b'f', u64::from(*flag)),
             Value::List(items) => {
                 hash_header(hasher, b'l', items.len() as u64);

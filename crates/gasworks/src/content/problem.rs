@@ -23,7 +23,9 @@ pub enum Flaw {
     #[error("{0}")]
     Syntax(String),
     /// The file was written for a later version of Gasworks.
-    #[error("this file has format {0}, and this version of Gasworks reads format 1; update Gasworks")]
+    #[error(
+        "this file has format {0}, and this version of Gasworks reads format 1; update Gasworks"
+    )]
     NewerFormat(u32),
     /// Nothing defines this name.
     #[error(transparent)]
@@ -75,7 +77,11 @@ impl Flaw {
             None if known.is_empty() => String::new(),
             None => format!("; expected {}", alternatives(known)),
         };
-        Self::UnknownWord { what, word: word.into(), hint }
+        Self::UnknownWord {
+            what,
+            word: word.into(),
+            hint,
+        }
     }
 }
 
@@ -104,7 +110,11 @@ pub(crate) fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> O
             _ => strsim::osa_distance(&word, &known),
         }
     };
-    known.map(|known| (distance(known), known)).min().filter(|&(distance, _)| distance <= tolerance).map(|(_, known)| known)
+    known
+        .map(|known| (distance(known), known))
+        .min()
+        .filter(|&(distance, _)| distance <= tolerance)
+        .map(|(_, known)| known)
 }
 
 /// "`a`, `b` or `c`"
@@ -135,15 +145,27 @@ struct Placed {
 impl Problem {
     /// A problem with a file as a whole.
     pub(crate) fn about(file: impl Into<String>, flaw: Flaw) -> Self {
-        Self(Box::new(Placed { file: file.into(), line: 0, column: 0, span: 0..0, source_line: String::new(), underline: 0..0, flaw }))
+        Self(Box::new(Placed {
+            file: file.into(),
+            line: 0,
+            column: 0,
+            span: 0..0,
+            source_line: String::new(),
+            underline: 0..0,
+            flaw,
+        }))
     }
 
     pub(crate) fn new(source: &Source, span: Range<usize>, flaw: Flaw) -> Self {
         let text = &source.text;
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
-        let from = text.floor_char_boundary(start.saturating_sub(MARGIN)).max(line_start);
+        let line_end = text[start..]
+            .find(['\r', '\n'])
+            .map_or(text.len(), |length| start + length);
+        let from = text
+            .floor_char_boundary(start.saturating_sub(MARGIN))
+            .max(line_start);
         let to = text.floor_char_boundary(start + MARGIN).min(line_end);
         Self(Box::new(Placed {
             file: source.name.clone(),
@@ -189,7 +211,15 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Placed { file, line, column, source_line, underline, flaw, .. } = &*self.0;
+        let Placed {
+            file,
+            line,
+            column,
+            source_line,
+            underline,
+            flaw,
+            ..
+        } = &*self.0;
         // A file's control characters must not reach a terminal.
         let printable = |text: &str| text.replace(char::is_control, " ");
         let flaw = printable(&flaw.to_string());
@@ -229,13 +259,20 @@ impl ContentErrors {
 
 impl From<Problem> for ContentErrors {
     fn from(problem: Problem) -> Self {
-        Self { problems: vec![problem], omitted: 0 }
+        Self {
+            problems: vec![problem],
+            omitted: 0,
+        }
     }
 }
 
 impl fmt::Display for ContentErrors {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let listed: Vec<_> = self.problems.iter().map(|problem| format!("{problem:#}")).collect();
+        let listed: Vec<_> = self
+            .problems
+            .iter()
+            .map(|problem| format!("{problem:#}"))
+            .collect();
         f.write_str(&listed.join("\n"))?;
         if self.omitted > 0 {
             write!(f, "\nand {} more", self.omitted)?;
@@ -267,7 +304,11 @@ impl Problems {
     }
 
     pub fn add(&mut self, problem: impl FnOnce() -> Problem) {
-        if self.is_full() { self.omitted += 1 } else { self.listed.push(problem()) }
+        if self.is_full() {
+            self.omitted += 1
+        } else {
+            self.listed.push(problem())
+        }
     }
 
     pub fn add_at(&mut self, sources: &[Source], at: Location, flaw: impl Into<Flaw>) {
@@ -275,12 +316,20 @@ impl Problems {
     }
 
     pub fn take_sorted(&mut self) -> Vec<Problem> {
-        self.listed.sort_by(|a, b| (a.file(), a.span().start).cmp(&(b.file(), b.span().start)));
+        self.listed
+            .sort_by(|a, b| (a.file(), a.span().start).cmp(&(b.file(), b.span().start)));
         std::mem::take(&mut self.listed)
     }
 
     /// Fails if there has been any problem.
     pub fn check(&mut self) -> Result<(), ContentErrors> {
-        if self.listed.is_empty() { Ok(()) } else { Err(ContentErrors { problems: self.take_sorted(), omitted: self.omitted }) }
+        if self.listed.is_empty() {
+            Ok(())
+        } else {
+            Err(ContentErrors {
+                problems: self.take_sorted(),
+                omitted: self.omitted,
+            })
+        }
     }
 }

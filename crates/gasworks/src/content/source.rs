@@ -25,25 +25,42 @@ impl Source {
         if text.len() > MAX_FILE_BYTES {
             return Err(too_large(name));
         }
-        Ok(Self { name, text: text.strip_prefix('\u{feff}').unwrap_or(text).into() })
+        Ok(Self {
+            name,
+            text: text.strip_prefix('\u{feff}').unwrap_or(text).into(),
+        })
     }
 
     pub fn read(path: &Path) -> Result<Self, Problem> {
         let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+        let read = File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
         if read.map_err(|error| unreadable(path, error))? > MAX_FILE_BYTES {
             return Err(too_large(path.display().to_string()));
         }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         let source = Self::new(path.display().to_string(), &text)?;
-        match source.text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
-            Some(at) => Err(Problem::new(&source, at..at, Flaw::Unreadable("this is not UTF-8; save the file as UTF-8".into()))),
+        match source
+            .text
+            .find(char::REPLACEMENT_CHARACTER)
+            .filter(|_| malformed)
+        {
+            Some(at) => Err(Problem::new(
+                &source,
+                at..at,
+                Flaw::Unreadable("this is not UTF-8; save the file as UTF-8".into()),
+            )),
             None => Ok(source),
         }
     }
 
     pub fn line_at(&self, offset: usize) -> usize {
-        self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+        self.text
+            .bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count()
+            + 1
     }
 
     /// The top level of the file, whose nodes will say that they are in source number `file`.
@@ -53,20 +70,30 @@ impl Source {
 
     pub fn game_table<T: DeserializeOwned>(&self, key: &str) -> Result<T, Problem> {
         let root = self.toml()?;
-        let table = root.get("game").and_then(|game| game.get_ref().as_table()?.get(key));
-        let table = table.ok_or_else(|| Problem::about(&self.name, Flaw::Missing(format!("`[game.{key}]`"))))?;
-        T::deserialize(ValueDeserializer::from(table.clone()))
-            .map_err(|error| Problem::new(self, error.span().unwrap_or(table.span()), Flaw::Invalid(error.message().into())))
+        let table = root
+            .get("game")
+            .and_then(|game| game.get_ref().as_table()?.get(key));
+        let table = table
+            .ok_or_else(|| Problem::about(&self.name, Flaw::Missing(format!("`[game.{key}]`"))))?;
+        T::deserialize(ValueDeserializer::from(table.clone())).map_err(|error| {
+            Problem::new(
+                self,
+                error.span().unwrap_or(table.span()),
+                Flaw::Invalid(error.message().into()),
+            )
+        })
     }
 
     fn toml(&self) -> Result<DeTable<'_>, Problem> {
-        DeTable::parse(&self.text).map(toml::Spanned::into_inner).map_err(|error| {
-            let flaw = Flaw::Syntax(error.message().into());
-            match error.span() {
-                Some(span) => Problem::new(self, span, flaw),
-                None => Problem::about(&self.name, flaw),
-            }
-        })
+        DeTable::parse(&self.text)
+            .map(toml::Spanned::into_inner)
+            .map_err(|error| {
+                let flaw = Flaw::Syntax(error.message().into());
+                match error.span() {
+                    Some(span) => Problem::new(self, span, flaw),
+                    None => Problem::about(&self.name, flaw),
+                }
+            })
     }
 }
 
@@ -75,21 +102,45 @@ pub(crate) fn files_at(path: &Path) -> Result<Vec<PathBuf>, Problem> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let visible = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
+    for entry in walkdir::WalkDir::new(path)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(visible)
+    {
         let entry = entry.map_err(|error| unreadable(path, error))?;
-        if entry.file_type().is_file() && entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        if entry.file_type().is_file()
+            && entry
+                .path()
+                .extension()
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+        {
             files.push(entry.into_path());
         }
     }
-    if files.is_empty() { Err(unreadable(path, "this folder has no `.toml` file")) } else { Ok(files) }
+    if files.is_empty() {
+        Err(unreadable(path, "this folder has no `.toml` file"))
+    } else {
+        Ok(files)
+    }
 }
 
 fn unreadable(path: &Path, why: impl ToString) -> Problem {
-    Problem::about(path.display().to_string(), Flaw::Unreadable(why.to_string()))
+    Problem::about(
+        path.display().to_string(),
+        Flaw::Unreadable(why.to_string()),
+    )
 }
 
 fn too_large(name: String) -> Problem {
-    Problem::about(name, Flaw::Unreadable(format!("a content file may have {MAX_FILE_MEGABYTES} MB at most; split it")))
+    Problem::about(
+        name,
+        Flaw::Unreadable(format!(
+            "a content file may have {MAX_FILE_MEGABYTES} MB at most; split it"
+        )),
+    )
 }

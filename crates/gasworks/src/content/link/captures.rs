@@ -26,8 +26,15 @@ struct Needs {
 }
 
 impl Needs {
-    fn add<'a>(&mut self, part: Part, formulas: impl Iterator<Item = &'a Formula>, leads_to: impl Iterator<Item = Part>) {
-        let stored = formulas.flat_map(|formula| &formula.reads.captures).filter(|capture| capture.side == Side::Other || capture.snapshot);
+    fn add<'a>(
+        &mut self,
+        part: Part,
+        formulas: impl Iterator<Item = &'a Formula>,
+        leads_to: impl Iterator<Item = Part>,
+    ) {
+        let stored = formulas
+            .flat_map(|formula| &formula.reads.captures)
+            .filter(|capture| capture.side == Side::Other || capture.snapshot);
         self.pending.extend(stored.map(|&capture| (part, capture)));
         leads_to.for_each(|next| self.callers.entry(next).or_default().push(part));
     }
@@ -36,7 +43,13 @@ impl Needs {
         let mut needed = HashMap::<Part, BTreeSet<Capture>>::new();
         while let Some((part, capture)) = self.pending.pop() {
             if needed.entry(part).or_default().insert(capture) {
-                self.pending.extend(self.callers.get(&part).into_iter().flatten().map(|&caller| (caller, capture)));
+                self.pending.extend(
+                    self.callers
+                        .get(&part)
+                        .into_iter()
+                        .flatten()
+                        .map(|&caller| (caller, capture)),
+                );
             }
         }
         needed
@@ -46,18 +59,49 @@ impl Needs {
 pub(super) fn collect(content: &mut Definitions) {
     let mut needs = Needs::default();
     for (id, def) in content.effects.iter() {
-        let written = def.modifiers.iter().filter(|_| def.executes()).map(|modifier| Part::Hooks(modifier.attribute));
+        let written = def
+            .modifiers
+            .iter()
+            .filter(|_| def.executes())
+            .map(|modifier| Part::Hooks(modifier.attribute));
         let executions = def.executions.iter().copied().map(Part::Execution);
-        needs.add(Part::Effect(id), def.formulas(), written.chain(executions).chain(def.followers().map(Part::Effect)));
+        needs.add(
+            Part::Effect(id),
+            def.formulas(),
+            written
+                .chain(executions)
+                .chain(def.followers().map(Part::Effect)),
+        );
     }
     for (id, def) in content.executions.iter() {
-        let written = def.outputs.iter().map(|output| Part::Hooks(output.attribute));
+        let written = def
+            .outputs
+            .iter()
+            .map(|output| Part::Hooks(output.attribute));
         let effects = def.effects.iter().map(|effect| Part::Effect(effect.item));
-        needs.add(Part::Execution(id), def.formulas(), written.chain(effects).chain(def.native.map(|_| Part::Native)));
+        needs.add(
+            Part::Execution(id),
+            def.formulas(),
+            written
+                .chain(effects)
+                .chain(def.native.map(|_| Part::Native)),
+        );
     }
-    for (id, hooks) in content.attributes.iter().filter_map(|(id, def)| Some((id, def.hooks.as_ref()?))) {
-        needs.add(Part::Hooks(id), hooks.veto.iter().chain(&hooks.pre_execute), hooks.post_execute.map(Part::Execution).into_iter());
-        needs.callers.entry(Part::Hooks(id)).or_default().push(Part::Native);
+    for (id, hooks) in content
+        .attributes
+        .iter()
+        .filter_map(|(id, def)| Some((id, def.hooks.as_ref()?)))
+    {
+        needs.add(
+            Part::Hooks(id),
+            hooks.veto.iter().chain(&hooks.pre_execute),
+            hooks.post_execute.map(Part::Execution).into_iter(),
+        );
+        needs
+            .callers
+            .entry(Part::Hooks(id))
+            .or_default()
+            .push(Part::Native);
     }
     for (part, captures) in needs.spread() {
         if let Part::Effect(effect) = part {

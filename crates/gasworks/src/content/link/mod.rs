@@ -15,41 +15,70 @@ pub(super) fn link(content: &mut Definitions) {
     captures::collect(content);
     link_effects(content);
     for item in &mut content.items.0 {
-        item.attributes.sort_by_key(|&(attribute, _)| content.attributes[attribute].links.rank);
+        item.attributes
+            .sort_by_key(|&(attribute, _)| content.attributes[attribute].links.rank);
     }
     // A game's own code may ask for anything.
-    let native_hooks = content.attributes.0.iter().any(|def| def.hooks.as_ref().is_some_and(|hooks| hooks.native.is_some()));
-    content.links.reads_source_tags |= native_hooks || content.executions.0.iter().any(|def| def.native.is_some());
+    let native_hooks = content.attributes.0.iter().any(|def| {
+        def.hooks
+            .as_ref()
+            .is_some_and(|hooks| hooks.native.is_some())
+    });
+    content.links.reads_source_tags |=
+        native_hooks || content.executions.0.iter().any(|def| def.native.is_some());
 }
 
 fn link_attributes(content: &mut Definitions) {
     for reader in (0..content.attributes.0.len() as u16).map(AttributeId) {
         let def = &content.attributes[reader];
-        let (values, bounds) = (inputs(reader, def.value_formulas()), inputs(reader, def.bound_formulas()));
+        let (values, bounds) = (
+            inputs(reader, def.value_formulas()),
+            inputs(reader, def.bound_formulas()),
+        );
         if def.value_formulas().any(|formula| formula.reads.status) {
             content.links.follow_status.push(reader);
         }
         if def.bound_formulas().any(|formula| formula.reads.status) {
             content.links.bounded_by_status.push(reader);
         }
-        values.into_iter().for_each(|input| content.attributes[input].links.derived.push(reader));
-        bounds.into_iter().for_each(|input| content.attributes[input].links.bounded.push(reader));
+        values
+            .into_iter()
+            .for_each(|input| content.attributes[input].links.derived.push(reader));
+        bounds
+            .into_iter()
+            .for_each(|input| content.attributes[input].links.bounded.push(reader));
     }
 }
 
 /// The other attributes that `reader`'s formulas read, each once.
-fn inputs<'a>(reader: AttributeId, formulas: impl Iterator<Item = &'a Formula>) -> Vec<AttributeId> {
-    let mut inputs: Vec<_> = formulas.flat_map(|formula| &formula.reads.captures).map(|capture| capture.attribute).filter(|&input| input != reader).collect();
+fn inputs<'a>(
+    reader: AttributeId,
+    formulas: impl Iterator<Item = &'a Formula>,
+) -> Vec<AttributeId> {
+    let mut inputs: Vec<_> = formulas
+        .flat_map(|formula| &formula.reads.captures)
+        .map(|capture| capture.attribute)
+        .filter(|&input| input != reader)
+        .collect();
     inputs.sort_unstable();
     inputs.dedup();
     inputs
 }
 
 fn link_effects(content: &mut Definitions) {
-    let Definitions { effects, attributes, links, .. } = content;
+    let Definitions {
+        effects,
+        attributes,
+        links,
+        ..
+    } = content;
     for effect in effects.0.iter_mut().filter(|effect| !effect.is_instant()) {
         links.has_immunities |= !effect.immune_to.is_empty();
-        for capture in effect.captures.iter().filter(|capture| capture.side == Side::Other && !capture.snapshot) {
+        for capture in effect
+            .captures
+            .iter()
+            .filter(|capture| capture.side == Side::Other && !capture.snapshot)
+        {
             attributes[capture.attribute].links.captured_live = true;
             effect.follows_source = true;
         }
@@ -57,7 +86,10 @@ fn link_effects(content: &mut Definitions) {
             links.modifiers_read_status |= modifier.magnitude.reads.status;
             attributes[modifier.attribute].links.modified = true;
             attributes[modifier.attribute].links.modified_live |= modifier.live;
-            modifier.magnitude.live_captures().for_each(|capture| attributes[capture.attribute].links.captured_live = true);
+            modifier
+                .magnitude
+                .live_captures()
+                .for_each(|capture| attributes[capture.attribute].links.captured_live = true);
         }
     }
 }

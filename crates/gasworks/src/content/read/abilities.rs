@@ -44,7 +44,10 @@ impl FromNode for AbilityDef {
                 program: std::mem::take(&mut fields.reader.current.program.steps),
             };
             if def.toggle && def.channelled {
-                fields.reject(&["toggle"], "cannot go with `channelled`, which ends the ability before a second press");
+                fields.reject(
+                    &["toggle"],
+                    "cannot go with `channelled`, which ends the ability before a second press",
+                );
             }
             def
         })
@@ -55,33 +58,73 @@ fn cost(fields: &mut Fields) -> Option<Cost> {
     let (key, node) = fields.one_of(&["cost", "cost_effect"])?;
     let reader = &mut *fields.reader;
     if key == "cost" {
-        return Some(Cost { effect: inline_cost(reader, node)?, inline: true });
+        return Some(Cost {
+            effect: inline_cost(reader, node)?,
+            inline: true,
+        });
     }
     let effect: EffectId = reader.read(node)?;
-    if reader.content.effects[effect].is_instant() { Some(Cost { effect, inline: false }) } else { reader.fail(node.at, "a cost must be an instant effect") }
+    if reader.content.effects[effect].is_instant() {
+        Some(Cost {
+            effect,
+            inline: false,
+        })
+    } else {
+        reader.fail(node.at, "a cost must be an instant effect")
+    }
 }
 
 /// Makes the effect `ABILITY.cost`.
 fn inline_cost(reader: &mut Reader, node: &Node) -> Option<EffectId> {
-    let Some(entries) = node.as_table() else { return reader.wrong_type(node, "a table such as `{ Mana = 20 }`") };
+    let Some(entries) = node.as_table() else {
+        return reader.wrong_type(node, "a table such as `{ Mana = 20 }`");
+    };
     if entries.len() > crate::effect::MAX_MODIFIERS {
-        return reader.fail(node.at, format!("a cost may name {} attributes at most", crate::effect::MAX_MODIFIERS));
+        return reader.fail(
+            node.at,
+            format!(
+                "a cost may name {} attributes at most",
+                crate::effect::MAX_MODIFIERS
+            ),
+        );
     }
-    let modifiers = entries.iter().filter_map(|entry| spending(reader, entry)).collect();
+    let modifiers = entries
+        .iter()
+        .filter_map(|entry| spending(reader, entry))
+        .collect();
     let name = format!("{}.cost", reader.current.name);
-    if reader.content.catalogue.index(Kind::Effect, &name).is_some() {
-        return reader.fail(node.at, format!("this cost becomes the effect `{name}`, and that name is taken"));
+    if reader
+        .content
+        .catalogue
+        .index(Kind::Effect, &name)
+        .is_some()
+    {
+        return reader.fail(
+            node.at,
+            format!("this cost becomes the effect `{name}`, and that name is taken"),
+        );
     }
     let effect = EffectId(reader.declare(Kind::Effect, &name, node.at)? as u32);
-    reader.content.effects.0.push(EffectDef { modifiers, ..EffectDef::default() });
+    reader.content.effects.0.push(EffectDef {
+        modifiers,
+        ..EffectDef::default()
+    });
     Some(effect)
 }
 
 fn spending(reader: &mut Reader, entry: &Entry) -> Option<ModifierDef> {
-    let (attribute, amount) = (reader.find_at(&entry.key, entry.at), reader.formula_in(Dialect::Effect, &entry.node));
+    let (attribute, amount) = (
+        reader.find_at(&entry.key, entry.at),
+        reader.formula_in(Dialect::Effect, &entry.node),
+    );
     let (attribute, Formula { expr, reads }) = (attribute?, amount?);
     let expr = match expr {
-        Expr::Number(amount) if amount < 0.0 => return reader.fail(entry.node.at, "a cost is the amount to spend, so it cannot be negative"),
+        Expr::Number(amount) if amount < 0.0 => {
+            return reader.fail(
+                entry.node.at,
+                "a cost is the amount to spend, so it cannot be negative",
+            );
+        }
         Expr::Number(amount) => Expr::Number(0.0 - amount),
         amount => Expr::Binary(Operator::Subtract, Box::new([Expr::Number(0.0), amount])),
     };
@@ -91,30 +134,47 @@ fn spending(reader: &mut Reader, entry: &Entry) -> Option<ModifierDef> {
 }
 
 fn cooldown(fields: &mut Fields) -> Option<CooldownDef> {
-    let charges = fields.with("charges", |reader, node| reader.whole(node, 1, u8::MAX.into())).unwrap_or(1) as u8;
+    let charges = fields
+        .with("charges", |reader, node| {
+            reader.whole(node, 1, u8::MAX.into())
+        })
+        .unwrap_or(1) as u8;
     if !fields.has("cooldown") {
-        fields.reject(&["charges"], "return one `cooldown` at a time, so the ability needs one");
+        fields.reject(
+            &["charges"],
+            "return one `cooldown` at a time, so the ability needs one",
+        );
     }
     let (key, node) = fields.one_of(&["cooldown", "cooldown_effect"])?;
     let reader = &mut *fields.reader;
     if key == "cooldown" {
-        return Some(CooldownDef::Inline { length: reader.extent(node)?, charges });
+        return Some(CooldownDef::Inline {
+            length: reader.extent(node)?,
+            charges,
+        });
     }
     let effect: EffectId = reader.read(node)?;
     let def = &reader.content.effects[effect];
     if def.is_instant() || def.grants_tags.is_empty() {
-        return reader.fail(node.at, "a cooldown effect must have a `duration` and `grants_tags`");
+        return reader.fail(
+            node.at,
+            "a cooldown effect must have a `duration` and `grants_tags`",
+        );
     }
     Some(CooldownDef::Effect(effect))
 }
 
 impl FromNode for Trigger {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
-        reader.table(node, |fields| match fields.need_one_of(&["event", "tag_added", "tag_present", "attribute"])? {
-            ("event", tag) => fields.reader.read(tag).map(Self::Event),
-            ("tag_added", tag) => fields.reader.read(tag).map(Self::TagAdded),
-            ("tag_present", tag) => fields.reader.read(tag).map(Self::TagPresent),
-            (_, attribute) => fields.watch(attribute).map(|(attribute, watch)| Self::Attribute(attribute, watch)),
+        reader.table(node, |fields| {
+            match fields.need_one_of(&["event", "tag_added", "tag_present", "attribute"])? {
+                ("event", tag) => fields.reader.read(tag).map(Self::Event),
+                ("tag_added", tag) => fields.reader.read(tag).map(Self::TagAdded),
+                ("tag_present", tag) => fields.reader.read(tag).map(Self::TagPresent),
+                (_, attribute) => fields
+                    .watch(attribute)
+                    .map(|(attribute, watch)| Self::Attribute(attribute, watch)),
+            }
         })
     }
 }
@@ -125,7 +185,10 @@ impl Fields<'_, '_> {
         let attribute = self.reader.watched_attribute(name);
         let watch = match self.one_of(&["change", "below", "at_most", "above", "at_least"]) {
             None => Watch::AnyChange,
-            Some(("change", node)) => match self.reader.keyword(node, &[("up", true), ("down", false)])? {
+            Some(("change", node)) => match self
+                .reader
+                .keyword(node, &[("up", true), ("down", false)])?
+            {
                 true => Watch::Rise,
                 false => Watch::Fall,
             },

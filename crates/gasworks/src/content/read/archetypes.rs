@@ -34,12 +34,20 @@ impl Template {
         let (own, inherited) = (&mut self.def, &parent.def);
         own.tags.extend(inherited.tags.iter());
         own.experience = own.experience.or(inherited.experience);
-        prepend(&mut own.abilities, &inherited.abilities, |grant| grant.ability);
+        prepend(&mut own.abilities, &inherited.abilities, |grant| {
+            grant.ability
+        });
         prepend(&mut own.effects, &inherited.effects, |&effect| effect);
         prepend(&mut own.on_respawn, &inherited.on_respawn, |&effect| effect);
-        prepend(&mut own.on_level_up, &inherited.on_level_up, |&effect| effect);
+        prepend(&mut own.on_level_up, &inherited.on_level_up, |&effect| {
+            effect
+        });
         // Its own items stay first, so that they are the ones equipped.
-        let items: Vec<_> = inherited.items.iter().filter(|item| !own.items.contains(item)).collect();
+        let items: Vec<_> = inherited
+            .items
+            .iter()
+            .filter(|item| !own.items.contains(item))
+            .collect();
         own.items.extend(items);
     }
 }
@@ -54,47 +62,92 @@ fn inherit_bases(own: &mut Bases, inherited: &Bases) {
 /// Puts what is inherited first, apart from what `own` says again.
 fn prepend<T: Clone, K: Ord>(own: &mut Vec<T>, inherited: &[T], key: impl Fn(&T) -> K) {
     let restated: BTreeSet<_> = own.iter().map(&key).collect();
-    own.splice(..0, inherited.iter().filter(|item| !restated.contains(&key(item))).cloned());
+    own.splice(
+        ..0,
+        inherited
+            .iter()
+            .filter(|item| !restated.contains(&key(item)))
+            .cloned(),
+    );
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn read_archetypes(&mut self) {
         let sets = self.templates("attribute_sets", |fields| Template {
-            parents: fields.with("extends", Reader::attribute_sets).unwrap_or_default(),
+            parents: fields
+                .with("extends", Reader::attribute_sets)
+                .unwrap_or_default(),
             bases: fields.with("attributes", Reader::bases).unwrap_or_default(),
             ..Template::default()
         });
         let archetypes = self.templates("archetypes", |fields| archetype(fields, &sets));
-        let brought: BTreeSet<_> = self.content.items.0.iter().flat_map(|item| &item.attributes).map(|&(attribute, _)| attribute).collect();
-        let complete = |Template { bases, def, .. }| ArchetypeDef { attributes: self.with_inputs(bases, &brought), ..def };
+        let brought: BTreeSet<_> = self
+            .content
+            .items
+            .0
+            .iter()
+            .flat_map(|item| &item.attributes)
+            .map(|&(attribute, _)| attribute)
+            .collect();
+        let complete = |Template { bases, def, .. }| ArchetypeDef {
+            attributes: self.with_inputs(bases, &brought),
+            ..def
+        };
         let archetypes = archetypes.into_iter().map(complete).collect();
         self.content.archetypes = archetypes;
-        let attributes = self.content.attributes.iter().filter(|(attribute, _)| !brought.contains(attribute));
+        let attributes = self
+            .content
+            .attributes
+            .iter()
+            .filter(|(attribute, _)| !brought.contains(attribute));
         self.content.everything = ArchetypeDef {
-            attributes: attributes.map(|(attribute, def)| (attribute, def.base.clone())).collect(),
-            abilities: self.content.abilities.iter().map(|(ability, _)| plain_grant(ability)).collect(),
+            attributes: attributes
+                .map(|(attribute, def)| (attribute, def.base.clone()))
+                .collect(),
+            abilities: self
+                .content
+                .abilities
+                .iter()
+                .map(|(ability, _)| plain_grant(ability))
+                .collect(),
             ..ArchetypeDef::default()
         };
     }
 
     /// Reads a section, and merges into each entry what it extends.
-    fn templates(&mut self, section: &str, read: impl Fn(&mut Fields) -> Template) -> Vec<Template> {
+    fn templates(
+        &mut self,
+        section: &str,
+        read: impl Fn(&mut Fields) -> Template,
+    ) -> Vec<Template> {
         let entries = self.document.section(section);
         let read = |entry: &'a Entry| {
             self.begin(section, entry, Dialect::Actor);
             self.definition(&entry.node, &read).unwrap_or_default()
         };
         let mut templates: Vec<_> = entries.iter().map(read).collect();
-        (0..templates.len()).for_each(|index| self.merge_parents(entries, &mut templates, &mut vec![index]));
+        (0..templates.len())
+            .for_each(|index| self.merge_parents(entries, &mut templates, &mut vec![index]));
         templates
     }
 
     /// Merges for the last of `path`, in which each extends the next. A later parent wins over an earlier.
-    fn merge_parents(&mut self, entries: &[Entry], templates: &mut [Template], path: &mut Vec<usize>) {
+    fn merge_parents(
+        &mut self,
+        entries: &[Entry],
+        templates: &mut [Template],
+        path: &mut Vec<usize>,
+    ) {
         let index = path[path.len() - 1];
-        for parent in std::mem::take(&mut templates[index].parents).into_iter().rev() {
+        for parent in std::mem::take(&mut templates[index].parents)
+            .into_iter()
+            .rev()
+        {
             if let Some(start) = path.iter().position(|&earlier| earlier == parent) {
-                let names = path[start..].iter().chain([&parent]).map(|&index| entries[index].key.clone());
+                let names = path[start..]
+                    .iter()
+                    .chain([&parent])
+                    .map(|&index| entries[index].key.clone());
                 self.report(entries[index].at, Flaw::Cycle(names.collect()));
                 continue;
             }
@@ -104,7 +157,10 @@ impl<'a> Reader<'a> {
                 path.pop();
             }
             if path.len() + templates[parent].generations > MAX_GENERATIONS {
-                self.report(entries[index].at, format!("`extends` may go {MAX_GENERATIONS} deep at most"));
+                self.report(
+                    entries[index].at,
+                    format!("`extends` may go {MAX_GENERATIONS} deep at most"),
+                );
             } else if let Ok([own, parent]) = templates.get_disjoint_mut([index, parent]) {
                 own.inherit(parent);
             }
@@ -112,13 +168,23 @@ impl<'a> Reader<'a> {
     }
 
     /// Adds what the attributes' formulas and bounds read, unless an item brings it.
-    fn with_inputs(&self, mut bases: Bases, brought: &BTreeSet<AttributeId>) -> Vec<(AttributeId, Formula)> {
+    fn with_inputs(
+        &self,
+        mut bases: Bases,
+        brought: &BTreeSet<AttributeId>,
+    ) -> Vec<(AttributeId, Formula)> {
         let mut unread: Vec<_> = bases.keys().copied().collect();
         let mut attributes = Vec::new();
         while let Some(attribute) = unread.pop() {
             let def = &self.content.attributes[attribute];
-            let base = bases.insert(attribute, None).flatten().unwrap_or_else(|| def.base.clone());
-            for input in def.inputs().chain(base.reads.captures.iter().map(|capture| capture.attribute)) {
+            let base = bases
+                .insert(attribute, None)
+                .flatten()
+                .unwrap_or_else(|| def.base.clone());
+            for input in def
+                .inputs()
+                .chain(base.reads.captures.iter().map(|capture| capture.attribute))
+            {
                 if !brought.contains(&input) && !bases.contains_key(&input) {
                     bases.insert(input, None);
                     unread.push(input);
@@ -134,22 +200,45 @@ impl<'a> Reader<'a> {
         let sets = self.document.section("attribute_sets");
         self.list(node, |reader, node| {
             let name = reader.text(node, "a name")?;
-            sets.binary_search_by(|set| set.key.as_str().cmp(name)).ok().or_else(|| {
-                let meant = nearest(name, sets.iter().map(|set| &*set.key).take_while(|_| !reader.problems.is_full()));
-                reader.fail(node.at, Flaw::unknown_word("attribute set", name, meant.as_slice()))
-            })
+            sets.binary_search_by(|set| set.key.as_str().cmp(name))
+                .ok()
+                .or_else(|| {
+                    let meant = nearest(
+                        name,
+                        sets.iter()
+                            .map(|set| &*set.key)
+                            .take_while(|_| !reader.problems.is_full()),
+                    );
+                    reader.fail(
+                        node.at,
+                        Flaw::unknown_word("attribute set", name, meant.as_slice()),
+                    )
+                })
         })
     }
 
     /// A list of names, or a table of starting bases.
     fn bases(&mut self, node: &Node) -> Option<Bases> {
         let Some(entries) = node.as_table() else {
-            return Some(self.read::<Vec<AttributeId>>(node)?.into_iter().map(|attribute| (attribute, None)).collect());
+            return Some(
+                self.read::<Vec<AttributeId>>(node)?
+                    .into_iter()
+                    .map(|attribute| (attribute, None))
+                    .collect(),
+            );
         };
         let base = |entry: &Entry| {
-            let (attribute, base): (AttributeId, _) = self.find_at(&entry.key, entry.at).zip(self.read(&entry.node))?;
+            let (attribute, base): (AttributeId, _) = self
+                .find_at(&entry.key, entry.at)
+                .zip(self.read(&entry.node))?;
             match self.content.attributes[attribute].formula {
-                Some(_) => self.fail(entry.at, format!("`{}` is derived from a formula, so it takes no starting value", entry.key)),
+                Some(_) => self.fail(
+                    entry.at,
+                    format!(
+                        "`{}` is derived from a formula, so it takes no starting value",
+                        entry.key
+                    ),
+                ),
                 None => Some((attribute, Some(base))),
             }
         };
@@ -158,9 +247,18 @@ impl<'a> Reader<'a> {
 }
 
 fn archetype(fields: &mut Fields, sets: &[Template]) -> Template {
-    let parents = fields.or_default::<Vec<ArchetypeId>>("extends").into_iter().map(|parent| parent.0 as usize).collect();
+    let parents = fields
+        .or_default::<Vec<ArchetypeId>>("extends")
+        .into_iter()
+        .map(|parent| parent.0 as usize)
+        .collect();
     let mut bases = fields.with("attributes", Reader::bases).unwrap_or_default();
-    fields.with("sets", Reader::attribute_sets).into_iter().flatten().rev().for_each(|set| inherit_bases(&mut bases, &sets[set].bases));
+    fields
+        .with("sets", Reader::attribute_sets)
+        .into_iter()
+        .flatten()
+        .rev()
+        .for_each(|set| inherit_bases(&mut bases, &sets[set].bases));
     let def = ArchetypeDef {
         attributes: Vec::new(),
         tags: fields.or_default("tags"),
@@ -174,14 +272,25 @@ fn archetype(fields: &mut Fields, sets: &[Template]) -> Template {
     if let Some(experience) = def.experience {
         bases.entry(experience.attribute).or_default();
     }
-    Template { parents, generations: 0, bases, def }
+    Template {
+        parents,
+        generations: 0,
+        bases,
+        def,
+    }
 }
 
 impl FromNode for Experience {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         reader.table(node, |fields| {
-            let (attribute, curve) = (fields.need_with("attribute", Reader::watched_attribute), fields.need("curve"));
-            Some(Self { attribute: attribute?, curve: curve? })
+            let (attribute, curve) = (
+                fields.need_with("attribute", Reader::watched_attribute),
+                fields.need("curve"),
+            );
+            Some(Self {
+                attribute: attribute?,
+                curve: curve?,
+            })
         })
     }
 }
@@ -189,12 +298,23 @@ impl FromNode for Experience {
 impl FromNode for ItemDef {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         reader.definition(node, |fields| {
-            let (slot, bases) = (fields.get::<String>("slot"), fields.with("attributes", Reader::bases).unwrap_or_default());
+            let (slot, bases) = (
+                fields.get::<String>("slot"),
+                fields.with("attributes", Reader::bases).unwrap_or_default(),
+            );
             let Reader { slots, content, .. } = &mut *fields.reader;
             let next_slot = slots.len() as u32;
             Self {
                 slot: slot.map(|name| *slots.entry(name).or_insert(next_slot)),
-                attributes: bases.into_iter().map(|(attribute, base)| (attribute, base.unwrap_or_else(|| content.attributes[attribute].base.clone()))).collect(),
+                attributes: bases
+                    .into_iter()
+                    .map(|(attribute, base)| {
+                        (
+                            attribute,
+                            base.unwrap_or_else(|| content.attributes[attribute].base.clone()),
+                        )
+                    })
+                    .collect(),
                 grants_tags: fields.or_default("grants_tags"),
                 effects: fields.or_default("effects"),
                 abilities: fields.grants("abilities", false),
@@ -225,10 +345,17 @@ impl Fields<'_, '_> {
                 })
             }),
         };
-        self.with(key, |reader, node| reader.list(node, grant)).unwrap_or_default()
+        self.with(key, |reader, node| reader.list(node, grant))
+            .unwrap_or_default()
     }
 }
 
 fn plain_grant(ability: AbilityId) -> AbilityGrant {
-    AbilityGrant { ability, input: None, level: None, at_level: 0, on_remove: Revocation::default() }
+    AbilityGrant {
+        ability,
+        input: None,
+        level: None,
+        at_level: 0,
+        on_remove: Revocation::default(),
+    }
 }

@@ -8,12 +8,22 @@ use crate::curve::{Curve, Interpolation, Key};
 use crate::formula::{Dialect, Expr, Formula, Operator};
 use crate::{AttributeId, ModifierOp};
 
-const HOOK_KEYS: [&str; 6] = ["veto", "pre_execute", "pre_base_change", "pre_change", "post_execute", "hooks"];
+const HOOK_KEYS: [&str; 6] = [
+    "veto",
+    "pre_execute",
+    "pre_base_change",
+    "pre_change",
+    "post_execute",
+    "hooks",
+];
 
 impl FromNode for AttributeDef {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         if node.as_table().is_none() {
-            return Some(Self { base: reader.read(node)?, ..Self::default() });
+            return Some(Self {
+                base: reader.read(node)?,
+                ..Self::default()
+            });
         }
         reader.definition(node, |fields| {
             let def = Self {
@@ -41,27 +51,52 @@ fn hooks(fields: &mut Fields) -> Option<Box<Hooks>> {
         pre_base_change: fields.formula_in(Dialect::Hook, "pre_base_change"),
         pre_change: fields.formula_in(Dialect::Hook, "pre_change"),
         post_execute: fields.get("post_execute"),
-        native: fields.with("hooks", |reader, node| reader.native(node, &reader.natives.hooks)),
+        native: fields.with("hooks", |reader, node| {
+            reader.native(node, &reader.natives.hooks)
+        }),
     };
-    HOOK_KEYS.iter().any(|key| fields.has(key)).then(|| Box::new(hooks))
+    HOOK_KEYS
+        .iter()
+        .any(|key| fields.has(key))
+        .then(|| Box::new(hooks))
 }
 
 fn check_attribute(def: &AttributeDef, fields: &mut Fields) {
     if fields.has("formula") {
-        let keys = ["base", "keep_ratio", "meta", "veto", "pre_execute", "pre_base_change", "post_execute"];
-        fields.reject(&keys, "has no meaning on a derived attribute, whose `formula` gives its base");
+        let keys = [
+            "base",
+            "keep_ratio",
+            "meta",
+            "veto",
+            "pre_execute",
+            "pre_base_change",
+            "post_execute",
+        ];
+        fields.reject(
+            &keys,
+            "has no meaning on a derived attribute, whose `formula` gives its base",
+        );
     } else if def.keep_ratio && !fields.has("max") {
         fields.reject(&["keep_ratio"], "needs a `max` to keep the ratio to");
     }
     let constant = |bound: &Option<Formula>| bound.as_ref()?.as_constant();
-    if constant(&def.min).zip(constant(&def.max)).is_some_and(|(min, max)| min > max) {
+    if constant(&def.min)
+        .zip(constant(&def.max))
+        .is_some_and(|(min, max)| min > max)
+    {
         fields.reject(&["min"], "is above `max`");
     }
 }
 
 impl Reader<'_> {
     /// Notes that something at `at` changes an attribute's base, which rule A7 forbids for derived ones.
-    pub(super) fn note_executed(&mut self, at: Location, attribute: AttributeId, op: ModifierOp, magnitude: &Formula) {
+    pub(super) fn note_executed(
+        &mut self,
+        at: Location,
+        attribute: AttributeId,
+        op: ModifierOp,
+        magnitude: &Formula,
+    ) {
         let def = &self.content.attributes[attribute];
         let lowers = match &magnitude.expr {
             Expr::Number(number) => *number < 0.0,
@@ -79,12 +114,21 @@ impl Reader<'_> {
 
     /// The warning of rule A6.
     pub(super) fn spent_and_held(&self, attribute: AttributeId) -> String {
-        let maximum = self.content.attributes[attribute].max.as_ref().and_then(|max| max.reads.captures.first());
+        let maximum = self.content.attributes[attribute]
+            .max
+            .as_ref()
+            .and_then(|max| max.reads.captures.first());
         let advice = match maximum {
-            Some(capture) => format!("modify its maximum, `{}`, instead", self.content.name(capture.attribute)),
+            Some(capture) => format!(
+                "modify its maximum, `{}`, instead",
+                self.content.name(capture.attribute)
+            ),
             None => "give it an attribute as its maximum, and modify that instead".into(),
         };
-        format!("`{}` is spent elsewhere, and what a held modifier adds to it cannot be spent; {advice}", self.content.name(attribute))
+        format!(
+            "`{}` is spent elsewhere, and what a held modifier adds to it cannot be spent; {advice}",
+            self.content.name(attribute)
+        )
     }
 }
 
@@ -96,7 +140,12 @@ impl FromNode for Curve {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         reader.definition(node, |fields| {
             let interpolation = fields.or_default("interpolation");
-            Self { keys: fields.need_with("keys", |reader, node| keys(reader, node, interpolation)).unwrap_or_default(), interpolation }
+            Self {
+                keys: fields
+                    .need_with("keys", |reader, node| keys(reader, node, interpolation))
+                    .unwrap_or_default(),
+                interpolation,
+            }
         })
     }
 }
@@ -106,19 +155,44 @@ fn keys(reader: &mut Reader, node: &Node, interpolation: Interpolation) -> Optio
         return reader.fail(node.at, "a curve needs at least one key");
     }
     let mut last_level = f32::NEG_INFINITY;
-    reader.list(node, |reader, node| match key(reader, node, interpolation)? {
-        key if std::mem::replace(&mut last_level, key.level) < key.level => Some(key),
-        _ => reader.fail(node.at, "each key's level must be above the one before"),
+    reader.list(node, |reader, node| {
+        match key(reader, node, interpolation)? {
+            key if std::mem::replace(&mut last_level, key.level) < key.level => Some(key),
+            _ => reader.fail(node.at, "each key's level must be above the one before"),
+        }
     })
 }
 
 fn key(reader: &mut Reader, node: &Node, interpolation: Interpolation) -> Option<Key> {
-    let Value::List(parts) = &node.value else { return reader.wrong_type(node, "a key such as `[1, 20]`") };
-    let numbers: Vec<f32> = parts.iter().map(|part| reader.read(part)).collect::<Option<_>>()?;
+    let Value::List(parts) = &node.value else {
+        return reader.wrong_type(node, "a key such as `[1, 20]`");
+    };
+    let numbers: Vec<f32> = parts
+        .iter()
+        .map(|part| reader.read(part))
+        .collect::<Option<_>>()?;
     match (&numbers[..], interpolation) {
-        (&[level, value], _) => Some(Key { level, value, arrive: 0.0, leave: 0.0 }),
-        (&[level, value, tangent], Interpolation::Cubic) => Some(Key { level, value, arrive: tangent, leave: tangent }),
-        (&[level, value, arrive, leave], Interpolation::Cubic) => Some(Key { level, value, arrive, leave }),
-        _ => reader.fail(node.at, "a key is `[level, value]`; only on a cubic curve may one or two tangents follow"),
+        (&[level, value], _) => Some(Key {
+            level,
+            value,
+            arrive: 0.0,
+            leave: 0.0,
+        }),
+        (&[level, value, tangent], Interpolation::Cubic) => Some(Key {
+            level,
+            value,
+            arrive: tangent,
+            leave: tangent,
+        }),
+        (&[level, value, arrive, leave], Interpolation::Cubic) => Some(Key {
+            level,
+            value,
+            arrive,
+            leave,
+        }),
+        _ => reader.fail(
+            node.at,
+            "a key is `[level, value]`; only on a cubic curve may one or two tangents follow",
+        ),
     }
 }

@@ -3,14 +3,27 @@
 use super::values::keywords;
 use super::{Fields, FromNode, Reader};
 use crate::content::node::Node;
-use crate::effect::{Additional, CueDef, Duration, EffectDef, EffectFilter, Expiry, MAX_MODIFIERS, ModifierDef, Overflow, Period, Resume, Stacking, Upheaval};
+use crate::effect::{
+    Additional, CueDef, Duration, EffectDef, EffectFilter, Expiry, MAX_MODIFIERS, ModifierDef,
+    Overflow, Period, Resume, Stacking, Upheaval,
+};
 use crate::formula::Formula;
 use crate::tag::Requirement;
 use crate::{AttributeId, ModifierOp};
 
 /// What only an effect that stays on its target can do.
 const LASTING_KEYS: &[&str] = &[
-    "period", "stacking", "grants_tags", "blocks_abilities", "grants_abilities", "ongoing", "immune_to", "on_expire", "on_remove", "on_end", "survives",
+    "period",
+    "stacking",
+    "grants_tags",
+    "blocks_abilities",
+    "grants_abilities",
+    "ongoing",
+    "immune_to",
+    "on_expire",
+    "on_remove",
+    "on_end",
+    "survives",
 ];
 
 keywords! {
@@ -25,11 +38,19 @@ impl FromNode for EffectDef {
         reader.definition(node, |fields| {
             let executes = fields.has("period") || !fields.has("duration");
             reject_meaningless_keys(fields, executes);
-            let requirement = |fields: &mut Fields, key| fields.get(key).filter(|requirement: &Requirement| !requirement.is_empty());
+            let requirement = |fields: &mut Fields, key| {
+                fields
+                    .get(key)
+                    .filter(|requirement: &Requirement| !requirement.is_empty())
+            };
             Self {
                 duration: fields.or_default("duration"),
                 period: period(fields),
-                modifiers: fields.with("modifiers", |reader, node| modifiers(reader, node, executes)).unwrap_or_default(),
+                modifiers: fields
+                    .with("modifiers", |reader, node| {
+                        modifiers(reader, node, executes)
+                    })
+                    .unwrap_or_default(),
                 executions: fields.or_default("executions"),
                 stacking: fields.get("stacking"),
                 tags: fields.or_default("tags"),
@@ -39,7 +60,13 @@ impl FromNode for EffectDef {
                 cues: fields.or_default("cues"),
                 application: requirement(fields, "application"),
                 check: fields.get("check"),
-                chance: fields.with("chance", |reader, node| reader.formula_where(node, |chance| (0.0..=1.0).contains(&chance), "a chance runs from 0 to 1")),
+                chance: fields.with("chance", |reader, node| {
+                    reader.formula_where(
+                        node,
+                        |chance| (0.0..=1.0).contains(&chance),
+                        "a chance runs from 0 to 1",
+                    )
+                }),
                 ongoing: requirement(fields, "ongoing"),
                 removal: requirement(fields, "removal"),
                 removes: fields.or_default("removes"),
@@ -58,10 +85,16 @@ impl FromNode for EffectDef {
 
 fn reject_meaningless_keys(fields: &mut Fields, executes: bool) {
     if !fields.has("duration") {
-        fields.reject(LASTING_KEYS, "has no meaning on an instant effect; give the effect a `duration`");
+        fields.reject(
+            LASTING_KEYS,
+            "has no meaning on an instant effect; give the effect a `duration`",
+        );
     }
     if !fields.has("period") {
-        fields.reject(&["execute_on_apply", "on_resume"], "has no meaning without a `period`");
+        fields.reject(
+            &["execute_on_apply", "on_resume"],
+            "has no meaning without a `period`",
+        );
     }
     if !executes {
         fields.reject(&["executions"], "run only in instant and periodic effects; give the effect a `period`, or no `duration`");
@@ -72,8 +105,15 @@ impl FromNode for Duration {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         Some(match node.as_text() {
             Some("infinite") => Self::Infinite,
-            Some(word) if word.eq_ignore_ascii_case("infinite") || word == "forever" || word == "instant" => {
-                reader.report(node.at, "a duration is a number, a formula or \"infinite\"; an instant effect has none");
+            Some(word)
+                if word.eq_ignore_ascii_case("infinite")
+                    || word == "forever"
+                    || word == "instant" =>
+            {
+                reader.report(
+                    node.at,
+                    "a duration is a number, a formula or \"infinite\"; an instant effect has none",
+                );
                 Self::Infinite
             }
             _ => Self::Timed(reader.read(node).unwrap_or_default()),
@@ -82,19 +122,36 @@ impl FromNode for Duration {
 }
 
 fn period(fields: &mut Fields) -> Option<Period> {
-    let length = fields.with("period", |reader, node| reader.formula_where(node, |period| period > 0.0, "a period must be above 0"));
-    let (execute_on_apply, on_resume) = (fields.get("execute_on_apply").unwrap_or(true), fields.or_default("on_resume"));
-    Some(Period { length: length?, execute_on_apply, on_resume })
+    let length = fields.with("period", |reader, node| {
+        reader.formula_where(node, |period| period > 0.0, "a period must be above 0")
+    });
+    let (execute_on_apply, on_resume) = (
+        fields.get("execute_on_apply").unwrap_or(true),
+        fields.or_default("on_resume"),
+    );
+    Some(Period {
+        length: length?,
+        execute_on_apply,
+        on_resume,
+    })
 }
 
 fn modifiers(reader: &mut Reader, node: &Node, executes: bool) -> Option<Vec<ModifierDef>> {
     if let Some(extra) = node.items().get(MAX_MODIFIERS) {
-        return reader.fail(extra.at, format!("an effect may have {MAX_MODIFIERS} modifiers at most"));
+        return reader.fail(
+            extra.at,
+            format!("an effect may have {MAX_MODIFIERS} modifiers at most"),
+        );
     }
     reader.list(node, |reader, node| {
         let modifier: ModifierDef = reader.read(node)?;
         if executes {
-            reader.note_executed(node.at, modifier.attribute, modifier.op, &modifier.magnitude);
+            reader.note_executed(
+                node.at,
+                modifier.attribute,
+                modifier.op,
+                &modifier.magnitude,
+            );
         } else {
             reader.held.entry(modifier.attribute).or_insert(node.at);
         }
@@ -106,17 +163,32 @@ impl FromNode for ModifierDef {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         reader.table(node, |fields| {
             let (attribute, operation) = (fields.need("attribute"), fields.operation());
-            let requirements = [fields.with("source", Reader::source_requirement).unwrap_or_default(), fields.or_default("target")];
-            let requirements = (!requirements.iter().all(Requirement::is_empty)).then(|| Box::new(requirements));
+            let requirements = [
+                fields
+                    .with("source", Reader::source_requirement)
+                    .unwrap_or_default(),
+                fields.or_default("target"),
+            ];
+            let requirements =
+                (!requirements.iter().all(Requirement::is_empty)).then(|| Box::new(requirements));
             let (op, magnitude) = operation?;
-            Some(Self { requirements, ..Self::plain(attribute?, op, magnitude) })
+            Some(Self {
+                requirements,
+                ..Self::plain(attribute?, op, magnitude)
+            })
         })
     }
 }
 
 impl ModifierDef {
     pub(super) fn plain(attribute: AttributeId, op: ModifierOp, magnitude: Formula) -> Self {
-        Self { attribute, op, live: magnitude.is_live(), magnitude, requirements: None }
+        Self {
+            attribute,
+            op,
+            live: magnitude.is_live(),
+            magnitude,
+            requirements: None,
+        }
     }
 }
 
@@ -124,7 +196,10 @@ impl Fields<'_, '_> {
     /// The one key that names an operator, with its magnitude.
     pub(super) fn operation(&mut self) -> Option<(ModifierOp, Formula)> {
         let (key, node) = self.need_one_of(&ModifierOp::ALL.map(ModifierOp::key))?;
-        Some((ModifierOp::ALL.into_iter().find(|op| op.key() == key)?, self.reader.read(node)?))
+        Some((
+            ModifierOp::ALL.into_iter().find(|op| op.key() == key)?,
+            self.reader.read(node)?,
+        ))
     }
 }
 
@@ -132,8 +207,15 @@ impl FromNode for Stacking {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         reader.table(node, |fields| {
             Some(Self {
-                by_source: fields.with("by", |reader, node| reader.keyword(node, &[("target", false), ("source", true)])).unwrap_or(false),
-                limit: fields.get("limit").filter(|&limit: &u16| limit > 0).unwrap_or(u16::MAX),
+                by_source: fields
+                    .with("by", |reader, node| {
+                        reader.keyword(node, &[("target", false), ("source", true)])
+                    })
+                    .unwrap_or(false),
+                limit: fields
+                    .get("limit")
+                    .filter(|&limit: &u16| limit > 0)
+                    .unwrap_or(u16::MAX),
                 restart_duration: fields.get("restart_duration").unwrap_or(true),
                 restart_period: fields.get("restart_period").unwrap_or(true),
                 on_expire: fields.or_default("on_expire"),
@@ -147,18 +229,36 @@ impl FromNode for Stacking {
 impl FromNode for CueDef {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         if node.as_table().is_none() {
-            return Some(Self { tag: reader.cue(node)?, magnitude: None });
+            return Some(Self {
+                tag: reader.cue(node)?,
+                magnitude: None,
+            });
         }
-        reader.table(node, |fields| Some(Self { magnitude: fields.get("magnitude"), tag: fields.need_with("cue", Reader::cue)? }))
+        reader.table(node, |fields| {
+            Some(Self {
+                magnitude: fields.get("magnitude"),
+                tag: fields.need_with("cue", Reader::cue)?,
+            })
+        })
     }
 }
 
 impl FromNode for Additional {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         if node.as_table().is_none() {
-            return Some(Self { effect: reader.read(node)?, source: Requirement::default() });
+            return Some(Self {
+                effect: reader.read(node)?,
+                source: Requirement::default(),
+            });
         }
-        reader.table(node, |fields| Some(Self { source: fields.with("source", Reader::source_requirement).unwrap_or_default(), effect: fields.need("effect")? }))
+        reader.table(node, |fields| {
+            Some(Self {
+                source: fields
+                    .with("source", Reader::source_requirement)
+                    .unwrap_or_default(),
+                effect: fields.need("effect")?,
+            })
+        })
     }
 }
 

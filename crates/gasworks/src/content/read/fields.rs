@@ -19,16 +19,30 @@ pub(super) struct Fields<'f, 'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn table<T>(&mut self, node: &Node, read: impl FnOnce(&mut Fields<'_, 'a>) -> Option<T>) -> Option<T> {
+    pub(super) fn table<T>(
+        &mut self,
+        node: &Node,
+        read: impl FnOnce(&mut Fields<'_, 'a>) -> Option<T>,
+    ) -> Option<T> {
         let entries = self.entries(node)?;
-        let mut fields = Fields { reader: self, at: node.at, entries, asked: SmallVec::new(), missing: Vec::new() };
+        let mut fields = Fields {
+            reader: self,
+            at: node.at,
+            entries,
+            asked: SmallVec::new(),
+            missing: Vec::new(),
+        };
         let result = read(&mut fields);
         fields.finish(result.is_some());
         result
     }
 
     /// A table that may have a description.
-    pub(super) fn definition<T>(&mut self, node: &Node, read: impl FnOnce(&mut Fields<'_, 'a>) -> T) -> Option<T> {
+    pub(super) fn definition<T>(
+        &mut self,
+        node: &Node,
+        read: impl FnOnce(&mut Fields<'_, 'a>) -> T,
+    ) -> Option<T> {
         self.table(node, |fields| {
             fields.get::<String>("description");
             Some(read(fields))
@@ -48,7 +62,11 @@ impl<'f, 'a> Fields<'f, 'a> {
         self.entry(key).map(|entry| &entry.node)
     }
 
-    pub fn with<T>(&mut self, key: &'static str, read: impl FnOnce(&mut Reader<'a>, &'f Node) -> Option<T>) -> Option<T> {
+    pub fn with<T>(
+        &mut self,
+        key: &'static str,
+        read: impl FnOnce(&mut Reader<'a>, &'f Node) -> Option<T>,
+    ) -> Option<T> {
         let node = self.node(key)?;
         read(self.reader, node)
     }
@@ -61,7 +79,11 @@ impl<'f, 'a> Fields<'f, 'a> {
         self.get(key).unwrap_or_default()
     }
 
-    pub fn need_with<T>(&mut self, key: &'static str, read: impl FnOnce(&mut Reader<'a>, &'f Node) -> Option<T>) -> Option<T> {
+    pub fn need_with<T>(
+        &mut self,
+        key: &'static str,
+        read: impl FnOnce(&mut Reader<'a>, &'f Node) -> Option<T>,
+    ) -> Option<T> {
         let (_, node) = self.need_one_of(&[key])?;
         read(self.reader, node)
     }
@@ -77,10 +99,18 @@ impl<'f, 'a> Fields<'f, 'a> {
 
     /// Whichever of `keys` is there. A second one is a problem.
     pub fn one_of(&mut self, keys: &[&'static str]) -> Option<(&'static str, &'f Node)> {
-        let mut found: SmallVec<[_; 2]> = keys.iter().filter_map(|&key| Some((key, self.node(key)?))).collect();
+        let mut found: SmallVec<[_; 2]> = keys
+            .iter()
+            .filter_map(|&key| Some((key, self.node(key)?)))
+            .collect();
         found.sort_by_key(|(_, node)| node.at.span().start);
         let (first, others) = found.split_first()?;
-        others.iter().for_each(|(other, _)| self.reject(&[other], &format!("cannot stand in one table with `{}`", first.0)));
+        others.iter().for_each(|(other, _)| {
+            self.reject(
+                &[other],
+                &format!("cannot stand in one table with `{}`", first.0),
+            )
+        });
         Some(*first)
     }
 
@@ -94,8 +124,13 @@ impl<'f, 'a> Fields<'f, 'a> {
 
     /// Reports each of `keys` that is there. `why` continues a sentence that starts with the key.
     pub fn reject(&mut self, keys: &[&str], why: &str) {
-        for entry in self.entries.iter().filter(|entry| keys.contains(&&*entry.key)) {
-            self.reader.report(entry.at, format!("`{}` {why}", entry.key));
+        for entry in self
+            .entries
+            .iter()
+            .filter(|entry| keys.contains(&&*entry.key))
+        {
+            self.reader
+                .report(entry.at, format!("`{}` {why}", entry.key));
         }
     }
 
@@ -106,14 +141,23 @@ impl<'f, 'a> Fields<'f, 'a> {
     /// A reader that gave up has not asked for all its keys, so then only clear slips are reported.
     /// A misspelt key is one problem, and not also a missing one.
     fn finish(mut self, complete: bool) {
-        for entry in self.entries.iter().filter(|entry| !self.asked.contains(&&*entry.key)) {
+        for entry in self
+            .entries
+            .iter()
+            .filter(|entry| !self.asked.contains(&&*entry.key))
+        {
             let meant = nearest(&entry.key, self.asked.iter().copied());
             let missing_before = self.missing.len();
-            self.missing.retain(|keys| meant.is_none_or(|meant| !keys.contains(&meant)));
+            self.missing
+                .retain(|keys| meant.is_none_or(|meant| !keys.contains(&meant)));
             if complete || self.missing.len() < missing_before {
-                self.reader.report(entry.at, Flaw::unknown_word("key", &entry.key, &self.asked));
+                self.reader
+                    .report(entry.at, Flaw::unknown_word("key", &entry.key, &self.asked));
             }
         }
-        self.missing.iter().for_each(|keys| self.reader.report(self.at, Flaw::Missing(alternatives(keys))));
+        self.missing.iter().for_each(|keys| {
+            self.reader
+                .report(self.at, Flaw::Missing(alternatives(keys)))
+        });
     }
 }

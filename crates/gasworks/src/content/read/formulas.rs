@@ -15,7 +15,9 @@ impl FromNode for Formula {
             Value::Number(_) => reader.read(node).map(Self::constant),
             Value::Flag(flag) => Some(Self::constant(f32::from(*flag))),
             Value::Text(text) => reader.parse_formula(node, text, 0),
-            Value::List(_) | Value::Table(_) => reader.wrong_type(node, "a number, or a formula in quotes"),
+            Value::List(_) | Value::Table(_) => {
+                reader.wrong_type(node, "a number, or a formula in quotes")
+            }
         }
     }
 }
@@ -29,9 +31,18 @@ impl Reader<'_> {
     }
 
     /// A formula that, if it is a constant, passes `test`.
-    pub(super) fn formula_where(&mut self, node: &Node, test: fn(f32) -> bool, otherwise: &str) -> Option<Formula> {
+    pub(super) fn formula_where(
+        &mut self,
+        node: &Node,
+        test: fn(f32) -> bool,
+        otherwise: &str,
+    ) -> Option<Formula> {
         let formula: Formula = self.read(node)?;
-        if formula.as_constant().is_none_or(test) { Some(formula) } else { self.fail(node.at, otherwise) }
+        if formula.as_constant().is_none_or(test) {
+            Some(formula)
+        } else {
+            self.fail(node.at, otherwise)
+        }
     }
 
     /// A length, speed or time.
@@ -40,16 +51,37 @@ impl Reader<'_> {
     }
 
     /// The formula that starts `skip` bytes into the node's `text`.
-    pub(super) fn parse_formula(&mut self, node: &Node, text: &str, skip: usize) -> Option<Formula> {
+    pub(super) fn parse_formula(
+        &mut self,
+        node: &Node,
+        text: &str,
+        skip: usize,
+    ) -> Option<Formula> {
         let dialect = self.current.dialect;
         match formula::parse(&text[skip..], dialect, self) {
-            Err((flaw, range)) => self.fail(self.within(node, text, range.start + skip..range.end + skip), flaw),
-            Ok(formula) if formula.as_constant().is_some_and(|value| !value.is_finite()) => self.fail(node.at, "this formula's result is not a finite number"),
+            Err((flaw, range)) => self.fail(
+                self.within(node, text, range.start + skip..range.end + skip),
+                flaw,
+            ),
+            Ok(formula)
+                if formula
+                    .as_constant()
+                    .is_some_and(|value| !value.is_finite()) =>
+            {
+                self.fail(node.at, "this formula's result is not a finite number")
+            }
             Ok(formula) => {
                 let (links, reads) = (&mut self.content.links, &formula.reads);
-                links.reads_source_tags |= reads.source_tags && matches!(dialect, Dialect::Effect | Dialect::Execution);
-                links.reads_source_tags |= reads.captures.iter().any(|capture| capture.source_tag.is_some());
-                links.reads_target_tags |= reads.captures.iter().any(|capture| capture.target_tag.is_some());
+                links.reads_source_tags |=
+                    reads.source_tags && matches!(dialect, Dialect::Effect | Dialect::Execution);
+                links.reads_source_tags |= reads
+                    .captures
+                    .iter()
+                    .any(|capture| capture.source_tag.is_some());
+                links.reads_target_tags |= reads
+                    .captures
+                    .iter()
+                    .any(|capture| capture.target_tag.is_some());
                 Some(formula)
             }
         }
@@ -57,8 +89,13 @@ impl Reader<'_> {
 
     /// Where part of a string is in its file. Escapes shift it, so with those it is the whole string.
     fn within(&self, node: &Node, text: &str, part: Range<usize>) -> Location {
-        let written = self.document.sources[node.at.file as usize].text.get(node.at.span());
-        match written.and_then(|written| written.find(text)).map(|quotes| node.at.span().start + quotes) {
+        let written = self.document.sources[node.at.file as usize]
+            .text
+            .get(node.at.span());
+        match written
+            .and_then(|written| written.find(text))
+            .map(|quotes| node.at.span().start + quotes)
+        {
             Some(start) => Location::new(node.at.file, start + part.start..start + part.end),
             None => node.at,
         }
@@ -72,13 +109,29 @@ impl Names for Reader<'_> {
             if self.curve(name).is_some() {
                 return format!("`{name}` is a curve; write `{name}(level)`").into();
             }
-            let words = self.current.locals.iter().map(String::as_str).chain(["level", "stacks", "value"]);
-            UnknownName::new(Kind::Attribute, name, catalogue.names(Kind::Attribute).chain(words).take_while(|_| !self.problems.is_full())).into()
+            let words = self
+                .current
+                .locals
+                .iter()
+                .map(String::as_str)
+                .chain(["level", "stacks", "value"]);
+            UnknownName::new(
+                Kind::Attribute,
+                name,
+                catalogue
+                    .names(Kind::Attribute)
+                    .chain(words)
+                    .take_while(|_| !self.problems.is_full()),
+            )
+            .into()
         })
     }
 
     fn is_attribute(&self, name: &str) -> bool {
-        self.content.catalogue.index(Kind::Attribute, name).is_some()
+        self.content
+            .catalogue
+            .index(Kind::Attribute, name)
+            .is_some()
     }
 
     fn tag(&self, name: &str) -> Result<Tag, Flaw> {
@@ -90,7 +143,10 @@ impl Names for Reader<'_> {
     }
 
     fn calculation(&self, name: &str) -> Option<usize> {
-        self.natives.calculations.binary_search_by(|known| known.as_str().cmp(name)).ok()
+        self.natives
+            .calculations
+            .binary_search_by(|known| known.as_str().cmp(name))
+            .ok()
     }
 
     fn local(&self, name: &str) -> Option<usize> {
@@ -98,8 +154,16 @@ impl Names for Reader<'_> {
     }
 
     fn unknown_function(&self, name: &str, functions: &[&str]) -> Flaw {
-        let defined = self.content.catalogue.names(Kind::Curve).chain(self.natives.calculations.iter().map(String::as_str));
-        let known = functions.iter().copied().chain(defined).take_while(|_| !self.problems.is_full());
+        let defined = self
+            .content
+            .catalogue
+            .names(Kind::Curve)
+            .chain(self.natives.calculations.iter().map(String::as_str));
+        let known = functions
+            .iter()
+            .copied()
+            .chain(defined)
+            .take_while(|_| !self.problems.is_full());
         Flaw::unknown_word("function or curve", name, nearest(name, known).as_slice())
     }
 

@@ -67,7 +67,16 @@ struct Current<'a> {
 impl<'a> Reader<'a> {
     pub fn new(document: &'a Document, natives: &'a NativeNames, problems: Problems) -> Self {
         let (content, current) = (Definitions::default(), Current::default());
-        Self { document, natives, problems, content, current, slots: BTreeMap::new(), spent: BTreeSet::new(), held: BTreeMap::new() }
+        Self {
+            document,
+            natives,
+            problems,
+            content,
+            current,
+            slots: BTreeMap::new(),
+            spent: BTreeSet::new(),
+            held: BTreeMap::new(),
+        }
     }
 
     pub fn read_all(mut self) -> Result<Definitions, ContentErrors> {
@@ -84,8 +93,14 @@ impl<'a> Reader<'a> {
         self.content.abilities = self.definitions("abilities", Dialect::Ability);
         self.read_archetypes();
         for cycle in link::rank_attributes(&mut self.content) {
-            let names = cycle.iter().map(|&attribute| self.content.name(attribute).into()).collect();
-            self.report(self.document.section("attributes")[usize::from(cycle[0].0)].at, Flaw::Cycle(names));
+            let names = cycle
+                .iter()
+                .map(|&attribute| self.content.name(attribute).into())
+                .collect();
+            self.report(
+                self.document.section("attributes")[usize::from(cycle[0].0)].at,
+                Flaw::Cycle(names),
+            );
         }
         self.problems.check()?;
         link::link(&mut self.content);
@@ -94,18 +109,35 @@ impl<'a> Reader<'a> {
 
     fn finish(mut self) -> Definitions {
         let (document, mut warnings) = (self.document, Problems::default());
-        for (&attribute, &at) in self.held.iter().filter(|(attribute, _)| self.spent.contains(attribute)) {
+        for (&attribute, &at) in self
+            .held
+            .iter()
+            .filter(|(attribute, _)| self.spent.contains(attribute))
+        {
             warnings.add_at(&document.sources, at, self.spent_and_held(attribute));
         }
         let catalogue = &mut self.content.catalogue;
         catalogue.warnings = warnings.take_sorted();
         catalogue.hash = document.hash();
-        catalogue.game = document.section("game").iter().map(|entry| (entry.key.clone(), document.sources[entry.at.file as usize].clone())).collect();
+        catalogue.game = document
+            .section("game")
+            .iter()
+            .map(|entry| {
+                (
+                    entry.key.clone(),
+                    document.sources[entry.at.file as usize].clone(),
+                )
+            })
+            .collect();
         self.content
     }
 
     /// A definition that cannot be read leaves a blank, so that the ids after it still fit.
-    fn definitions<H, T: FromNode + Default>(&mut self, section: &str, dialect: Dialect) -> ById<H, T> {
+    fn definitions<H, T: FromNode + Default>(
+        &mut self,
+        section: &str,
+        dialect: Dialect,
+    ) -> ById<H, T> {
         let entries = self.document.section(section);
         let read = |entry: &'a Entry| {
             self.begin(section, entry, dialect);
@@ -116,7 +148,12 @@ impl<'a> Reader<'a> {
 
     fn begin(&mut self, section: &str, entry: &'a Entry, dialect: Dialect) {
         let roll = Cause::named(section).then(Cause::named(&entry.key).to_bits());
-        self.current = Current { name: &entry.key, dialect, roll, ..Current::default() };
+        self.current = Current {
+            name: &entry.key,
+            dialect,
+            roll,
+            ..Current::default()
+        };
     }
 
     fn read<T: FromNode>(&mut self, node: &Node) -> Option<T> {
@@ -133,7 +170,13 @@ impl<'a> Reader<'a> {
     }
 
     fn wrong_type<T>(&mut self, node: &Node, expected: &'static str) -> Option<T> {
-        self.fail(node.at, Flaw::WrongType { expected, found: node.type_name() })
+        self.fail(
+            node.at,
+            Flaw::WrongType {
+                expected,
+                found: node.type_name(),
+            },
+        )
     }
 
     fn text<'n>(&mut self, node: &'n Node, expected: &'static str) -> Option<&'n str> {
@@ -147,8 +190,14 @@ impl<'a> Reader<'a> {
     /// The search for the nearest name is slow, and is left out once nobody would see its result.
     fn find<H: Handle>(&self, name: &str) -> Result<H, Flaw> {
         let catalogue = &self.content.catalogue;
-        let known = || catalogue.names(H::KIND).take_while(|_| !self.problems.is_full());
-        catalogue.get(name).ok_or_else(|| UnknownName::new(H::KIND, name, known()).into())
+        let known = || {
+            catalogue
+                .names(H::KIND)
+                .take_while(|_| !self.problems.is_full())
+        };
+        catalogue
+            .get(name)
+            .ok_or_else(|| UnknownName::new(H::KIND, name, known()).into())
     }
 
     fn find_at<H: Handle>(&mut self, name: &str, at: Location) -> Option<H> {
@@ -158,9 +207,24 @@ impl<'a> Reader<'a> {
     /// The index of a game's own code among `known`.
     fn native(&mut self, node: &Node, known: &[String]) -> Option<usize> {
         let name = self.text(node, "a name")?;
-        known.iter().position(|known| known == name).or_else(|| match known {
-            [] => self.fail(node.at, format!("`{name}` is neither registered by the game nor declared under `[native]`")),
-            _ => self.fail(node.at, Flaw::unknown_word("native name", name, &known.iter().map(String::as_str).collect::<Vec<_>>())),
-        })
+        known
+            .iter()
+            .position(|known| known == name)
+            .or_else(|| match known {
+                [] => self.fail(
+                    node.at,
+                    format!(
+                        "`{name}` is neither registered by the game nor declared under `[native]`"
+                    ),
+                ),
+                _ => self.fail(
+                    node.at,
+                    Flaw::unknown_word(
+                        "native name",
+                        name,
+                        &known.iter().map(String::as_str).collect::<Vec<_>>(),
+                    ),
+                ),
+            })
     }
 }

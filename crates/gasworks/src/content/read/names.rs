@@ -25,7 +25,9 @@ const SECTIONS: [(&str, Kind); 9] = [
 ];
 
 /// Words that formulas could no longer say if an attribute or a `let` took them.
-const RESERVED: [&str; 10] = ["and", "or", "not", "true", "false", "level", "stacks", "value", "source", "target"];
+const RESERVED: [&str; 10] = [
+    "and", "or", "not", "true", "false", "level", "stacks", "value", "source", "target",
+];
 
 pub(super) fn is_reserved(name: &str) -> bool {
     RESERVED.contains(&name) || name.starts_with("source.") || name.starts_with("target.")
@@ -42,28 +44,52 @@ impl Reader<'_> {
                 self.declare(kind, &entry.key, entry.at)?;
             }
         }
-        for entry in self.document.section("attributes").iter().filter(|entry| is_reserved(&entry.key)) {
-            self.report(entry.at, format!("`{}` has a meaning of its own in formulas; choose another name", entry.key));
+        for entry in self
+            .document
+            .section("attributes")
+            .iter()
+            .filter(|entry| is_reserved(&entry.key))
+        {
+            self.report(
+                entry.at,
+                format!(
+                    "`{}` has a meaning of its own in formulas; choose another name",
+                    entry.key
+                ),
+            );
         }
         self.declare_redirects();
         Some(())
     }
 
     pub(super) fn declare(&mut self, kind: Kind, name: &str, at: Location) -> Option<usize> {
-        let most = if kind == Kind::Input { MAX_INPUTS } else { kind.capacity() };
+        let most = if kind == Kind::Input {
+            MAX_INPUTS
+        } else {
+            kind.capacity()
+        };
         if self.content.catalogue.count(kind) >= most {
-            return self.fail(at, format!("this is one {kind} too many; content may have {most}"));
+            return self.fail(
+                at,
+                format!("this is one {kind} too many; content may have {most}"),
+            );
         }
         Some(self.content.catalogue.add(kind, name))
     }
 
     pub(super) fn check_name(&mut self, name: &str, at: Location) -> Option<()> {
         if name.len() > MAX_NAME_BYTES {
-            self.fail(at, format!("a name may be {MAX_NAME_BYTES} bytes long at most"))
+            self.fail(
+                at,
+                format!("a name may be {MAX_NAME_BYTES} bytes long at most"),
+            )
         } else if name.is_empty() || name.trim() != name {
             self.fail(at, "a name cannot be empty, or start or end with a space")
         } else if name.contains(|letter: char| letter.is_control() || letter == '`') {
-            self.fail(at, "a name cannot contain a backtick or a control character")
+            self.fail(
+                at,
+                "a name cannot contain a backtick or a control character",
+            )
         } else {
             Some(())
         }
@@ -78,7 +104,10 @@ impl Reader<'_> {
             }
         }
         for section in ["abilities", "archetypes", "effects", "items"] {
-            self.document.section(section).iter().for_each(|entry| find_bindings(&entry.node, &mut inputs));
+            self.document
+                .section(section)
+                .iter()
+                .for_each(|entry| find_bindings(&entry.node, &mut inputs));
         }
         inputs.into_iter().try_for_each(|(name, at)| {
             self.check_name(name, at);
@@ -89,46 +118,95 @@ impl Reader<'_> {
     /// Rule T6. An old name stands for whatever has the new one, of any kind.
     fn declare_redirects(&mut self) {
         let entries = self.document.section("redirects");
-        let redirects: HashMap<_, _> = entries.iter().filter_map(|entry| Some((entry.key.to_lowercase(), entry.node.as_text()?))).collect();
-        let resolved: Vec<_> = entries.iter().filter_map(|entry| Some((entry, self.resolve_redirect(entry, &redirects)?))).collect();
+        let redirects: HashMap<_, _> = entries
+            .iter()
+            .filter_map(|entry| Some((entry.key.to_lowercase(), entry.node.as_text()?)))
+            .collect();
+        let resolved: Vec<_> = entries
+            .iter()
+            .filter_map(|entry| Some((entry, self.resolve_redirect(entry, &redirects)?)))
+            .collect();
         for (entry, targets) in resolved {
-            targets.into_iter().for_each(|(kind, index)| self.content.catalogue.redirect(kind, &entry.key, index));
+            targets
+                .into_iter()
+                .for_each(|(kind, index)| self.content.catalogue.redirect(kind, &entry.key, index));
         }
     }
 
-    fn resolve_redirect(&mut self, entry: &Entry, redirects: &HashMap<String, &str>) -> Option<Vec<(Kind, usize)>> {
+    fn resolve_redirect(
+        &mut self,
+        entry: &Entry,
+        redirects: &HashMap<String, &str>,
+    ) -> Option<Vec<(Kind, usize)>> {
         let mut chain = vec![&*entry.key, self.text(&entry.node, "the new name")?];
         loop {
             let name = chain[chain.len() - 1];
             let targets = self.everything_named(name);
-            if let Some((kind, _)) = targets.iter().find(|&&(kind, _)| self.content.catalogue.index(kind, &entry.key).is_some()) {
-                return self.fail(entry.at, format!("the {kind} `{}` still exists, so it cannot be redirected", entry.key));
+            if let Some((kind, _)) = targets
+                .iter()
+                .find(|&&(kind, _)| self.content.catalogue.index(kind, &entry.key).is_some())
+            {
+                return self.fail(
+                    entry.at,
+                    format!(
+                        "the {kind} `{}` still exists, so it cannot be redirected",
+                        entry.key
+                    ),
+                );
             }
             match redirects.get(&name.to_lowercase()) {
                 _ if !targets.is_empty() => return Some(targets),
                 None => return self.fail(entry.node.at, self.unknown_redirect_target(name)),
-                Some(_) if chain[..chain.len() - 1].iter().any(|earlier| earlier.to_lowercase() == name.to_lowercase()) => {
-                    return self.fail(entry.at, Flaw::Cycle(chain.into_iter().map(String::from).collect()));
+                Some(_)
+                    if chain[..chain.len() - 1]
+                        .iter()
+                        .any(|earlier| earlier.to_lowercase() == name.to_lowercase()) =>
+                {
+                    return self.fail(
+                        entry.at,
+                        Flaw::Cycle(chain.into_iter().map(String::from).collect()),
+                    );
                 }
-                Some(_) if chain.len() > MAX_REDIRECTS_IN_A_ROW => return self.fail(entry.at, format!("{MAX_REDIRECTS_IN_A_ROW} redirects may follow each other at most")),
+                Some(_) if chain.len() > MAX_REDIRECTS_IN_A_ROW => {
+                    return self.fail(
+                        entry.at,
+                        format!("{MAX_REDIRECTS_IN_A_ROW} redirects may follow each other at most"),
+                    );
+                }
                 Some(next) => chain.push(next),
             }
         }
     }
 
     fn everything_named(&self, name: &str) -> Vec<(Kind, usize)> {
-        all_kinds().filter_map(|kind| Some((kind, self.content.catalogue.index(kind, name)?))).collect()
+        all_kinds()
+            .filter_map(|kind| Some((kind, self.content.catalogue.index(kind, name)?)))
+            .collect()
     }
 
     /// Most redirects are of tags, so that is what it is taken for unless another name is near.
     fn unknown_redirect_target(&self, name: &str) -> UnknownName {
-        let unknown = |kind| UnknownName::new(kind, name, self.content.catalogue.names(kind).take_while(|_| !self.problems.is_full()));
-        all_kinds().map(unknown).find(|unknown| unknown.nearest().is_some()).unwrap_or_else(|| unknown(Kind::Tag))
+        let unknown = |kind| {
+            UnknownName::new(
+                kind,
+                name,
+                self.content
+                    .catalogue
+                    .names(kind)
+                    .take_while(|_| !self.problems.is_full()),
+            )
+        };
+        all_kinds()
+            .map(unknown)
+            .find(|unknown| unknown.nearest().is_some())
+            .unwrap_or_else(|| unknown(Kind::Tag))
     }
 }
 
 fn all_kinds() -> impl Iterator<Item = Kind> {
-    [Kind::Tag, Kind::Input].into_iter().chain(SECTIONS.map(|(_, kind)| kind))
+    [Kind::Tag, Kind::Input]
+        .into_iter()
+        .chain(SECTIONS.map(|(_, kind)| kind))
 }
 
 /// Binding an ability to an input declares the input.

@@ -24,9 +24,15 @@ impl<'a> Reader<'a> {
         let order = |name: &str| name.to_lowercase().replace('.', "\0");
         let mut tags = BTreeMap::new();
         for entry in self.document.section("tags") {
-            let Some(tag) = self.declared_tag(entry) else { continue };
+            let Some(tag) = self.declared_tag(entry) else {
+                continue;
+            };
             for parent in tag.name.match_indices('.').map(|(dot, _)| &tag.name[..dot]) {
-                tags.entry(order(parent)).or_insert(Declared { name: parent, at: tag.at, owner_only: false });
+                tags.entry(order(parent)).or_insert(Declared {
+                    name: parent,
+                    at: tag.at,
+                    owner_only: false,
+                });
             }
             tags.insert(order(tag.name), tag);
         }
@@ -36,25 +42,59 @@ impl<'a> Reader<'a> {
     fn declared_tag(&mut self, entry: &'a Entry) -> Option<Declared<'a>> {
         let (name, at) = (&*entry.key, entry.at);
         self.check_name(name, at)?;
-        if name.split('.').any(|part| part.is_empty() || part.trim() != part) {
-            return self.fail(at, "a tag is names joined by single dots, with no space beside a dot");
+        if name
+            .split('.')
+            .any(|part| part.is_empty() || part.trim() != part)
+        {
+            return self.fail(
+                at,
+                "a tag is names joined by single dots, with no space beside a dot",
+            );
         }
         let owner_only = match entry.node.as_table() {
-            None => self.text(&entry.node, "a description in quotes").map(|_| false),
-            Some(keys) => match keys.iter().find(|key| key.key.starts_with(char::is_uppercase)) {
-                Some(child) => self.fail(child.at, format!("a tag with dots needs quotes, as in `\"{name}.{}\"`", child.key)),
+            None => self
+                .text(&entry.node, "a description in quotes")
+                .map(|_| false),
+            Some(keys) => match keys
+                .iter()
+                .find(|key| key.key.starts_with(char::is_uppercase))
+            {
+                Some(child) => self.fail(
+                    child.at,
+                    format!(
+                        "a tag with dots needs quotes, as in `\"{name}.{}\"`",
+                        child.key
+                    ),
+                ),
                 None => self.definition(&entry.node, |fields| fields.or_default("owner_only")),
             },
         };
-        Some(Declared { name, at, owner_only: owner_only.unwrap_or(false) })
+        Some(Declared {
+            name,
+            at,
+            owner_only: owner_only.unwrap_or(false),
+        })
     }
 
-    fn add_tag(&mut self, Declared { name, at, owner_only }: Declared) -> Option<()> {
+    fn add_tag(
+        &mut self,
+        Declared {
+            name,
+            at,
+            owner_only,
+        }: Declared,
+    ) -> Option<()> {
         let tag = Tag(self.declare(Kind::Tag, name, at)? as u16);
-        let parent: Option<Tag> = name.rsplit_once('.').and_then(|(parent, _)| self.content.catalogue.get(parent));
+        let parent: Option<Tag> = name
+            .rsplit_once('.')
+            .and_then(|(parent, _)| self.content.catalogue.get(parent));
         let nodes = &mut self.content.tags.0;
         let owner_only = owner_only || parent.is_some_and(|parent| nodes[parent].owner_only);
-        nodes.0.push(TagNode { parent, last_descendant: tag, owner_only });
+        nodes.0.push(TagNode {
+            parent,
+            last_descendant: tag,
+            owner_only,
+        });
         let mut next = parent;
         while let Some(ancestor) = next {
             nodes[ancestor].last_descendant = tag;
@@ -68,7 +108,13 @@ impl<'a> Reader<'a> {
         let tag = self.read(node)?;
         match self.content.catalogue.get(CUE_ROOT) {
             Some(root) if self.content.tags.matches(tag, root) => Some(tag),
-            _ => self.fail(node.at, format!("`{}` cannot be a cue, since it is not under `{CUE_ROOT}`", self.content.name(tag))),
+            _ => self.fail(
+                node.at,
+                format!(
+                    "`{}` cannot be a cue, since it is not under `{CUE_ROOT}`",
+                    self.content.name(tag)
+                ),
+            ),
         }
     }
 
@@ -81,12 +127,18 @@ impl<'a> Reader<'a> {
     /// `exact` holds for everything inside the table that says it.
     fn query(&mut self, node: &Node, exact: bool) -> Option<TagQuery> {
         match node.as_table() {
-            None => self.read(node).map(if exact { TagQuery::HasExact } else { TagQuery::Has }),
+            None => self.read(node).map(if exact {
+                TagQuery::HasExact
+            } else {
+                TagQuery::Has
+            }),
             Some([]) => Some(TagQuery::Empty),
             Some(_) => self.table(node, |fields| {
                 let exact = fields.get("exact").unwrap_or(exact);
                 let (key, parts) = fields.need_one_of(&["any", "all", "none"])?;
-                let parts = fields.reader.list(parts, |reader, part| reader.query(part, exact))?;
+                let parts = fields
+                    .reader
+                    .list(parts, |reader, part| reader.query(part, exact))?;
                 Some(match key {
                     "any" => TagQuery::Any(parts),
                     "all" => TagQuery::All(parts),
@@ -107,7 +159,10 @@ impl FromNode for Requirement {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         match node.as_table() {
             Some(_) => reader.table(node, |fields| Some(fields.requirement("forbids"))),
-            None => Some(Self { requires: reader.read(node)?, ..Self::default() }),
+            None => Some(Self {
+                requires: reader.read(node)?,
+                ..Self::default()
+            }),
         }
     }
 }
@@ -127,6 +182,10 @@ impl Fields<'_, '_> {
     }
 
     pub(super) fn target_filter(&mut self) -> TargetFilter {
-        TargetFilter { team: self.or_default("team"), include_self: self.or_default("include_self"), tags: self.requirement("forbids") }
+        TargetFilter {
+            team: self.or_default("team"),
+            include_self: self.or_default("include_self"),
+            tags: self.requirement("forbids"),
+        }
     }
 }

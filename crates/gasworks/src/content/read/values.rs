@@ -27,7 +27,10 @@ impl FromNode for f32 {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         match node.value {
             Value::Number(number) if (number as f32).is_finite() => Some(number as f32),
-            Value::Number(_) => reader.fail(node.at, "a number must be finite, and within 3.4e38 of zero"),
+            Value::Number(_) => reader.fail(
+                node.at,
+                "a number must be finite, and within 3.4e38 of zero",
+            ),
             _ => reader.wrong_type(node, "a number"),
         }
     }
@@ -42,7 +45,10 @@ impl FromNode for u16 {
 impl FromNode for Span {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         match reader.not_negative(node)? {
-            seconds if seconds > MAX_SECONDS => reader.fail(node.at, format!("a time may be {MAX_SECONDS} seconds at most")),
+            seconds if seconds > MAX_SECONDS => reader.fail(
+                node.at,
+                format!("a time may be {MAX_SECONDS} seconds at most"),
+            ),
             seconds => Some(Span::from_formula(seconds)),
         }
     }
@@ -63,14 +69,30 @@ impl<T: FromNode> FromNode for Vec<T> {
 
 impl Reader<'_> {
     /// Leaves out the items that have a problem.
-    pub(super) fn list<'n, T>(&mut self, node: &'n Node, mut read: impl FnMut(&mut Self, &'n Node) -> Option<T>) -> Option<Vec<T>> {
-        Some(node.items().iter().filter_map(|item| read(self, item)).collect())
+    pub(super) fn list<'n, T>(
+        &mut self,
+        node: &'n Node,
+        mut read: impl FnMut(&mut Self, &'n Node) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        Some(
+            node.items()
+                .iter()
+                .filter_map(|item| read(self, item))
+                .collect(),
+        )
     }
 
     pub(super) fn whole(&mut self, node: &Node, least: u16, most: u16) -> Option<u16> {
         match node.value {
-            Value::Number(number) if number.fract() == 0.0 && (least.into()..=most.into()).contains(&number) => Some(number as u16),
-            _ => self.fail(node.at, format!("expected a whole number from {least} to {most}")),
+            Value::Number(number)
+                if number.fract() == 0.0 && (least.into()..=most.into()).contains(&number) =>
+            {
+                Some(number as u16)
+            }
+            _ => self.fail(
+                node.at,
+                format!("expected a whole number from {least} to {most}"),
+            ),
         }
     }
 
@@ -81,15 +103,23 @@ impl Reader<'_> {
 
     pub(super) fn not_negative(&mut self, node: &Node) -> Option<f32> {
         let number: f32 = self.read(node)?;
-        if number < 0.0 { self.fail(node.at, "this cannot be negative") } else { Some(number) }
+        if number < 0.0 {
+            self.fail(node.at, "this cannot be negative")
+        } else {
+            Some(number)
+        }
     }
 
     pub(super) fn keyword<T: Copy>(&mut self, node: &Node, choices: &[(&str, T)]) -> Option<T> {
         let word = self.text(node, "a word in quotes")?;
-        choices.iter().find(|(known, _)| *known == word).map(|&(_, choice)| choice).or_else(|| {
-            let known: Vec<_> = choices.iter().map(|&(known, _)| known).collect();
-            self.fail(node.at, Flaw::unknown_word("word", word, &known))
-        })
+        choices
+            .iter()
+            .find(|(known, _)| *known == word)
+            .map(|&(_, choice)| choice)
+            .or_else(|| {
+                let known: Vec<_> = choices.iter().map(|&(known, _)| known).collect();
+                self.fail(node.at, Flaw::unknown_word("word", word, &known))
+            })
     }
 }
 

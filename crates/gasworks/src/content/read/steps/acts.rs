@@ -14,17 +14,32 @@ pub(super) fn act(fields: &mut Fields, key: &str, node: &Node) -> Option<Act> {
         "apply" => Act::Apply {
             to: fields.or_default("to"),
             while_active: fields.or_default("while_active"),
-            effects: Application { settings: settings(fields), effects: fields.reader.read(node)? },
+            effects: Application {
+                settings: settings(fields),
+                effects: fields.reader.read(node)?,
+            },
         },
         "remove" | "remove_matching" => Act::Remove {
             from: fields.or_default("from"),
             stacks: fields.with("stacks", Reader::count),
-            filters: if key == "remove" { vec![named_effects(fields.reader, node)?] } else { fields.reader.read(node)? },
+            filters: if key == "remove" {
+                vec![named_effects(fields.reader, node)?]
+            } else {
+                fields.reader.read(node)?
+            },
         },
-        "send" => Act::Send { to: fields.or_default("to"), magnitude: fields.or_default("magnitude"), tag: fields.reader.read(node)? },
+        "send" => Act::Send {
+            to: fields.or_default("to"),
+            magnitude: fields.or_default("magnitude"),
+            tag: fields.reader.read(node)?,
+        },
         "activate" => Act::Activate(fields.reader.read(node)?),
         "cancel_abilities" => Act::CancelAbilities(fields.reader.read(node)?),
-        "cue" => Act::Cue { magnitude: fields.get("magnitude"), looping: fields.or_default("looping"), tag: fields.reader.cue(node)? },
+        "cue" => Act::Cue {
+            magnitude: fields.get("magnitude"),
+            looping: fields.or_default("looping"),
+            tag: fields.reader.cue(node)?,
+        },
         "spawn" => Act::Spawn(spawn(fields, node)?),
         "give" => Act::Item(ItemAct::Give, fields.reader.read(node)?),
         "take" => Act::Item(ItemAct::Take, fields.reader.read(node)?),
@@ -33,7 +48,10 @@ pub(super) fn act(fields: &mut Fields, key: &str, node: &Node) -> Option<Act> {
         "equip_next" => Act::EquipNext(items_in_slot(fields.reader, node)?),
         _ => {
             let (ability, by) = (fields.reader.read(node), fields.need("by"));
-            Act::AdjustCooldown { ability: ability?, by: by? }
+            Act::AdjustCooldown {
+                ability: ability?,
+                by: by?,
+            }
         }
     })
 }
@@ -41,13 +59,26 @@ pub(super) fn act(fields: &mut Fields, key: &str, node: &Node) -> Option<Act> {
 fn settings(fields: &mut Fields) -> SpecSettings {
     let set = fields.with("set", |reader, node| {
         let entries = reader.entries(node)?;
-        let values = entries.iter().filter_map(|entry| match entry.node.as_table() {
-            Some([child, ..]) => reader.fail(entry.at, format!("a tag with dots needs quotes, as in `\"{}.{}\"`", entry.key, child.key)),
-            _ => reader.find_at(&entry.key, entry.at).zip(reader.read(&entry.node)),
-        });
+        let values = entries
+            .iter()
+            .filter_map(|entry| match entry.node.as_table() {
+                Some([child, ..]) => reader.fail(
+                    entry.at,
+                    format!(
+                        "a tag with dots needs quotes, as in `\"{}.{}\"`",
+                        entry.key, child.key
+                    ),
+                ),
+                _ => reader
+                    .find_at(&entry.key, entry.at)
+                    .zip(reader.read(&entry.node)),
+            });
         Some(values.collect())
     });
-    SpecSettings { level: fields.get("level"), set: set.unwrap_or_default() }
+    SpecSettings {
+        level: fields.get("level"),
+        set: set.unwrap_or_default(),
+    }
 }
 
 fn spawn(fields: &mut Fields, name: &Node) -> Option<SpawnStep> {
@@ -70,14 +101,20 @@ fn spawn(fields: &mut Fields, name: &Node) -> Option<SpawnStep> {
 impl FromNode for Spawnable {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         let Some(name) = node.as_text() else {
-            return reader.table(node, |fields| match fields.need_one_of(&["projectile", "zone", "archetype"])? {
-                ("projectile", name) => fields.reader.read(name).map(Self::Projectile),
-                ("zone", name) => fields.reader.read(name).map(Self::Zone),
-                (_, name) => fields.reader.read(name).map(Self::Actor),
+            return reader.table(node, |fields| {
+                match fields.need_one_of(&["projectile", "zone", "archetype"])? {
+                    ("projectile", name) => fields.reader.read(name).map(Self::Projectile),
+                    ("zone", name) => fields.reader.read(name).map(Self::Zone),
+                    (_, name) => fields.reader.read(name).map(Self::Actor),
+                }
             });
         };
         let catalogue = &reader.content.catalogue;
-        let found = [catalogue.get(name).map(Self::Projectile), catalogue.get(name).map(Self::Zone), catalogue.get(name).map(Self::Actor)];
+        let found = [
+            catalogue.get(name).map(Self::Projectile),
+            catalogue.get(name).map(Self::Zone),
+            catalogue.get(name).map(Self::Actor),
+        ];
         let flaw = match found.into_iter().flatten().collect::<Vec<_>>()[..] {
             [only] => return Some(only),
             [] => {
@@ -93,8 +130,20 @@ impl FromNode for Spawnable {
 fn items_in_slot(reader: &mut Reader, node: &Node) -> Option<Vec<ItemId>> {
     let name = reader.text(node, "the name of a slot")?;
     let Some(&slot) = reader.slots.get(name) else {
-        let flaw = Flaw::unknown_word("slot", name, &reader.slots.keys().map(String::as_str).collect::<Vec<_>>());
+        let flaw = Flaw::unknown_word(
+            "slot",
+            name,
+            &reader.slots.keys().map(String::as_str).collect::<Vec<_>>(),
+        );
         return reader.fail(node.at, flaw);
     };
-    Some(reader.content.items.iter().filter(|(_, def)| def.slot == Some(slot)).map(|(item, _)| item).collect())
+    Some(
+        reader
+            .content
+            .items
+            .iter()
+            .filter(|(_, def)| def.slot == Some(slot))
+            .map(|(item, _)| item)
+            .collect(),
+    )
 }

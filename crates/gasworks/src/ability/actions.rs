@@ -1,0 +1,313 @@
+//! Steps that do something at once.
+
+use smallvec::SmallVec;
+
+use super::Stop;
+use super::run::At;
+use super::step::{Act, Application, ItemAct, SpecSettings, Whom};
+use super::walk::Flow;
+use crate::formula::{Formula, Scope};
+use crate::native::{Progress, StepContext};
+use crate::runtime::{Action, Operation, Origin};
+use crate::tag::Tagged;
+use crate::{
+    ActorId, ActorMut, Cause, Cue, CueKind, EffectId, Error, GameplayEvent, Hit, Payload, Reason,
+    Span, Spec, Tag,
+};
+
+impl Operation<'_> {
+    /// `None` cancels the ability.
+    pub(super) fn act(&mut self, at: At, act: &Act) -> Option<Flow> {
+        let origin = Origin {
+            reason: Reason::Set,
+            source: Some(self.actor.id),
+            cause: at.cursor,
+        };
+        match *act {
+            Act::End { cancelled } => Some(Flow::Stop(if cancelled {
+                Stop::Cancel
+            } else {
+                Stop::Finish
+            })),
+            _ => self
+                .on_behalf_of(origin, |op| op.perform(at, act))
+                .map(|()| Flow::Finish),
+        }
+    }
+
+    fn perform(&mut self, at: At, act: &Act) -> Option<()> {
+        let content = self.content;
+        match act {
+            Act::Commit { cost, cooldown } => self
+                .commit(at, *cost, *cooldown)
+                .map_err(|refusal| self.refuse(at.ability, refusal))
+                .ok()?,
+            Act::End { .. } => {}
+            Act::Die => self.die(self.actor.run(at.run)?.instigator(), Some(at.run)),
+            Act::Apply {
+                effects,
+                to,
+                while_active,
+            } => self.apply_step(at, effects, *to, *while_active)?,
+            Act::Remove {
+                filters,
+                from,
+                stacks,
+            } => {
+                self.recipients(at, *from)
+                    .into_iter()
+                    .for_each(|(target, _)| {
+                        self.act_on(target, Action::Remove(filters.clone(), *stacks))
+                    });
+            }
+            Act::Send { tag, to, magnitude } => self.send_step(at, *tag, *to, magnitude)?,
+            Act::Activate(ability) => {
+                let payload = self.actor.run(at.run)?.payload.clone();
+                let _ = self.activate(*ability, at.cursor, payload.as_deref());
+            }
+            Act::CancelAbilities(tags) => {
+                _ = self.stop_where(Stop::Interrupt, |run, def| {
+                    run.id != at.run && def.tags.has_any(&content.tags, tags)
+                })
+            }
+            Act::Cue {
+                tag,
+                magnitude,
+                looping,
+            } => self.cue_step(at, *tag, magnitude.as_ref(), *looping)?,
+            Act::Spawn(step) => self.spawn_step(at, step)?,
+            Act::Item(act, item) => {
+                let result = match act {
+                    ItemAct::Give => self.give_item(*item),
+                    ItemAct::Take => self.take_item(*item),
+                    ItemAct::Equip => self.equip(*item),
+                    ItemAct::Stow => self.stow(*item),
+                };
+                self.or_fault(result)?;
+            }
+            Act::EquipNext(slot) => self
+                .equip_next(slot)
+                .map_err(|error| self.fault(error))
+                .ok()?,
+            Act::AdjustCooldown { ability, by } => self
+                .number(at, by)
+                .map(|by| self.adjust_cooldown(*ability, Span::from_formula(by)))?,
+        }
+        Some(())
+    }
+
+    fn or_fault<T>(&mut self, result: Result<T, Error>) -> Option<T> {
+        result.map_err(|error| self.fault(error)).ok()
+    }
+
+    /// Each with where it was hit, if it is a target.
+    pub(super) fn recipients(&self, at: At, whom: Whom) -> SmallVec<[(ActorId, Option<Hit>); 2]> {
+        let run = self.actor.run(at.run);
+        match whom {
+            Whom::Owner => [(self.actor.id, None)].into_iter().collect(),
+            Whom::Instigator => run
+                .and_then(|run| Some((run.instigator()?, None)))
+                .into_iter()
+                .collect(),
+            Whom::Targets => run
+                .into_iter()
+                .flat_map(|run| &run.targets)
+                .filter_map(|hit| Some((hit.actor?, Some(*hit))))
+                .collect(),
+        }
+    }
+
+    /// Specs from the owner, captured now.
+    pub(super) fn make_specs(
+        &mut self,
+        at: At,
+        effects: &[EffectId],
+        settings: &SpecSettings,
+        scope: &Scope,
+    ) -> Option<Vec<Spec>> {
+        let level = settings.level.as_ref().map_or(Some(scope.level), |level| {
+            self.evaluate_finite(level, scope)
+        })?;
+        let values: Vec<_> = settings
+            .set
+            .iter()
+            .map(|(tag, value)| Some((*tag, self.evaluate_finite(value, scope)?)))
+            .collect::<Option<_>>()?;
+        let specs = effects.iter().zip(0..).map(|(&effect, index)| {
+            let mut spec = Spec::made_by(self.content, effect, self.actor)
+                .with_level(level)
+                .caused_by(scope.cause.then(index));
+            let details = spec.details_mut();
+            (details.ability, details.caller_values, details.hit) =
+                (Some(at.ability), values.clone(), scope.target.copied());
+            spec
+        });
+        Some(specs.collect())
+    }
+
+    fn apply_step(
+        &mut self,
+        at: At,
+        application: &Application,
+        to: Whom,
+        while_active: bool,
+    ) -> Option<()> {
+        for (target, hit) in self.recipients(at, to) {
+            let scope = Scope {
+                target: hit.as_ref(),
+                cause: at.cursor.then(target.to_bits()),
+                ..self.actor.scope(at)
+            };
+            for spec in self.make_specs(at, &application.effects, &application.settings, &scope)? {
+                let held = Spec {
+                    details: None,
+                    ..spec.clone()
+                };
+                let accepted = if target == self.actor.id {
+                    self.apply(spec).is_ok()
+                } else {
+                    self.act_on(target, Action::Apply(spec));
+                    true
+                };
+                if accepted && while_active && !self.content.effects[held.effect].is_instant() {
+                    match self.actor.run_mut(at.run) {
+                        Some(run) => run.applied.push((target, held)),
+                        None => self.act_on(target, Action::Withdraw(held)),
+                    }
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn send_step(&mut self, at: At, tag: Tag, to: Whom, magnitude: &Formula) -> Option<()> {
+        let (magnitude, first) = (
+            self.number(at, magnitude)?,
+            self.actor.run(at.run)?.targets.first().copied(),
+        );
+        for (receiver, hit) in self.recipients(at, to) {
+            let hit = hit.or(first);
+            let payload = Payload {
+                instigator: Some(self.actor.id),
+                target: hit.and_then(|hit| hit.actor),
+                magnitude,
+                hit,
+                ..Payload::default()
+            };
+            self.act_on(
+                receiver,
+                Action::Send(
+                    Box::new(GameplayEvent { tag, payload }),
+                    at.cursor.then(receiver.to_bits()),
+                ),
+            );
+        }
+        Some(())
+    }
+
+    fn cue_step(
+        &mut self,
+        at: At,
+        tag: Tag,
+        magnitude: Option<&Formula>,
+        looping: bool,
+    ) -> Option<()> {
+        let magnitude =
+            magnitude.map_or(Some(None), |magnitude| self.number(at, magnitude).map(Some))?;
+        let cue = Cue {
+            magnitude,
+            ..self.step_cue(at, tag)?
+        };
+        if !looping {
+            self.emit_cue(cue.with_kind(CueKind::Executed));
+        } else if self
+            .actor
+            .run(at.run)?
+            .cues
+            .iter()
+            .all(|other| other.tag != tag)
+        {
+            self.hold_cue(at, cue);
+        }
+        Some(())
+    }
+
+    pub(super) fn step_cue(&self, at: At, tag: Tag) -> Option<Cue> {
+        let run = self.actor.run(at.run)?;
+        let (source, tags, hit) = (
+            Some(self.actor.id),
+            self.content.abilities[at.ability].tags.clone(),
+            run.targets.first().copied(),
+        );
+        Some(Cue {
+            id: at.cursor.then(0),
+            tag,
+            kind: CueKind::WhileActive,
+            source,
+            level: run.level,
+            magnitude: None,
+            tags,
+            hit,
+            montage: None,
+        })
+    }
+
+    pub(super) fn hold_cue(&mut self, at: At, cue: Cue) {
+        if let Some(run) = self.actor.run_mut(at.run) {
+            run.cues.push(cue.clone());
+            self.start_cue(cue);
+        }
+    }
+
+    pub(super) fn stop_cue(&mut self, run: Cause, id: Cause) {
+        if let Some(cue) = self
+            .actor
+            .run_mut(run)
+            .and_then(|run| run.cues.extract_if(.., |cue| cue.id == id).next())
+        {
+            self.emit_cue(cue.with_kind(CueKind::Removed));
+        }
+    }
+
+    pub(super) fn run_native(
+        &mut self,
+        at: At,
+        index: usize,
+        arguments: &[Formula],
+    ) -> Option<Flow> {
+        let arguments: Vec<f32> = arguments
+            .iter()
+            .map(|argument| self.number(at, argument))
+            .collect::<Option<_>>()?;
+        let (native, scope) = (
+            self.content.natives().steps.get(index)?,
+            self.actor.scope(at),
+        );
+        let (targets, memory) = (
+            self.actor.run(at.run)?.targets.clone(),
+            self.actor.cursor(at)?.memory.clone(),
+        );
+        let mut context = StepContext {
+            actor: ActorMut::within(self, scope.cause),
+            arguments: &arguments,
+            level: scope.level,
+            targets,
+            memory,
+        };
+        let progress = native.run(&mut context);
+        let StepContext {
+            targets, memory, ..
+        } = context;
+        let progress = self.or_fault(progress.and_then(|progress| {
+            crate::actor::Validate::validate(&targets[..], self.content).map(|()| progress)
+        }))?;
+        self.actor.run_mut(at.run)?.targets = targets;
+        let cursor = self.actor.cursor_mut(at)?;
+        (cursor.memory, cursor.round) = (memory, cursor.round.wrapping_add(1));
+        match progress {
+            Progress::Done => Some(Flow::Finish),
+            Progress::Wait(span) => Some(self.sleep(at, self.now + span.max(Span::SHORTEST_TIMER))),
+            Progress::Cancel => None,
+        }
+    }
+}

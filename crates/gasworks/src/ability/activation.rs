@@ -1,0 +1,227 @@
+//! Starting and stopping a run: rules B4 and B8.
+
+use smallvec::SmallVec;
+
+use super::{AbilityDef, Instancing, Run};
+use crate::cause::Via;
+use crate::formula::Scope;
+use crate::runtime::{Action, Operation, Origin};
+use crate::tag::{Hold, Tagged};
+use crate::{
+    AbilityHandle, AbilityId, Cause, CueKind, EventKind, Payload, Reason, Refusal, Span, Tag, Time,
+};
+
+/// How a run comes to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    Finish,
+    Cancel,
+    /// Cancelled by circumstances, so a passive ability starts again when they allow.
+    Interrupt,
+}
+
+impl Operation<'_> {
+    pub(crate) fn activate(
+        &mut self,
+        ability: AbilityId,
+        cause: Cause,
+        payload: Option<&Payload>,
+    ) -> Result<(), Refusal> {
+        match self
+            .actor
+            .abilities()
+            .iter()
+            .find(|granted| granted.ability == ability)
+        {
+            Some(granted) => self.activate_granted(granted.handle, cause, payload),
+            None => Err(self.refuse(ability, Refusal::NotGranted)),
+        }
+    }
+
+    pub(crate) fn activate_granted(
+        &mut self,
+        handle: AbilityHandle,
+        cause: Cause,
+        payload: Option<&Payload>,
+    ) -> Result<(), Refusal> {
+        let ability = self
+            .actor
+            .granted(handle)
+            .ok_or(Refusal::NotGranted)?
+            .ability;
+        self.may_start(handle, cause, payload)
+            .and_then(|()| self.start_run(handle, cause, payload))
+            .map_err(|refusal| self.refuse(ability, refusal))
+    }
+
+    pub(crate) fn activate_tagged(&mut self, tag: Tag) -> usize {
+        let (content, cause) = (self.content, self.work.origin.cause);
+        let matching = self.actor.grants_where(|granted| {
+            content.abilities[granted.ability]
+                .tags
+                .has(&content.tags, tag)
+        });
+        matching
+            .into_iter()
+            .filter(|&(handle, _)| self.activate_granted(handle, cause, None).is_ok())
+            .count()
+    }
+
+    pub(super) fn may_start(
+        &mut self,
+        handle: AbilityHandle,
+        cause: Cause,
+        payload: Option<&Payload>,
+    ) -> Result<(), Refusal> {
+        let granted = self.actor.granted(handle).ok_or(Refusal::NotGranted)?;
+        let (ability, now, authority) = (granted.ability, self.now, self.work.authority);
+        self.reading(
+            &Scope {
+                payload,
+                ..Scope::new(granted.level, cause)
+            },
+            |context| context.may_start(ability, now, authority),
+        )
+    }
+
+    /// A client says nothing of what it leaves to the server.
+    pub(super) fn refuse(&mut self, ability: AbilityId, refusal: Refusal) -> Refusal {
+        if self.work.authority || !self.content.abilities[ability].server_only {
+            self.emit(EventKind::AbilityRefused { ability, refusal });
+        }
+        refusal
+    }
+
+    /// For an ability that has passed its checks.
+    pub(super) fn start_run(
+        &mut self,
+        handle: AbilityHandle,
+        cause: Cause,
+        payload: Option<&Payload>,
+    ) -> Result<(), Refusal> {
+        let granted = self.actor.granted(handle).ok_or(Refusal::NotGranted)?;
+        let ability = granted.ability;
+        let run = Run {
+            id: cause.via(Via::Ability, ability.0.into()),
+            ability,
+            grant: handle,
+            level: granted.level,
+            input: granted.input,
+            started_at: self.now,
+            held: Span::ZERO,
+            stopping: false,
+            payload: payload.cloned().map(Box::new),
+            targets: payload
+                .and_then(|payload| self.target_of(payload))
+                .into_iter()
+                .collect(),
+            cursors: Vec::new(),
+            cues: Vec::new(),
+            applied: Vec::new(),
+        };
+        self.linked_ability(ability, |op| op.launch(run))
+            .unwrap_or(Err(Refusal::Limit))
+    }
+
+    fn launch(&mut self, mut run: Run) -> Result<(), Refusal> {
+        let (content, ability) = (self.content, run.ability);
+        let def = &content.abilities[ability];
+        if def.instancing == Instancing::Retrigger {
+            self.stop_where(Stop::Cancel, |other, _| other.ability == ability);
+        }
+        self.stop_where(Stop::Interrupt, |other, its| {
+            other.ability != ability && its.tags.has_any(&content.tags, &def.cancels)
+        });
+        // The clean-up of those may have changed anything.
+        if def.instancing != Instancing::PerExecution && self.actor.is_running(ability) {
+            return Err(Refusal::AlreadyActive);
+        }
+        while self.actor.run(run.id).is_some() {
+            run.id = run.id.then(0);
+        }
+        let id = run.id;
+        self.actor.kit_mut().runs.push(run);
+        self.emit(EventKind::AbilityActivated { ability, run: id });
+        self.change_owned_tags(def, id, 1);
+        self.dispatch_signals();
+        self.run_block(ability, id, def.steps);
+        Ok(())
+    }
+
+    /// Stops each run that passes `doomed` now, oldest first, and counts them.
+    pub(crate) fn stop_where(
+        &mut self,
+        how: Stop,
+        doomed: impl Fn(&Run, &AbilityDef) -> bool,
+    ) -> usize {
+        let runs = self
+            .actor
+            .runs()
+            .iter()
+            .filter(|run| !run.stopping && doomed(run, &self.content.abilities[run.ability]));
+        let ids: SmallVec<[Cause; 2]> = runs.map(Run::id).collect();
+        ids.iter().for_each(|&id| self.stop(id, how));
+        ids.len()
+    }
+
+    pub(super) fn stop(&mut self, id: Cause, how: Stop) {
+        let Some(run) = self.actor.run_mut(id).filter(|run| !run.stopping) else {
+            return;
+        };
+        run.stopping = true;
+        let (ability, grant, def) = (run.ability, run.grant, &self.content.abilities[run.ability]);
+        self.drop_cursors(id, |_| true);
+        for block in [def.on_cancel.filter(|_| how != Stop::Finish), def.on_end]
+            .into_iter()
+            .filter(Option::is_some)
+        {
+            self.linked_ability(ability, |op| op.run_block(ability, id, block));
+        }
+        let runs = &mut self.actor.kit_mut().runs;
+        let Some(run) = runs
+            .iter()
+            .position(|run| run.id == id)
+            .map(|index| runs.remove(index))
+        else {
+            return;
+        };
+        self.emit(EventKind::AbilityEnded {
+            ability,
+            run: id,
+            cancelled: how != Stop::Finish,
+        });
+        if let Some(granted) = self
+            .actor
+            .granted_mut(grant)
+            .filter(|_| def.passive && how == Stop::Interrupt)
+        {
+            granted.wanted_until = Some(Time::NEVER);
+        }
+        self.drop_leavers();
+        self.change_owned_tags(def, id, -1);
+        self.release_holdings(run);
+    }
+
+    pub(crate) fn release_holdings(&mut self, run: Run) {
+        run.cues
+            .into_iter()
+            .for_each(|cue| self.emit_cue(cue.with_kind(CueKind::Removed)));
+        run.applied
+            .into_iter()
+            .for_each(|(target, spec)| self.act_on(target, Action::Withdraw(spec)));
+    }
+
+    fn change_owned_tags(&mut self, def: &AbilityDef, run: Cause, by: i16) {
+        self.on_behalf_of(
+            Origin {
+                reason: Reason::Tags,
+                source: Some(self.actor.id),
+                cause: run,
+            },
+            |op| {
+                op.count_tags(def.grants_tags.iter(), Hold::Granted, by);
+                op.settle_tags();
+            },
+        );
+    }
+}

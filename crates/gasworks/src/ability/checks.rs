@@ -1,0 +1,185 @@
+//! Whether an ability may start: rules B2, B3 and B5.
+
+use smallvec::SmallVec;
+
+use super::{AbilityDef, Instancing};
+use crate::formula::Scope;
+use crate::tag::{Requirement, Tagged};
+use crate::{
+    AbilityId, AbilitySystem, ActorId, AttributeId, Cause, Content, Context, ModifierOp, Payload,
+    Refusal, Spec, TagSet, Time,
+};
+
+/// An actor can have this many abilities running.
+const MAX_RUNS: usize = 256;
+
+impl AbilitySystem {
+    /// Whether the authority would start an ability at `now`, or why not. Nothing changes.
+    pub fn can_activate(
+        &self,
+        content: &Content,
+        ability: AbilityId,
+        now: Time,
+    ) -> Result<(), Refusal> {
+        let granted = self
+            .abilities()
+            .iter()
+            .find(|granted| granted.ability == ability && content.0.owns(ability));
+        let scope = Scope::new(granted.ok_or(Refusal::NotGranted)?.level, Cause::default());
+        Context::alone(&content.0, self, &scope).may_start(ability, now, true)
+    }
+}
+
+impl Context<'_> {
+    /// The scope gives the ability's level and payload.
+    pub(super) fn may_start(
+        &mut self,
+        ability: AbilityId,
+        now: Time,
+        authority: bool,
+    ) -> Result<(), Refusal> {
+        let def = &self.content.abilities[ability];
+        refuse_if(
+            def.needs_avatar && !self.actor.has_avatar(),
+            Refusal::NoAvatar,
+        )?;
+        refuse_if(def.server_only && !authority, Refusal::ServerOnly)?;
+        self.actor.off_cooldown(self.content, ability, now)?;
+        self.affords(ability)?;
+        self.unblocked(ability, def)?;
+        self.has_required_tags(def)?;
+        refuse_if(
+            def.check.as_ref().is_some_and(|check| !self.holds(check)),
+            Refusal::Check,
+        )?;
+        refuse_if(
+            def.instancing == Instancing::PerActor && self.actor.is_running(ability),
+            Refusal::AlreadyActive,
+        )?;
+        refuse_if(self.actor.runs().len() >= MAX_RUNS, Refusal::Limit)
+    }
+
+    /// Gives the spec that pays the cost, if there is one.
+    pub(super) fn affords(&mut self, ability: AbilityId) -> Result<Option<Spec>, Refusal> {
+        let Some(cost) = self.content.abilities[ability].cost else {
+            return Ok(None);
+        };
+        let spec = Spec::made_by(self.content, cost.effect, self.actor)
+            .with_level(self.scope.level)
+            .caused_by(self.scope.cause);
+        let (def, scope) = (&self.content.effects[cost.effect], Scope::of_spec(&spec, 1));
+        let disabled = def.disabled_modifiers(self.content, &spec, self.actor);
+        let mut context = Context::alone(self.content, self.actor, &scope);
+        let mut totals = SmallVec::<[(AttributeId, f32); 2]>::new();
+        for (position, modifier) in def.modifiers.iter().enumerate() {
+            if matches!(modifier.op, ModifierOp::Add | ModifierOp::AddFinal)
+                && disabled & (1 << position) == 0
+            {
+                let amount = context.evaluate(&modifier.magnitude);
+                match totals
+                    .iter_mut()
+                    .find(|(attribute, _)| *attribute == modifier.attribute)
+                {
+                    Some((_, total)) => *total += amount,
+                    None => totals.push((modifier.attribute, amount)),
+                }
+            }
+        }
+        totals.into_iter().try_for_each(|(attribute, total)| {
+            refuse_if(!self.can_bear(attribute, total), Refusal::Cost(attribute))
+        })?;
+        Ok(Some(spec))
+    }
+
+    fn can_bear(&self, attribute: AttributeId, change: f32) -> bool {
+        let bounds = self
+            .actor
+            .bounds(self.content, &self.content.attributes[attribute]);
+        let base = self.actor.base(attribute).unwrap_or(0.0) + change;
+        let clamped = if change < 0.0 {
+            base < bounds.min
+        } else {
+            change > 0.0 && base > bounds.max
+        };
+        change.is_finite() && self.actor.value(attribute).unwrap_or(0.0) + change >= 0.0 && !clamped
+    }
+
+    fn unblocked(&self, ability: AbilityId, def: &AbilityDef) -> Result<(), Refusal> {
+        let (content, tree) = (self.content, &self.content.tags);
+        let by_tag = self
+            .actor
+            .tags
+            .first_of(tree, &def.owner.forbids)
+            .or_else(|| self.actor.tags.first_of(tree, &def.cancelled_by));
+        let by_party = || {
+            self.parties(def)
+                .find_map(|(requirement, tags)| tags.first_of(tree, &requirement.forbids))
+        };
+        let mut runs = self
+            .actor
+            .runs()
+            .iter()
+            .map(|run| run.ability)
+            .filter(|&other| other != ability);
+        let mut effects = self
+            .actor
+            .effects
+            .iter()
+            .filter(|active| !active.inhibited)
+            .map(|active| active.effect());
+        (by_tag.or_else(by_party).map(Refusal::BlockedByTag))
+            .or_else(|| {
+                runs.find(|&other| def.tags.has_any(tree, &content.abilities[other].blocks))
+                    .map(Refusal::BlockedByAbility)
+            })
+            .or_else(|| {
+                effects
+                    .find(|&effect| {
+                        def.tags
+                            .has_any(tree, &content.effects[effect].blocks_abilities)
+                    })
+                    .map(Refusal::BlockedByEffect)
+            })
+            .map_or(Ok(()), Err)
+    }
+
+    fn has_required_tags(&self, def: &AbilityDef) -> Result<(), Refusal> {
+        let tree = &self.content.tags;
+        let of_party = || {
+            self.parties(def)
+                .find_map(|(requirement, tags)| requirement.first_missing(tree, &tags))
+        };
+        def.owner
+            .first_missing(tree, &self.actor.tags)
+            .or_else(of_party)
+            .map_or(Ok(()), |tag| Err(Refusal::MissingTag(tag)))?;
+        let queries_hold = def.owner.query_holds(tree, &self.actor.tags)
+            && self
+                .parties(def)
+                .all(|(requirement, tags)| requirement.query_holds(tree, &tags));
+        refuse_if(!queries_hold, Refusal::Query)
+    }
+
+    /// The payload's instigator and target, where something is asked of their tags. One that is gone has none.
+    fn parties<'d>(&self, def: &'d AbilityDef) -> impl Iterator<Item = (&'d Requirement, TagSet)> {
+        let both = |payload: &Payload| {
+            [
+                (&def.source, payload.instigator),
+                (&def.target, payload.target.or(Some(self.actor.id))),
+            ]
+        };
+        let tags_of = |id: Option<ActorId>| {
+            id.and_then(|id| self.find(id))
+                .map(|actor| actor.tags.held().collect())
+                .unwrap_or_default()
+        };
+        let parties = self.scope.payload.map(both).into_iter().flatten();
+        parties
+            .filter(|(requirement, _)| !requirement.is_empty())
+            .map(move |(requirement, id)| (requirement, tags_of(id)))
+    }
+}
+
+fn refuse_if(failed: bool, refusal: Refusal) -> Result<(), Refusal> {
+    if failed { Err(refusal) } else { Ok(()) }
+}

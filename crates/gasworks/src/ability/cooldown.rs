@@ -1,0 +1,240 @@
+//! Cooldowns, charges and commit: rules B6 and B7.
+
+use serde::{Deserialize, Serialize};
+
+use super::CooldownDef;
+use super::run::At;
+use crate::content::Definitions;
+use crate::runtime::Operation;
+use crate::tag::Tagged;
+use crate::{AbilityId, AbilitySystem, ActiveEffect, Content, EffectId, Refusal, Span, Spec, Time};
+
+/// An inline cooldown with charges missing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Cooldown {
+    pub ability: AbilityId,
+    pub spent: u8,
+    /// When the next charge returns.
+    pub ready_at: Time,
+    pub length: Span,
+}
+
+/// How an ability's cooldown stands: see [`AbilitySystem::readiness`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Readiness {
+    /// The charges in hand. At 0 it is cooling down.
+    pub charges: u8,
+    /// The charges when none is spent.
+    pub max_charges: u8,
+    /// When the next charge returns, if one is missing and has a deadline.
+    pub ready_at: Option<Time>,
+    /// The whole length of that wait.
+    pub length: Span,
+}
+
+impl Readiness {
+    const READY: Self = Self {
+        charges: 1,
+        max_charges: 1,
+        ready_at: None,
+        length: Span::ZERO,
+    };
+
+    /// How long until the next charge returns, or zero if none is on its way.
+    pub fn time_left(&self, now: Time) -> Span {
+        self.ready_at
+            .map_or(Span::ZERO, |ready_at| (ready_at - now).max(Span::ZERO))
+    }
+}
+
+impl AbilitySystem {
+    /// How an ability's cooldown and charges stand.
+    pub fn readiness(&self, content: &Content, ability: AbilityId) -> Readiness {
+        self.readiness_in(&content.0, ability)
+    }
+
+    fn readiness_in(&self, content: &Definitions, ability: AbilityId) -> Readiness {
+        match content
+            .abilities
+            .get(ability)
+            .and_then(|def| def.cooldown.as_ref())
+        {
+            Some(&CooldownDef::Inline { charges, .. }) => {
+                let cooling = self
+                    .kit()
+                    .cooldowns
+                    .iter()
+                    .find(|cooldown| cooldown.ability == ability);
+                let (spent, length) = cooling.map_or((0, Span::ZERO), |cooldown| {
+                    (cooldown.spent, cooldown.length)
+                });
+                Readiness {
+                    charges: charges.saturating_sub(spent),
+                    max_charges: charges,
+                    ready_at: cooling.map(|cooldown| cooldown.ready_at),
+                    length,
+                }
+            }
+            Some(&CooldownDef::Effect(effect))
+                if self
+                    .tags
+                    .has_any(&content.tags, &content.effects[effect].grants_tags) =>
+            {
+                let last = self
+                    .effects
+                    .iter()
+                    .filter(|active| cools(content, active, effect))
+                    .max_by_key(|active| active.ends_at);
+                Readiness {
+                    charges: 0,
+                    max_charges: 1,
+                    ready_at: last.and_then(ActiveEffect::ends_at),
+                    length: last.map_or(Span::ZERO, |last| last.duration),
+                }
+            }
+            _ => Readiness::READY,
+        }
+    }
+
+    pub(super) fn off_cooldown(
+        &self,
+        content: &Definitions,
+        ability: AbilityId,
+        now: Time,
+    ) -> Result<(), Refusal> {
+        let readiness = self.readiness_in(content, ability);
+        if readiness.charges > 0 {
+            Ok(())
+        } else {
+            Err(Refusal::Cooldown(
+                readiness.ready_at.map(|ready_at| ready_at - now),
+            ))
+        }
+    }
+}
+
+/// Whether `active` grants one of the tags of the cooldown effect `cooldown`.
+fn cools(content: &Definitions, active: &ActiveEffect, cooldown: EffectId) -> bool {
+    let granted = content
+        .effects
+        .get(active.effect())
+        .map(|def| &def.grants_tags);
+    !active.inhibited
+        && granted.is_some_and(|granted| {
+            granted.has_any(&content.tags, &content.effects[cooldown].grants_tags)
+        })
+}
+
+impl Operation<'_> {
+    /// Checks both before it spends either.
+    pub(super) fn commit(&mut self, at: At, cost: bool, cooldown: bool) -> Result<(), Refusal> {
+        let (def, scope) = (&self.content.abilities[at.ability], self.actor.scope(at));
+        if cooldown {
+            self.actor
+                .off_cooldown(self.content, at.ability, self.now)?;
+        }
+        let payment = if cost {
+            self.reading(&scope, |context| context.affords(at.ability))?
+        } else {
+            None
+        };
+        match def.cooldown.as_ref().filter(|_| cooldown) {
+            Some(CooldownDef::Inline { length, .. }) => {
+                let seconds = self.evaluate_finite(length, &scope).ok_or(Refusal::Check)?;
+                Span::timer(seconds)
+                    .into_iter()
+                    .for_each(|length| self.spend_charge(at.ability, length));
+            }
+            Some(&CooldownDef::Effect(effect)) => {
+                _ = self.apply(
+                    Spec::made_by(self.content, effect, self.actor)
+                        .with_level(scope.level)
+                        .caused_by(scope.cause.then(1)),
+                )
+            }
+            None => {}
+        }
+        match payment {
+            // An inline cost is no effect that anything could be immune to.
+            Some(spec) if def.cost.is_some_and(|cost| cost.inline) => {
+                let paid = self.on_behalf_of(spec.origin(), |op| op.execute(&spec, 1, 0, |_| {}));
+                self.report(paid);
+            }
+            Some(spec) => _ = self.apply(spec),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn spend_charge(&mut self, ability: AbilityId, length: Span) {
+        let cooldowns = &mut self.actor.kit_mut().cooldowns;
+        match cooldowns
+            .iter_mut()
+            .find(|cooldown| cooldown.ability == ability)
+        {
+            Some(cooldown) => {
+                (cooldown.spent, cooldown.length) = (cooldown.spent.saturating_add(1), length)
+            }
+            None => cooldowns.push(Cooldown {
+                ability,
+                spent: 1,
+                ready_at: self.now + length,
+                length,
+            }),
+        }
+    }
+
+    /// Returns the first charge that is due by `time`.
+    pub(crate) fn return_charge(&mut self, time: Time) {
+        let cooldowns = &mut self.actor.kit_mut().cooldowns;
+        if let Some(cooldown) = cooldowns
+            .iter_mut()
+            .find(|cooldown| cooldown.ready_at <= time)
+        {
+            cooldown.spent = cooldown.spent.saturating_sub(1);
+            cooldown.ready_at += cooldown.length;
+        }
+        cooldowns.retain(|cooldown| cooldown.spent > 0);
+    }
+
+    pub(crate) fn adjust_cooldown(&mut self, ability: AbilityId, by: Span) {
+        let (content, now) = (self.content, self.now);
+        if let Some(CooldownDef::Effect(effect)) = content.abilities[ability].cooldown {
+            let cooling = |active: &ActiveEffect| {
+                cools(content, active, effect) && active.ends_at().is_some()
+            };
+            self.actor
+                .effects
+                .iter_mut()
+                .filter(|active| cooling(active))
+                .for_each(|active| active.ends_at = (active.ends_at + by).max(now));
+            while let Some(index) = self
+                .actor
+                .effects
+                .iter()
+                .position(|active| cooling(active) && active.ends_at <= now)
+            {
+                self.expire(index);
+            }
+        } else if let Some(cooldown) = self
+            .actor
+            .kit_mut()
+            .cooldowns
+            .iter_mut()
+            .find(|cooldown| cooldown.ability == ability)
+        {
+            cooldown.ready_at += by;
+            // What is left over counts towards the next charge.
+            while self
+                .actor
+                .kit()
+                .cooldowns
+                .iter()
+                .any(|cooldown| cooldown.ready_at <= now)
+            {
+                self.return_charge(now);
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! From buttons to abilities: presses, toggles, channels, held fire and buffering.
+
+use super::signal::Stimulus;
+use super::{Granted, Stop};
+use crate::cause::Via;
+use crate::controls::{MAX_INPUTS, bit};
+use crate::id::sealed::Indexed;
+use crate::runtime::Operation;
+use crate::{AbilityHandle, Cause, Controls, InputId, Kind};
+
+impl Operation<'_> {
+    pub(crate) fn control(&mut self, new: Controls) {
+        let old = *self.actor.controls();
+        self.actor.kit_mut().controls = Controls {
+            held: old.held,
+            ..new
+        };
+        for input in
+            (0..self.content.catalogue.count(Kind::Input).min(MAX_INPUTS)).map(InputId::from_index)
+        {
+            let presses = new.presses_since(&old, input);
+            // A press of a held button means that it was let go in between.
+            if presses > 0 {
+                self.release(input);
+                self.press(input, presses);
+            }
+            if !new.is_held(input) {
+                self.release(input);
+            }
+        }
+        self.actor.kit_mut().controls.held = new.held;
+    }
+
+    fn press(&mut self, input: InputId, presses: u8) {
+        let kit = self.actor.kit_mut();
+        kit.controls.held |= bit(input);
+        kit.presses
+            .resize(kit.presses.len().max(input.index() + 1), 0);
+        kit.presses[input.index()] = kit.presses[input.index()].wrapping_add(presses.into());
+        self.work.origin.cause = self.press_cause(Some(input));
+
+        // A press that a run is waiting for, or that ends it, does not start that ability again.
+        let (content, waiting) = (self.content, self.waiting_for(Stimulus::Press(input)));
+        let mut served: Vec<_> = waiting.iter().map(|at| at.ability).collect();
+        let cancels = |ability| content.abilities[ability].cancel_input == Some(input);
+        let toggles =
+            |run: &super::Run| content.abilities[run.ability].toggle && run.input == Some(input);
+        served.extend(
+            self.actor
+                .runs()
+                .iter()
+                .filter(|run| cancels(run.ability) || toggles(run))
+                .map(|run| run.ability),
+        );
+        let authority = self.work.authority;
+        self.stop_where(Stop::Cancel, |run, def| {
+            cancels(run.ability) && (authority || !def.server_only)
+        });
+        self.wake(&waiting, Stimulus::Press(input));
+        self.stop_where(Stop::Finish, |run, def| {
+            toggles(run) && served.contains(&run.ability) && (authority || !def.server_only)
+        });
+        for (handle, _) in self.actor.grants_where(|granted| {
+            granted.input == Some(input) && !served.contains(&granted.ability)
+        }) {
+            self.start_pressed(handle);
+        }
+    }
+
+    fn start_pressed(&mut self, handle: AbilityHandle) {
+        let Some(granted) = self.actor.granted_mut(handle) else {
+            return;
+        };
+        let (ability, def) = (granted.ability, &self.content.abilities[granted.ability]);
+        granted.starts = 0;
+        if let Err(refusal) = self.start_by_itself(handle) {
+            self.refuse(ability, refusal);
+            if let Some(granted) = self
+                .actor
+                .granted_mut(handle)
+                .filter(|_| def.buffer > crate::Span::ZERO)
+            {
+                granted.wanted_until = Some(self.now + def.buffer);
+            }
+        }
+    }
+
+    fn release(&mut self, input: InputId) {
+        if self.actor.controls().is_held(input) {
+            self.actor.kit_mut().controls.release(input);
+            self.wake(
+                &self.waiting_for(Stimulus::Release(input)),
+                Stimulus::Release(input),
+            );
+            let authority = self.work.authority;
+            self.stop_where(Stop::Finish, |run, def| {
+                def.channelled && run.input == Some(input) && (authority || !def.server_only)
+            });
+        }
+    }
+
+    /// Starts one ability that is passive, buffered or held and now can, and tells whether there was one.
+    ///
+    /// This follows every operation, so held fire resumes at the very instant that its cooldown ends.
+    pub(crate) fn start_waiting_ability(&mut self) -> bool {
+        let waiting = self
+            .actor
+            .grants_where(|granted| self.is_waiting_to_start(granted));
+        !waiting.is_empty()
+            && !self.has_timers_due()
+            && self.spend()
+            && waiting
+                .into_iter()
+                .any(|(handle, _)| self.start_by_itself(handle).is_ok())
+    }
+
+    fn is_waiting_to_start(&self, granted: &Granted) -> bool {
+        let def = &self.content.abilities[granted.ability];
+        let held = granted
+            .input
+            .is_some_and(|input| self.actor.controls().is_held(input));
+        let repeats = def.repeat_while_held && held && granted.started_at != Some(self.now);
+        // Without this, a channel whose button is already up would never end.
+        let wanted = granted.wanted_until.is_some_and(|until| self.now <= until)
+            && (held || !def.channelled);
+        repeats || wanted
+    }
+
+    fn start_by_itself(&mut self, handle: AbilityHandle) -> Result<(), crate::Refusal> {
+        let Some(granted) = self.actor.granted(handle) else {
+            return Ok(());
+        };
+        let cause = self
+            .press_cause(granted.input)
+            .then(handle.0.to_bits())
+            .then(granted.starts.into());
+        self.may_start(handle, cause, None)?;
+        if let Some(granted) = self.actor.granted_mut(handle) {
+            (granted.wanted_until, granted.started_at, granted.starts) =
+                (None, Some(self.now), granted.starts.wrapping_add(1));
+        }
+        self.start_run(handle, cause, None)
+    }
+
+    /// The same on client and server, even when the press arrives late.
+    fn press_cause(&self, input: Option<InputId>) -> Cause {
+        let number = input
+            .and_then(|input| self.actor.kit().presses.get(input.index()))
+            .copied()
+            .unwrap_or(0);
+        Cause::of(self.actor.id).via(
+            Via::Press,
+            u64::from(input.map_or(u8::MAX, |input| input.0)) << 32 | u64::from(number),
+        )
+    }
+}

@@ -1,0 +1,121 @@
+//! Abilities: what content says of them, and what an actor keeps of them.
+
+mod actions;
+mod activation;
+mod checks;
+mod cooldown;
+mod grant;
+mod input;
+mod run;
+mod signal;
+pub(crate) mod step;
+mod targeting;
+mod waits;
+mod walk;
+
+pub(crate) use activation::Stop;
+pub(crate) use cooldown::Cooldown;
+pub use cooldown::Readiness;
+pub(crate) use grant::Grantor;
+pub use grant::{AbilityHandle, Granted};
+pub(crate) use run::Cursor;
+pub use run::Run;
+pub(crate) use signal::Signal;
+
+use crate::formula::Formula;
+use crate::tag::Requirement;
+use crate::{AttributeId, EffectId, InputId, Span, Tag, TagSet};
+use step::{Block, Step};
+
+#[derive(Debug, Default)]
+pub(crate) struct AbilityDef {
+    /// What other abilities' `cancels` and `blocks` match.
+    pub tags: TagSet,
+    pub input: Option<InputId>,
+    pub cancel_input: Option<InputId>,
+    pub cost: Option<Cost>,
+    pub cooldown: Option<CooldownDef>,
+    /// From the keys `requires`, `blocked_by` and `query`.
+    pub owner: Requirement,
+    /// These cancel it, and block it too.
+    pub cancelled_by: TagSet,
+    /// Of the payload's instigator and target.
+    pub source: Requirement,
+    pub target: Requirement,
+    pub check: Option<Formula>,
+    pub cancels: TagSet,
+    pub blocks: TagSet,
+    /// On the owner while it runs.
+    pub grants_tags: TagSet,
+    pub instancing: Instancing,
+    pub server_only: bool,
+    /// True unless content says otherwise.
+    pub needs_avatar: bool,
+    /// Starts when granted, and again once whatever interrupted it is over.
+    pub passive: bool,
+    /// A second press ends it.
+    pub toggle: bool,
+    /// Letting go ends it.
+    pub channelled: bool,
+    pub repeat_while_held: bool,
+    /// How long a refused press is tried again.
+    pub buffer: Span,
+    pub triggers: Vec<Trigger>,
+    /// Every step of the three blocks below, numbered depth first.
+    pub program: Vec<Step>,
+    pub steps: Block,
+    /// These two never wait. `on_cancel` runs first.
+    pub on_cancel: Block,
+    pub on_end: Block,
+}
+
+/// An instant effect: `cost_effect = "Name"`, or `cost = { Mana = 20 }`, for which loading makes one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cost {
+    pub effect: EffectId,
+    pub inline: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum CooldownDef {
+    /// `cooldown = 3`, with `charges` of 1 or more.
+    Inline { length: Formula, charges: u8 },
+    /// `cooldown_effect = "Name"`: a timed effect that grants tags.
+    Effect(EffectId),
+}
+
+/// Rule B8: `"per_actor"`, `"retrigger"` or `"per_execution"`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Instancing {
+    #[default]
+    PerActor,
+    Retrigger,
+    PerExecution,
+}
+
+/// Rule B11.
+#[derive(Debug)]
+pub(crate) enum Trigger {
+    /// `{ event = "Tag" }`
+    Event(Tag),
+    /// `{ tag_added = "Tag" }`
+    TagAdded(Tag),
+    /// `{ tag_present = "Tag" }`
+    TagPresent(Tag),
+    /// `{ attribute = "Health", at_most = 0 }`. A threshold fires as it is crossed.
+    Attribute(AttributeId, Watch),
+}
+
+/// Which changes of an attribute count.
+#[derive(Debug)]
+pub(crate) enum Watch {
+    AnyChange,
+    /// `change = "up"` and `change = "down"`
+    Rise,
+    Fall,
+    /// `below`, `at_most`, `above` and `at_least`, whose formulas read the actor alone.
+    Below(Formula),
+    AtMost(Formula),
+    Above(Formula),
+    AtLeast(Formula),
+}

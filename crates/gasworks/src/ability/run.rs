@@ -1,0 +1,144 @@
+//! A running ability: a cursor for each step that is under way, and a few variables.
+
+use serde::{Deserialize, Serialize};
+
+use super::step::StepIndex;
+use crate::content::Definitions;
+use crate::formula::Scope;
+use crate::{
+    AbilityHandle, AbilityId, AbilitySystem, ActorId, Cause, Cue, Hit, InputId, Payload, Span,
+    Spec, Time,
+};
+
+/// One run of an ability.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub(crate) id: Cause,
+    pub(crate) ability: AbilityId,
+    pub(crate) grant: AbilityHandle,
+    pub(crate) level: f32,
+    pub(crate) input: Option<InputId>,
+    pub(crate) started_at: Time,
+    /// What the last wait for a press or release measured.
+    pub(crate) held: Span,
+    /// Its clean-up is running. Never true between operations.
+    pub(crate) stopping: bool,
+    pub(crate) payload: Option<Box<Payload>>,
+    pub(crate) targets: Vec<Hit>,
+    /// Oldest first.
+    pub(crate) cursors: Vec<Cursor>,
+    /// The looping cues, and the effects on any actor, that end with it.
+    pub(crate) cues: Vec<Cue>,
+    pub(crate) applied: Vec<(ActorId, Spec)>,
+}
+
+/// A step that is under way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Cursor {
+    /// From the run, the step and the rounds of the steps around it.
+    pub id: Cause,
+    pub step: StepIndex,
+    pub since: Time,
+    pub due: Time,
+    /// It is waiting itself, rather than acting or running a block.
+    pub waiting: bool,
+    /// Arms, iterations or events begun so far.
+    pub round: u32,
+    /// Arms or iterations not finished yet.
+    pub left: u32,
+    /// What a game's own step remembers.
+    pub memory: Vec<u8>,
+}
+
+/// Where a step is running. Anything that a step sets off may end it, so it is looked up anew each time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct At {
+    pub ability: AbilityId,
+    pub run: Cause,
+    pub step: StepIndex,
+    pub cursor: Cause,
+}
+
+impl Run {
+    /// Tells it from other runs.
+    pub fn id(&self) -> Cause {
+        self.id
+    }
+
+    /// Which ability.
+    pub fn ability(&self) -> AbilityId {
+        self.ability
+    }
+
+    /// The level that it runs at.
+    pub fn level(&self) -> f32 {
+        self.level
+    }
+
+    /// When it started.
+    pub fn started_at(&self) -> Time {
+        self.started_at
+    }
+
+    /// What its last wait for a press or release measured.
+    pub fn held(&self) -> Span {
+        self.held
+    }
+
+    /// What its last targeting step found.
+    pub fn targets(&self) -> &[Hit] {
+        &self.targets
+    }
+
+    pub(crate) fn at(&self, cursor: &Cursor) -> At {
+        At {
+            ability: self.ability,
+            run: self.id,
+            step: cursor.step,
+            cursor: cursor.id,
+        }
+    }
+
+    pub(crate) fn instigator(&self) -> Option<ActorId> {
+        self.payload.as_ref()?.instigator
+    }
+}
+
+impl AbilitySystem {
+    /// The runs that this machine moves on. A client leaves server-only ones to the server.
+    pub(crate) fn live_runs(
+        &self,
+        content: &Definitions,
+        authority: bool,
+    ) -> impl Iterator<Item = &Run> {
+        self.runs()
+            .iter()
+            .filter(move |run| authority || !content.abilities[run.ability].server_only)
+    }
+
+    pub(crate) fn cursor(&self, at: At) -> Option<&Cursor> {
+        self.run(at.run)?
+            .cursors
+            .iter()
+            .find(|cursor| cursor.id == at.cursor)
+    }
+
+    pub(crate) fn cursor_mut(&mut self, at: At) -> Option<&mut Cursor> {
+        self.run_mut(at.run)?
+            .cursors
+            .iter_mut()
+            .find(|cursor| cursor.id == at.cursor)
+    }
+
+    /// What a step's formulas see. Each round rolls anew.
+    pub(crate) fn scope(&self, at: At) -> Scope<'static> {
+        let (level, round) = (
+            self.run(at.run).map_or(1.0, Run::level),
+            self.cursor(at).map_or(0, |cursor| cursor.round),
+        );
+        Scope {
+            run: Some(at.run),
+            ..Scope::new(level, at.cursor.then(round.into()))
+        }
+    }
+}

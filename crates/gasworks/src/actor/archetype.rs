@@ -1,0 +1,238 @@
+//! Archetypes: what an actor starts with, and what it gains by level.
+
+use crate::ability::Grantor;
+use crate::attribute::{AttributeState, Initialising};
+use crate::cause::Via;
+use crate::formula::{Formula, Scope};
+use crate::runtime::{Operation, Origin};
+use crate::tag::Hold;
+use crate::{
+    AbilityId, AttributeId, Cause, Context, CurveId, EffectId, Error, EventKind, InputId, ItemId,
+    Reason, Spec, TagSet,
+};
+
+/// With `extends` and attribute sets already merged in. Its formulas read the actor alone.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ArchetypeDef {
+    /// Sorted by id, with their starting bases. Includes whatever their formulas and bounds read.
+    pub attributes: Vec<(AttributeId, Formula)>,
+    pub tags: TagSet,
+    pub effects: Vec<EffectId>,
+    pub abilities: Vec<AbilityGrant>,
+    /// The first for each slot is equipped.
+    pub items: Vec<ItemId>,
+    pub experience: Option<Experience>,
+    pub on_respawn: Vec<EffectId>,
+    pub on_level_up: Vec<EffectId>,
+}
+
+/// `"Name"`, or `{ ability, input, level, at_level, on_remove }`.
+#[derive(Clone, Debug)]
+pub(crate) struct AbilityGrant {
+    pub ability: AbilityId,
+    /// In place of the ability's own.
+    pub input: Option<InputId>,
+    /// Its `level` is the actor's, or the granting effect's. Without it, 1, or the effect's level.
+    pub level: Option<Formula>,
+    /// An archetype grants it from this level on.
+    pub at_level: u16,
+    pub on_remove: Revocation,
+}
+
+/// Rule E11: `"cancel"`, `"finish"` or `"keep"`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) enum Revocation {
+    #[default]
+    Cancel,
+    Finish,
+    Keep,
+}
+
+/// `experience = { attribute, curve }`: the curve gives the total that each level needs, up to its last key.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Experience {
+    pub attribute: AttributeId,
+    pub curve: CurveId,
+}
+
+impl Operation<'_> {
+    /// Fills a blank actor from its archetype.
+    pub(crate) fn start(&mut self) -> Result<(), Error> {
+        let (content, def) = (self.content, self.content.archetype(self.actor.archetype));
+        self.actor.attributes = def
+            .attributes
+            .iter()
+            .map(|&(attribute, _)| AttributeState::new(attribute, 0.0))
+            .collect();
+        self.count_tags(def.tags.iter(), Hold::Loose, 1);
+        self.initialise_attributes(def, |_| true)?;
+        self.settle_tags();
+        self.grant_for_levels(def, 0);
+        def.items
+            .iter()
+            .try_for_each(|&item| self.give_item(item))?;
+        let (instant, lasting): (Vec<_>, Vec<_>) = def
+            .effects
+            .iter()
+            .partition(|&&effect| content.effects[effect].is_instant());
+        self.apply_own(lasting);
+        // `Health = "MaxHealth"` means the maximum with the starting effects on it.
+        self.initialise_attributes(def, |formula| !formula.reads.captures.is_empty())?;
+        self.apply_own(instant);
+        self.gain_levels();
+        Ok(())
+    }
+
+    fn initialise_attributes(
+        &mut self,
+        def: &ArchetypeDef,
+        wanted: impl Fn(&Formula) -> bool,
+    ) -> Result<(), Error> {
+        let content = self.content;
+        let mut order: Vec<_> = def
+            .attributes
+            .iter()
+            .filter(|(_, formula)| wanted(formula))
+            .collect();
+        order.sort_by_key(|(attribute, _)| content.attributes[*attribute].links.rank);
+        // A starting value may read an attribute of a later rank, so only the second pass counts.
+        let passes = if order
+            .iter()
+            .any(|(_, formula)| !formula.reads.captures.is_empty())
+        {
+            2
+        } else {
+            1
+        };
+        self.initialising(Initialising::All, |op| {
+            let mut pass = || {
+                order
+                    .iter()
+                    .filter_map(|(attribute, formula)| op.initialise(*attribute, formula).err())
+                    .last()
+            };
+            (0..passes)
+                .map(|_| pass())
+                .last()
+                .flatten()
+                .map_or(Ok(()), Err)
+        })
+    }
+
+    /// Gives one attribute its first value. Those that follow from it have their own turn.
+    pub(crate) fn initialise(
+        &mut self,
+        attribute: AttributeId,
+        start: &Formula,
+    ) -> Result<(), Error> {
+        let Some(slot) = self.actor.slot(attribute) else {
+            return Ok(());
+        };
+        let def = &self.content.attributes[attribute];
+        let base = self
+            .actor
+            .evaluate(self.content, def.formula.as_ref().unwrap_or(start));
+        match self.write_base(slot, |_| base) {
+            Err(failed) if failed.0 == attribute => Err(self.content.not_finite(attribute)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Applies effects from the actor to itself, at its level.
+    pub(crate) fn apply_own(&mut self, effects: impl IntoIterator<Item = EffectId>) {
+        for (index, effect) in effects.into_iter().enumerate() {
+            let cause = self
+                .work
+                .origin
+                .cause
+                .via(Via::Grant, index as u64)
+                .then(effect.0.into());
+            let _ = self.apply(
+                Spec::made_by(self.content, effect, self.actor)
+                    .with_level(self.actor.level.into())
+                    .caused_by(cause),
+            );
+        }
+    }
+
+    /// Raises the level as far as the actor's experience reaches.
+    pub(crate) fn gain_levels(&mut self) {
+        let Some(experience) = self.content.archetype(self.actor.archetype).experience else {
+            return;
+        };
+        let (curve, total) = (
+            &self.content.curves[experience.curve],
+            self.actor.value(experience.attribute).unwrap_or(0.0),
+        );
+        let top = curve.keys.last().map_or(0, |key| key.level as u16);
+        let reached = (self.actor.level.saturating_add(1)..=top)
+            .take_while(|&level| curve.at(level.into()) <= total)
+            .last();
+        reached.into_iter().for_each(|level| self.set_level(level));
+    }
+
+    pub(crate) fn set_level(&mut self, new: u16) {
+        let (def, old) = (
+            self.content.archetype(self.actor.archetype),
+            std::mem::replace(&mut self.actor.level, new),
+        );
+        if old == new {
+            return;
+        }
+        self.emit(EventKind::LevelChanged { old, new });
+        let origin = Origin {
+            reason: Reason::Level,
+            cause: self.work.origin.cause.via(Via::Grant, new.into()),
+            ..self.work.origin
+        };
+        self.on_behalf_of(origin, |op| {
+            op.mark_status_readers();
+            op.flush_or_report();
+            op.regrow_attributes(def, old);
+            op.grant_for_levels(def, old);
+            op.apply_own((old..new).flat_map(|_| def.on_level_up.iter().copied()));
+        });
+    }
+
+    /// Moves each base that goes by level by as much as its formula moved, so permanent gains stay.
+    fn regrow_attributes(&mut self, def: &ArchetypeDef, old_level: u16) {
+        let mut growing: Vec<_> = def
+            .attributes
+            .iter()
+            .filter(|(id, formula)| {
+                formula.reads.status && self.content.attributes[*id].formula.is_none()
+            })
+            .collect();
+        growing.sort_by_key(|(attribute, _)| self.content.attributes[*attribute].links.rank);
+        for (attribute, formula) in growing {
+            let at = |level: u16| {
+                Context::alone(
+                    self.content,
+                    self.actor,
+                    &Scope::new(level.into(), Cause::default()),
+                )
+                .evaluate(formula)
+            };
+            let (before, after) = (at(old_level), at(self.actor.level));
+            let result = self.actor.slot(*attribute).map_or(Ok(()), |slot| {
+                self.write_base(slot, |base| (base - before) + after)
+            });
+            self.report(result);
+        }
+    }
+
+    /// Grants what the actor's level has earned, takes back what it has not, and updates ability levels.
+    fn grant_for_levels(&mut self, def: &ArchetypeDef, old_level: u16) {
+        let level = self.actor.level;
+        for (index, grant) in def.abilities.iter().enumerate() {
+            let handle = Grantor::Archetype.handle(index);
+            let ability_level = self.level_of_grant(grant, Grantor::Archetype, level.into());
+            match (grant.at_level.max(1) <= old_level, grant.at_level <= level) {
+                (false, true) => self.grant(grant, Grantor::Archetype, handle, ability_level),
+                (true, true) => _ = self.set_ability_level(handle, ability_level),
+                (true, false) => _ = self.revoke(handle, Revocation::Cancel),
+                (false, false) => {}
+            }
+        }
+    }
+}

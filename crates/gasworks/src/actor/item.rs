@@ -1,0 +1,281 @@
+//! Items: abilities, effects and attributes that come and go together.
+
+use serde::{Deserialize, Serialize};
+
+use super::archetype::AbilityGrant;
+use crate::ability::Grantor;
+use crate::attribute::{AttributeState, Initialising};
+use crate::cause::Via;
+use crate::formula::Formula;
+use crate::runtime::{Operation, Origin};
+use crate::tag::Hold;
+use crate::{AbilitySystem, AttributeId, EffectId, Error, EventKind, ItemId, Reason, Spec, TagSet};
+
+#[derive(Debug, Default)]
+pub(crate) struct ItemDef {
+    /// Items that name the same slot have the same number. One of them is equipped at a time.
+    pub slot: Option<u32>,
+    /// With their starting bases, in rising rank.
+    pub attributes: Vec<(AttributeId, Formula)>,
+    pub grants_tags: TagSet,
+    pub effects: Vec<EffectId>,
+    pub abilities: Vec<AbilityGrant>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct HeldItem {
+    pub item: ItemId,
+    pub equipped: bool,
+    /// The bases of its attributes while it is stowed. Empty until it has been equipped.
+    pub stowed: Vec<(AttributeId, f32)>,
+    /// What it has applied while it is equipped.
+    pub applied: Vec<Spec>,
+}
+
+impl AbilitySystem {
+    /// The base that a stowed item keeps for one of its attributes, such as its ammunition.
+    /// `None` until the item has been equipped once.
+    pub fn stowed_value(&self, item: ItemId, attribute: AttributeId) -> Option<f32> {
+        self.held(item)?
+            .stowed
+            .iter()
+            .find(|&&(id, _)| id == attribute)
+            .map(|&(_, base)| base)
+    }
+
+    fn held(&self, item: ItemId) -> Option<&HeldItem> {
+        self.kit().items.iter().find(|held| held.item == item)
+    }
+
+    fn held_mut(&mut self, item: ItemId) -> Option<&mut HeldItem> {
+        self.kit
+            .as_mut()?
+            .items
+            .iter_mut()
+            .find(|held| held.item == item)
+    }
+}
+
+impl Operation<'_> {
+    /// Adds an item, and equips it if its slot is free. An actor carries one of each.
+    pub(crate) fn give_item(&mut self, item: ItemId) -> Result<(), Error> {
+        if self.actor.held(item).is_some() {
+            return Ok(());
+        }
+        self.actor.kit_mut().items.push(HeldItem {
+            item,
+            equipped: false,
+            stowed: Vec::new(),
+            applied: Vec::new(),
+        });
+        if self.rival(item).is_some() {
+            return Ok(());
+        }
+        self.equip(item)
+            .inspect_err(|_| self.actor.kit_mut().items.retain(|held| held.item != item))
+    }
+
+    pub(crate) fn take_item(&mut self, item: ItemId) -> Result<(), Error> {
+        self.stow(item)?;
+        self.actor
+            .kit_mut()
+            .items
+            .retain(|held| held.item != item || held.equipped);
+        Ok(())
+    }
+
+    /// Equips the carried item after the equipped one among `slot`.
+    pub(crate) fn equip_next(&mut self, slot: &[ItemId]) -> Result<(), Error> {
+        let carried: Vec<_> = self
+            .actor
+            .items()
+            .filter(|(item, _)| slot.contains(item))
+            .collect();
+        let next = carried
+            .iter()
+            .position(|&(_, equipped)| equipped)
+            .map_or(0, |index| (index + 1) % carried.len());
+        carried
+            .get(next)
+            .map_or(Ok(()), |&(item, _)| self.equip(item))
+    }
+
+    pub(crate) fn equip(&mut self, item: ItemId) -> Result<(), Error> {
+        if self
+            .actor
+            .held(item)
+            .ok_or_else(|| self.content.lacks(item))?
+            .equipped
+        {
+            return Ok(());
+        }
+        let (content, rival) = (self.content, self.rival(item));
+        let leaves = |attribute| {
+            rival.is_some_and(|rival| {
+                content.items[rival]
+                    .attributes
+                    .iter()
+                    .any(|&(id, _)| id == attribute)
+            })
+        };
+        if let Some(&(clash, _)) = content.items[item]
+            .attributes
+            .iter()
+            .find(|&&(id, _)| self.actor.slot(id).is_some() && !leaves(id))
+        {
+            return Err(Error::AttributeClash(content.name(clash).into()));
+        }
+        rival.map_or(Ok(()), |rival| self.stow(rival))?;
+        // The clean-up of a cancelled ability may have filled the slot meanwhile.
+        if self.rival(item).is_none() {
+            self.on_behalf_of(self.item_origin(item), |op| op.put_on(item));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn stow(&mut self, item: ItemId) -> Result<(), Error> {
+        if self
+            .actor
+            .held(item)
+            .ok_or_else(|| self.content.lacks(item))?
+            .equipped
+        {
+            self.on_behalf_of(self.item_origin(item), |op| op.take_off(item));
+        }
+        Ok(())
+    }
+
+    /// Applies those of an equipped item's effects that are not on the actor, as after a death.
+    pub(crate) fn apply_item_effects(&mut self, item: ItemId, instant_too: bool) {
+        for (index, &effect) in self.content.items[item].effects.iter().enumerate() {
+            let Some(held) = self.actor.held(item).filter(|held| held.equipped) else {
+                return;
+            };
+            let present = held
+                .applied
+                .iter()
+                .any(|spec| spec.effect == effect && self.added_by(spec).is_some());
+            let spec = Spec::made_by(self.content, effect, self.actor)
+                .caused_by(self.item_origin(item).cause.then(index as u64));
+            if !present
+                && (instant_too || !self.content.effects[effect].is_instant())
+                && self.apply(spec.clone()).is_ok()
+            {
+                match self.actor.held_mut(item).filter(|held| held.equipped) {
+                    Some(held) => {
+                        held.applied.retain(|old| old.effect != effect);
+                        held.applied.push(Spec {
+                            details: None,
+                            ..spec
+                        });
+                    }
+                    None => self.withdraw(&spec),
+                }
+            }
+        }
+    }
+
+    fn put_on(&mut self, item: ItemId) {
+        let Some(held) = self.actor.held_mut(item).filter(|held| !held.equipped) else {
+            return;
+        };
+        held.equipped = true;
+        let (def, stowed) = (&self.content.items[item], std::mem::take(&mut held.stowed));
+        self.emit(EventKind::ItemChanged {
+            item,
+            equipped: true,
+        });
+        for &(id, _) in &def.attributes {
+            if let Err(slot) = self
+                .actor
+                .attributes
+                .binary_search_by_key(&id, |state| state.id)
+            {
+                self.actor
+                    .attributes
+                    .insert(slot, AttributeState::new(id, 0.0));
+            }
+        }
+        for (attribute, start) in &def.attributes {
+            let kept = stowed
+                .iter()
+                .find(|(id, _)| id == attribute)
+                .map(|&(_, base)| Formula::constant(base));
+            let result = self.initialising(Initialising::One(*attribute), |op| {
+                op.initialise(*attribute, kept.as_ref().unwrap_or(start))
+            });
+            result.unwrap_or_else(|error| self.fault(error));
+        }
+        self.count_tags(def.grants_tags.iter(), Hold::Granted, 1);
+        self.grant_all(&def.abilities, Grantor::Item(item), self.actor.level.into());
+        self.settle_tags();
+        self.apply_item_effects(item, true);
+        // The item's own effects may raise a bound that cut a kept value short above.
+        for (attribute, base) in stowed {
+            if self.actor.base(attribute).is_some_and(|now| now != base)
+                && self.content.attributes[attribute].max.is_some()
+            {
+                let _ = self.initialising(Initialising::One(attribute), |op| {
+                    op.set_base(attribute, base)
+                });
+            }
+        }
+    }
+
+    fn take_off(&mut self, item: ItemId) {
+        // First, so that the clean-up of its abilities still finds its attributes.
+        self.revoke_from(Grantor::Item(item));
+        let def = &self.content.items[item];
+        let stowed = def
+            .attributes
+            .iter()
+            .filter_map(|&(id, _)| Some((id, self.actor.base(id)?)))
+            .collect();
+        let Some(held) = self.actor.held_mut(item).filter(|held| held.equipped) else {
+            return;
+        };
+        let applied = std::mem::replace(
+            held,
+            HeldItem {
+                item,
+                equipped: false,
+                stowed,
+                applied: Vec::new(),
+            },
+        )
+        .applied;
+        self.emit(EventKind::ItemChanged {
+            item,
+            equipped: false,
+        });
+        self.actor
+            .attributes
+            .retain(|state| def.attributes.iter().all(|&(id, _)| id != state.id));
+        def.attributes
+            .iter()
+            .for_each(|&(attribute, _)| self.mark_readers(attribute));
+        self.flush_or_report();
+        self.count_tags(def.grants_tags.iter(), Hold::Granted, -1);
+        self.settle_tags();
+        applied.iter().for_each(|spec| self.withdraw(spec));
+    }
+
+    /// The other item that is equipped in this one's slot.
+    fn rival(&self, item: ItemId) -> Option<ItemId> {
+        let slot = self.content.items[item].slot?;
+        self.actor
+            .items()
+            .find(|&(other, equipped)| {
+                equipped && other != item && self.content.items[other].slot == Some(slot)
+            })
+            .map(|(other, _)| other)
+    }
+
+    fn item_origin(&self, item: ItemId) -> Origin {
+        Origin {
+            reason: Reason::Item(item),
+            cause: self.work.origin.cause.via(Via::Grant, item.0.into()),
+            ..self.work.origin
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Losing a body, dying, coming back and travelling.
+
+use super::Body;
+use crate::ability::Stop;
+use crate::effect::Upheaval;
+use crate::runtime::Operation;
+use crate::{ActorId, Cause, CueKind, EventKind};
+
+impl Operation<'_> {
+    /// Rule O1.
+    pub(crate) fn set_avatar(&mut self, present: bool) {
+        if !self.actor.is_dead() {
+            self.actor.body = if present { Body::Present } else { Body::Absent };
+        }
+        if !present {
+            self.lose_body(None);
+        }
+    }
+
+    /// `spared` is the run that the actor dies in.
+    pub(crate) fn die(&mut self, killer: Option<ActorId>, spared: Option<Cause>) {
+        if std::mem::replace(&mut self.actor.body, Body::Dead) != Body::Dead {
+            self.emit(EventKind::Died { killer });
+            self.go_through(Upheaval::Death, spared);
+        }
+    }
+
+    pub(crate) fn respawn(&mut self) {
+        self.actor.body = Body::Present;
+        self.emit(EventKind::Respawned);
+        self.restore_own_effects();
+        self.apply_own(
+            self.content
+                .archetype(self.actor.archetype)
+                .on_respawn
+                .iter()
+                .copied(),
+        );
+        self.rearm_passives();
+    }
+
+    pub(crate) fn go_through(&mut self, upheaval: Upheaval, spared: Option<Cause>) {
+        let content = self.content;
+        self.lose_body(spared);
+        self.remove_where(None, |active| {
+            !content.effects[active.effect()]
+                .survives
+                .contains(&upheaval)
+        });
+    }
+
+    /// Puts back the lasting effects of the archetype and of equipped items.
+    pub(crate) fn restore_own_effects(&mut self) {
+        let (content, id) = (self.content, self.actor.id);
+        let held = |effect| {
+            self.actor
+                .effects
+                .iter()
+                .any(|active| active.effect() == effect && active.spec.source == Some(id))
+        };
+        let own = content
+            .archetype(self.actor.archetype)
+            .effects
+            .iter()
+            .copied();
+        let missing: Vec<_> = own
+            .filter(|&effect| !content.effects[effect].is_instant() && !held(effect))
+            .collect();
+        self.apply_own(missing);
+        for (item, _) in self.actor.items().collect::<Vec<_>>() {
+            self.apply_item_effects(item, false);
+        }
+    }
+
+    /// Before a despawn: nothing of the actor runs any more, not even clean-up or completion effects.
+    pub(crate) fn vanish(&mut self) {
+        let Some(kit) = self.actor.kit.take() else {
+            return self.silence_effects();
+        };
+        self.silence_effects();
+        kit.runs
+            .into_iter()
+            .for_each(|run| self.release_holdings(run));
+    }
+
+    fn silence_effects(&mut self) {
+        for active in std::mem::take(&mut self.actor.effects)
+            .iter()
+            .filter(|active| !active.inhibited)
+        {
+            active
+                .looping_cues(self.content)
+                .for_each(|cue| self.emit_cue(cue.with_kind(CueKind::Removed)));
+        }
+    }
+
+    fn lose_body(&mut self, spared: Option<Cause>) {
+        self.stop_where(Stop::Interrupt, |run, def| {
+            def.needs_avatar && Some(run.id) != spared
+        });
+        self.end_motion(|_| true);
+    }
+
+    pub(crate) fn end_motion(&mut self, wanted: impl FnOnce(Cause) -> bool) {
+        if let Some(motion) = self
+            .actor
+            .kit
+            .as_mut()
+            .and_then(|kit| kit.motion.as_mut())
+            .filter(|motion| wanted(motion.id))
+        {
+            motion.ends_at = motion.ends_at.min(self.now);
+        }
+    }
+}

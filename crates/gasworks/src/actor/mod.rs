@@ -1,0 +1,269 @@
+//! One actor's whole gameplay state.
+
+pub(crate) mod archetype;
+pub(crate) mod item;
+mod life;
+mod motion;
+mod validate;
+
+use serde::{Deserialize, Serialize};
+
+pub use motion::Motion;
+pub(crate) use validate::Validate;
+
+use crate::ability::{Cooldown, Granted, Run};
+use crate::attribute::AttributeState;
+use crate::id::sealed::Indexed;
+use crate::tag::{TagCounts, Tagged};
+use crate::{
+    AbilityId, ActiveEffect, ActorId, ArchetypeId, AttributeId, Cause, Content, Controls, Cue,
+    EffectHandle, EffectId, ItemId, Tag, TagQuery, Team, Time, Vector,
+};
+use item::HeldItem;
+
+/// One actor's attributes, tags, effects, abilities and items, as a plain value.
+///
+/// Clone it to remember it, compare it to find a misprediction, serialize it to send it. It holds
+/// absolute deadlines, so it does not change while nothing happens. Change it through
+/// [`ActorMut`](crate::ActorMut).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AbilitySystem {
+    pub(crate) id: ActorId,
+    pub(crate) archetype: Option<ArchetypeId>,
+    pub(crate) level: u16,
+    pub(crate) team: Option<Team>,
+    pub(crate) body: Body,
+    /// Decides the actor's rolls on itself, so that its owner can predict them.
+    pub(crate) seed: Cause,
+    /// When the game last gave a command, and how many it gave then. They have no other cause.
+    pub(crate) commanded_at: Time,
+    pub(crate) commands: u32,
+    /// Sorted by id.
+    pub(crate) attributes: Vec<AttributeState>,
+    pub(crate) tags: TagCounts,
+    /// Oldest first.
+    pub(crate) effects: Vec<ActiveEffect>,
+    pub(crate) kit: Option<Box<Kit>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Body {
+    Present,
+    Absent,
+    Dead,
+}
+
+/// What only actors that act need. Crowds that just hold attributes and effects go without.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Kit {
+    pub controls: Controls,
+    /// Presses so far by input, without the wrap of the counters in `controls`.
+    pub presses: Vec<u32>,
+    pub motion: Option<Motion>,
+    /// In grant order.
+    pub granted: Vec<Granted>,
+    pub items: Vec<HeldItem>,
+    /// Apart from `granted`, so that stowing an item does not reset them.
+    pub cooldowns: Vec<Cooldown>,
+    /// Oldest first.
+    pub runs: Vec<Run>,
+}
+
+static NO_KIT: Kit = Kit {
+    controls: Controls::IDLE,
+    presses: Vec::new(),
+    motion: None,
+    granted: Vec::new(),
+    items: Vec::new(),
+    cooldowns: Vec::new(),
+    runs: Vec::new(),
+};
+
+impl AbilitySystem {
+    pub(crate) fn blank(id: ActorId, seed: Cause) -> Self {
+        Self {
+            id,
+            archetype: None,
+            level: 1,
+            team: None,
+            body: Body::Present,
+            seed,
+            commanded_at: Time::ZERO,
+            commands: 0,
+            attributes: Vec::new(),
+            tags: TagCounts::default(),
+            effects: Vec::new(),
+            kit: None,
+        }
+    }
+
+    /// The actor's id.
+    #[inline]
+    pub fn id(&self) -> ActorId {
+        self.id
+    }
+
+    /// What it was made from.
+    pub fn archetype(&self) -> Option<ArchetypeId> {
+        self.archetype
+    }
+
+    /// Its level, from 1.
+    pub fn level(&self) -> u16 {
+        self.level
+    }
+
+    /// Its team.
+    pub fn team(&self) -> Option<Team> {
+        self.team
+    }
+
+    /// Whether it is alive and has a body to act with.
+    pub fn has_avatar(&self) -> bool {
+        self.body == Body::Present
+    }
+
+    /// Whether it has died and not respawned.
+    pub fn is_dead(&self) -> bool {
+        self.body == Body::Dead
+    }
+
+    /// An attribute's current value, if the actor has the attribute.
+    #[inline]
+    pub fn value(&self, attribute: AttributeId) -> Option<f32> {
+        Some(self.attributes[self.slot(attribute)?].current)
+    }
+
+    /// An attribute's base value, without held modifiers.
+    #[inline]
+    pub fn base(&self, attribute: AttributeId) -> Option<f32> {
+        Some(self.attributes[self.slot(attribute)?].base)
+    }
+
+    /// Each attribute with its current value, ordered by id.
+    pub fn attributes(&self) -> impl ExactSizeIterator<Item = (AttributeId, f32)> {
+        self.attributes
+            .iter()
+            .map(|state| (state.id, state.current))
+    }
+
+    /// Each tag that is held itself, with how often, ordered by id.
+    pub fn tags(&self) -> impl ExactSizeIterator<Item = (Tag, u32)> {
+        self.tags.0.iter().map(|count| (count.tag, count.total()))
+    }
+
+    /// Whether the tag or a descendant is held.
+    pub fn has_tag(&self, content: &Content, tag: Tag) -> bool {
+        self.tags.has(&content.0.tags, tag)
+    }
+
+    /// How often the tag and its descendants are held.
+    pub fn tag_count(&self, content: &Content, tag: Tag) -> u32 {
+        self.tags.count(&content.0.tags, tag)
+    }
+
+    /// Whether the actor's tags satisfy a query.
+    pub fn matches(&self, content: &Content, query: &TagQuery) -> bool {
+        query.holds(&content.0.tags, &self.tags)
+    }
+
+    /// The active effects, oldest first.
+    pub fn effects(&self) -> &[ActiveEffect] {
+        &self.effects
+    }
+
+    /// The stacks of an effect, from all sources.
+    pub fn stacks(&self, effect: EffectId) -> u32 {
+        self.effects
+            .iter()
+            .filter(|active| active.effect() == effect)
+            .map(|active| u32::from(active.stacks))
+            .sum()
+    }
+
+    /// The granted abilities, in the order of granting.
+    pub fn abilities(&self) -> &[Granted] {
+        &self.kit().granted
+    }
+
+    /// The running abilities, oldest first.
+    pub fn runs(&self) -> &[Run] {
+        &self.kit().runs
+    }
+
+    /// Whether an ability is running.
+    pub fn is_running(&self, ability: AbilityId) -> bool {
+        self.runs().iter().any(|run| run.ability == ability)
+    }
+
+    /// Each carried item, and whether it is equipped.
+    pub fn items(&self) -> impl ExactSizeIterator<Item = (ItemId, bool)> {
+        self.kit()
+            .items
+            .iter()
+            .map(|held| (held.item, held.equipped))
+    }
+
+    /// Its buttons, movement and aim.
+    pub fn controls(&self) -> &Controls {
+        &self.kit().controls
+    }
+
+    /// The dash or knockback that is under way at `time`.
+    pub fn motion_at(&self, time: Time) -> Option<&Motion> {
+        self.kit()
+            .motion
+            .as_ref()
+            .filter(|motion| motion.covers(time))
+    }
+
+    /// How far dashes and knockback carry the actor between two instants. A mover adds this.
+    pub fn motion_over(&self, from: Time, to: Time) -> Vector {
+        self.kit()
+            .motion
+            .map_or(Vector::ZERO, |motion| motion.displacement(from, to))
+    }
+
+    /// The looping cues that are on, as [`CueKind::WhileActive`](crate::CueKind::WhileActive).
+    pub fn looping_cues<'a>(&'a self, content: &'a Content) -> impl Iterator<Item = Cue> {
+        let effects = self.effects.iter().filter(|active| !active.inhibited);
+        let of_runs = self.runs().iter().flat_map(|run| run.cues.iter().cloned());
+        effects
+            .flat_map(|active| active.looping_cues(&content.0))
+            .chain(of_runs)
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, attribute: AttributeId) -> Option<usize> {
+        match self.attributes.get(attribute.index()) {
+            Some(state) if state.id == attribute => Some(attribute.index()),
+            _ => self
+                .attributes
+                .binary_search_by_key(&attribute, |state| state.id)
+                .ok(),
+        }
+    }
+
+    pub(crate) fn effect_index(&self, handle: EffectHandle) -> Option<usize> {
+        self.effects
+            .iter()
+            .position(|active| active.handle() == handle)
+    }
+
+    #[inline]
+    pub(crate) fn kit(&self) -> &Kit {
+        self.kit.as_deref().unwrap_or(&NO_KIT)
+    }
+
+    pub(crate) fn kit_mut(&mut self) -> &mut Kit {
+        self.kit.get_or_insert_default()
+    }
+
+    pub(crate) fn run(&self, id: Cause) -> Option<&Run> {
+        self.runs().iter().find(|run| run.id == id)
+    }
+
+    pub(crate) fn run_mut(&mut self, id: Cause) -> Option<&mut Run> {
+        self.kit.as_mut()?.runs.iter_mut().find(|run| run.id == id)
+    }
+}

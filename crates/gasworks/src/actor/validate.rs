@@ -1,0 +1,253 @@
+//! Checks values from outside, so that the rules can trust every id and number in the state.
+
+use super::item::HeldItem;
+use super::{AbilitySystem, Kit};
+use crate::ability::{Cooldown, Granted, Run};
+use crate::content::Definitions;
+use crate::effect::{Details, MAX_EFFECTS};
+use crate::runtime::MAX_ACTORS;
+use crate::{
+    ActiveEffect, Causer, Content, Cue, Error, Handle, Hit, Payload, Span, Spec, TagSet, Time,
+    Vector,
+};
+
+type Checked = Result<(), Error>;
+
+pub(crate) trait Validate {
+    fn validate(&self, content: &Definitions) -> Checked;
+}
+
+fn require(holds: bool, otherwise: &'static str) -> Checked {
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::InvalidState(otherwise))
+    }
+}
+
+impl AbilitySystem {
+    /// Checks state that came from a file or a socket. Once it passes, using it cannot panic or hang.
+    pub fn validate(&self, content: &Content) -> Checked {
+        let content = &*content.0;
+        require(
+            self.id.index() < MAX_ACTORS,
+            "the actor's id is out of range",
+        )?;
+        require(
+            self.attributes.is_sorted_by(|a, b| a.id < b.id),
+            "attributes are out of order",
+        )?;
+        require(
+            self.tags.0.is_sorted_by(|a, b| a.tag < b.tag),
+            "tags are out of order",
+        )?;
+        require(
+            self.effects.len() <= MAX_EFFECTS,
+            "there are too many effects",
+        )?;
+        self.attributes.iter().try_for_each(|state| {
+            (state.id, [state.base, state.current, state.scale]).validate(content)
+        })?;
+        self.tags
+            .0
+            .iter()
+            .try_for_each(|count| count.tag.validate(content))?;
+        self.archetype.validate(content)?;
+        self.effects.validate(content)?;
+        self.kit().validate(content)
+    }
+}
+
+impl Validate for Kit {
+    fn validate(&self, content: &Definitions) -> Checked {
+        let mut runs: Vec<_> = self.runs.iter().map(|run| run.id).collect();
+        runs.sort_unstable();
+        require(runs.is_sorted_by(|a, b| a < b), "two runs have one id")?;
+        self.motion
+            .map(|motion| motion.velocity)
+            .validate(content)?;
+        self.granted.validate(content)?;
+        self.items.validate(content)?;
+        self.cooldowns.validate(content)?;
+        self.runs.validate(content)
+    }
+}
+
+impl Validate for ActiveEffect {
+    fn validate(&self, content: &Definitions) -> Checked {
+        self.spec.validate(content)?;
+        let def = &content.effects[self.effect()];
+        let ticking =
+            |deadline: Time, span: Span| deadline == Time::NEVER || span >= Span::SHORTEST_TIMER;
+        require(
+            ticking(self.next_tick, self.period) && ticking(self.ends_at, self.duration),
+            "an effect's timer is too short",
+        )?;
+        require(
+            self.stacks > 0 && self.magnitudes.len() >= def.held_modifiers().len(),
+            "an effect lacks stacks or magnitudes",
+        )?;
+        self.magnitudes.validate(content)
+    }
+}
+
+impl Validate for Run {
+    fn validate(&self, content: &Definitions) -> Checked {
+        (self.ability, (self.level, self.input)).validate(content)?;
+        let steps = content.abilities[self.ability].program.len();
+        require(
+            !self.stopping
+                && self
+                    .cursors
+                    .iter()
+                    .all(|cursor| usize::from(cursor.step.0) < steps),
+            "a run is at no step",
+        )?;
+        self.payload
+            .as_deref()
+            .map_or(Ok(()), |payload| payload.validate(content))?;
+        self.applied
+            .iter()
+            .try_for_each(|(_, spec)| spec.validate(content))?;
+        self.targets
+            .validate(content)
+            .and(self.cues.validate(content))
+    }
+}
+
+impl Validate for Granted {
+    fn validate(&self, content: &Definitions) -> Checked {
+        (self.ability, (self.level, self.input)).validate(content)
+    }
+}
+
+impl Validate for Cooldown {
+    fn validate(&self, content: &Definitions) -> Checked {
+        require(self.spent > 0, "a cooldown has no charge to return")
+            .and(self.ability.validate(content))
+    }
+}
+
+impl Validate for HeldItem {
+    fn validate(&self, content: &Definitions) -> Checked {
+        self.item
+            .validate(content)
+            .and(self.stowed.validate(content))
+            .and(self.applied.validate(content))
+    }
+}
+
+impl Validate for Spec {
+    #[inline]
+    fn validate(&self, content: &Definitions) -> Checked {
+        (self.effect, self.level).validate(content)?;
+        self.details
+            .as_deref()
+            .map_or(Ok(()), |details| details.validate(content))
+    }
+}
+
+impl Validate for Details {
+    fn validate(&self, content: &Definitions) -> Checked {
+        match self.causer {
+            Some(Causer::Projectile(kind)) => kind.validate(content)?,
+            Some(Causer::Zone(kind)) => kind.validate(content)?,
+            Some(Causer::Actor(_)) | None => {}
+        }
+        self.captured
+            .iter()
+            .try_for_each(|(_, value)| value.validate(content))?;
+        self.source_tags
+            .validate(content)
+            .and(self.target_tags.validate(content))?;
+        self.caller_values
+            .validate(content)
+            .and((self.ability, self.hit).validate(content))
+    }
+}
+
+impl Validate for Cue {
+    fn validate(&self, content: &Definitions) -> Checked {
+        let rate = self.montage.map(|montage| montage.rate);
+        ((self.tag, self.level), ([self.magnitude, rate], self.hit))
+            .validate(content)
+            .and(self.tags.validate(content))
+    }
+}
+
+impl Validate for Payload {
+    fn validate(&self, content: &Definitions) -> Checked {
+        (self.magnitude, self.hit)
+            .validate(content)
+            .and(self.tags.validate(content))
+    }
+}
+
+impl Validate for Hit {
+    fn validate(&self, content: &Definitions) -> Checked {
+        ([self.point, self.normal], (self.distance, self.zone)).validate(content)
+    }
+}
+
+impl Validate for TagSet {
+    fn validate(&self, content: &Definitions) -> Checked {
+        self.iter().try_for_each(|tag| tag.validate(content))
+    }
+}
+
+impl Validate for Vector {
+    fn validate(&self, content: &Definitions) -> Checked {
+        <[f32; 3]>::from(*self).validate(content)
+    }
+}
+
+impl Validate for f32 {
+    #[inline]
+    fn validate(&self, _: &Definitions) -> Checked {
+        if self.is_finite() {
+            Ok(())
+        } else {
+            Err(Error::NotFinite(self.to_string().into()))
+        }
+    }
+}
+
+impl<H: Handle> Validate for H {
+    #[inline]
+    fn validate(&self, content: &Definitions) -> Checked {
+        content.check(*self)
+    }
+}
+
+impl Validate for () {
+    fn validate(&self, _: &Definitions) -> Checked {
+        Ok(())
+    }
+}
+
+impl<A: Validate, B: Validate> Validate for (A, B) {
+    #[inline]
+    fn validate(&self, content: &Definitions) -> Checked {
+        self.0
+            .validate(content)
+            .and_then(|()| self.1.validate(content))
+    }
+}
+
+impl<T: Validate> Validate for Option<T> {
+    fn validate(&self, content: &Definitions) -> Checked {
+        self.as_slice().validate(content)
+    }
+}
+
+impl<T: Validate> Validate for [T] {
+    fn validate(&self, content: &Definitions) -> Checked {
+        self.iter().try_for_each(|item| item.validate(content))
+    }
+}
+
+impl<T: Validate, const N: usize> Validate for [T; N] {
+    fn validate(&self, content: &Definitions) -> Checked {
+        self.as_slice().validate(content)
+    }
+}

@@ -1,0 +1,214 @@
+//! How modifiers combine: rules M1 to M8.
+
+use serde::{Deserialize, Serialize};
+
+use crate::content::Definitions;
+use crate::formula::{Capture, Part};
+use crate::tag::Tagged;
+use crate::{AbilitySystem, ActiveEffect, AttributeId};
+
+/// What a modifier does. `current = (base + add) × multiply ÷ divide × compound + add_final`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ModifierOp {
+    /// Adds to the base.
+    Add,
+    /// Multiplies. Held ones add up: 1.5 and 1.5 make 2.
+    Multiply,
+    /// Divides. Held ones add up like `Multiply`.
+    Divide,
+    /// Multiplies. Held ones multiply each other: 1.5 and 1.5 make 2.25.
+    Compound,
+    /// Adds after everything else.
+    AddFinal,
+    /// Replaces the result. The newest wins.
+    Override,
+}
+
+impl ModifierOp {
+    pub(crate) const ALL: [Self; 6] = [
+        Self::Add,
+        Self::Multiply,
+        Self::Divide,
+        Self::Compound,
+        Self::AddFinal,
+        Self::Override,
+    ];
+
+    /// Its key in content files.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Add => "add",
+            Self::Multiply => "multiply",
+            Self::Divide => "divide",
+            Self::Compound => "compound",
+            Self::AddFinal => "add_final",
+            Self::Override => "override",
+        }
+    }
+
+    /// Rule M4.
+    #[inline]
+    pub(crate) fn stacked(self, magnitude: f32, stacks: u16) -> f32 {
+        let times = f32::from(stacks);
+        match self {
+            _ if stacks == 1 => magnitude,
+            Self::Add | Self::AddFinal => magnitude * times,
+            Self::Multiply | Self::Divide => 1.0 + (magnitude - 1.0) * times,
+            Self::Compound => libm::powf(magnitude, times),
+            Self::Override => magnitude,
+        }
+    }
+
+    /// Rule M6.
+    #[inline]
+    pub(crate) fn executed(self, base: f32, magnitude: f32) -> f32 {
+        match self {
+            Self::Add | Self::AddFinal => base + magnitude,
+            Self::Multiply | Self::Compound => base * magnitude,
+            Self::Divide => base / divisor(magnitude),
+            Self::Override => magnitude,
+        }
+    }
+
+    /// How much it harms, by rule M8. Above 0 is negative.
+    pub(crate) fn harm(self, magnitude: f32) -> f32 {
+        match self {
+            Self::Add | Self::AddFinal => -magnitude,
+            Self::Multiply | Self::Compound => 1.0 - magnitude,
+            Self::Divide => magnitude - 1.0,
+            Self::Override => 0.0,
+        }
+    }
+}
+
+/// Rule M5.
+fn divisor(value: f32) -> f32 {
+    if value.abs() <= 1e-8 { 1.0 } else { value }
+}
+
+/// Held modifiers, summed up.
+pub(crate) struct Aggregate {
+    add: f32,
+    multiply: f32,
+    divide: f32,
+    compound: f32,
+    add_final: f32,
+    replacement: Option<f32>,
+}
+
+impl Aggregate {
+    pub const NOTHING: Self = Self {
+        add: 0.0,
+        multiply: 1.0,
+        divide: 1.0,
+        compound: 1.0,
+        add_final: 0.0,
+        replacement: None,
+    };
+
+    #[inline]
+    pub fn include(&mut self, op: ModifierOp, magnitude: f32) {
+        match op {
+            ModifierOp::Add => self.add += magnitude,
+            ModifierOp::Multiply => self.multiply = biased(self.multiply, magnitude),
+            ModifierOp::Divide => self.divide = biased(self.divide, magnitude),
+            ModifierOp::Compound => self.compound *= magnitude,
+            ModifierOp::AddFinal => self.add_final += magnitude,
+            ModifierOp::Override => self.replacement = Some(magnitude),
+        }
+    }
+
+    #[inline]
+    pub fn over(&self, base: f32) -> f32 {
+        self.replacement.unwrap_or_else(|| {
+            (base + self.add) * self.multiply / divisor(self.divide) * self.compound
+                + self.add_final
+        })
+    }
+}
+
+/// Rule M2, in the order that leaves a lone factor exact.
+fn biased(total: f32, factor: f32) -> f32 {
+    (total - 1.0) + factor
+}
+
+impl AbilitySystem {
+    /// `base` under the modifiers that the effects passing `counts` hold on an attribute.
+    #[inline]
+    pub(crate) fn aggregate(
+        &self,
+        content: &Definitions,
+        attribute: AttributeId,
+        base: f32,
+        counts: impl Fn(&ActiveEffect) -> bool,
+    ) -> f32 {
+        let def = &content.attributes[attribute];
+        if !def.links.modified {
+            return base;
+        }
+        let mut total = Aggregate::NOTHING;
+        let mut worst = [None; ModifierOp::ALL.len()];
+        for active in self
+            .effects
+            .iter()
+            .filter(|active| !active.inhibited && counts(active))
+        {
+            for (op, magnitude) in active.held_on(content, attribute) {
+                if !def.most_negative_only || op.harm(magnitude) <= 0.0 {
+                    total.include(op, magnitude);
+                } else if worst[op as usize].is_none_or(|other| op.harm(magnitude) > op.harm(other))
+                {
+                    worst[op as usize] = Some(magnitude);
+                }
+            }
+        }
+        if def.most_negative_only {
+            ModifierOp::ALL
+                .into_iter()
+                .zip(worst)
+                .for_each(|(op, worst)| {
+                    worst.into_iter().for_each(|worst| total.include(op, worst))
+                });
+        }
+        total.over(base)
+    }
+
+    /// What a formula sees of an attribute. A missing one reads 0.
+    #[inline]
+    pub(crate) fn read(&self, content: &Definitions, capture: &Capture) -> f32 {
+        let Some(state) = self
+            .slot(capture.attribute)
+            .map(|slot| &self.attributes[slot])
+        else {
+            return 0.0;
+        };
+        let filtered = capture.source_tag.is_some() || capture.target_tag.is_some();
+        let current = if filtered {
+            self.filtered(content, capture, state.base)
+        } else {
+            state.current
+        };
+        match capture.part {
+            Part::Current => current,
+            Part::Base => state.base,
+            Part::Bonus => current - state.base,
+        }
+    }
+
+    /// Rule M7: without the modifiers whose source or target lacked the capture's tags.
+    #[cold]
+    fn filtered(&self, content: &Definitions, capture: &Capture, base: f32) -> f32 {
+        let value = self.aggregate(content, capture.attribute, base, |active| {
+            let details = active.spec.details();
+            capture
+                .source_tag
+                .is_none_or(|tag| details.source_tags.has(&content.tags, tag))
+                && capture
+                    .target_tag
+                    .is_none_or(|tag| details.target_tags.has(&content.tags, tag))
+        });
+        self.bounds(content, &content.attributes[capture.attribute])
+            .clamp(value)
+    }
+}

@@ -1,0 +1,100 @@
+//! Minimum and maximum: rule A6.
+
+use super::{AttributeDef, AttributeState, NotFinite};
+use crate::content::Definitions;
+use crate::formula::{Formula, Scope, greatest, least};
+use crate::runtime::Operation;
+use crate::{AbilitySystem, AttributeId, Context};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Bounds {
+    pub min: f32,
+    pub max: f32,
+}
+
+impl Bounds {
+    /// The minimum wins if the bounds cross. NaN passes through, to be refused.
+    #[inline]
+    pub fn clamp(self, value: f32) -> f32 {
+        greatest(least(value, self.max), self.min)
+    }
+}
+
+impl AbilitySystem {
+    #[inline]
+    pub(crate) fn bounds(&self, content: &Definitions, def: &AttributeDef) -> Bounds {
+        let bound = |formula: &Option<Formula>, open| {
+            formula
+                .as_ref()
+                .map_or(open, |formula| self.evaluate(content, formula))
+        };
+        Bounds {
+            min: bound(&def.min, f32::NEG_INFINITY),
+            max: bound(&def.max, f32::INFINITY),
+        }
+    }
+
+    /// A formula that reads this actor and nothing else.
+    #[inline]
+    pub(crate) fn evaluate(&self, content: &Definitions, formula: &Formula) -> f32 {
+        formula.as_constant().unwrap_or_else(|| {
+            Context::alone(content, self, &Scope::of_actor(self)).evaluate(formula)
+        })
+    }
+}
+
+impl AttributeState {
+    /// The base, as the same share of the maximum that it was of the last one.
+    #[inline]
+    pub(super) fn rescaled(&self, def: &AttributeDef, bounds: Bounds) -> f32 {
+        if !def.keep_ratio || self.scale == bounds.max || self.scale == 0.0 {
+            return self.base;
+        }
+        (f64::from(self.base) * f64::from(bounds.max) / f64::from(self.scale)) as f32
+    }
+}
+
+impl Operation<'_> {
+    /// Notes that an attribute's bounds may have moved. They apply when the operation settles, so a
+    /// maximum that dips and comes back within it takes nothing away.
+    pub(crate) fn bound_moved(&mut self, attribute: AttributeId) {
+        if self
+            .work
+            .moved_bounds
+            .iter()
+            .all(|&(moved, _)| moved != attribute)
+        {
+            self.work.moved_bounds.push((attribute, self.work.origin));
+        }
+    }
+
+    pub(crate) fn enforce_bounds(&mut self) {
+        let rank = |attribute| self.content.attributes[attribute].links.rank;
+        while let Some(next) = (0..self.work.moved_bounds.len())
+            .min_by_key(|&index| rank(self.work.moved_bounds[index].0))
+        {
+            let (attribute, origin) = self.work.moved_bounds.swap_remove(next);
+            let result = self.on_behalf_of(origin, |op| op.follow_bounds(attribute));
+            self.report(result);
+        }
+    }
+
+    fn follow_bounds(&mut self, attribute: AttributeId) -> Result<(), NotFinite> {
+        let Some(slot) = self.actor.slot(attribute) else {
+            return Ok(());
+        };
+        let def = &self.content.attributes[attribute];
+        if def.formula.is_some() {
+            self.mark(attribute);
+        } else {
+            let bounds = self.actor.bounds(self.content, def);
+            self.store(
+                slot,
+                def,
+                bounds,
+                self.actor.attributes[slot].rescaled(def, bounds),
+            )?;
+        }
+        self.flush()
+    }
+}

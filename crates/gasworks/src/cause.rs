@@ -1,0 +1,103 @@
+//! Identity from cause, and the rolls that follow from it.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use crate::ActorId;
+
+/// The identity of an effect, run, cue, projectile or zone.
+///
+/// It is a hash of what led to the thing (actor, ability, press number, step, iteration) and never
+/// a running counter. So client and server agree on it, and one unforeseen effect shifts no other.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct Cause(#[serde(with = "postcard::fixint::le")] u64);
+
+/// Keeps apart the things that follow from one cause.
+#[derive(Clone, Copy)]
+pub(crate) enum Via {
+    Command = 1,
+    Press,
+    Ability,
+    Step,
+    Tick,
+    Cue,
+    Additional,
+    Overflow,
+    Completion,
+    Conditional,
+    Outcome,
+    Tag,
+    Attribute,
+    Chance,
+    Collision,
+    Grant,
+}
+
+impl Cause {
+    /// A cause that starts with the game itself, such as the place of a pickup in a map.
+    pub fn new(number: u64) -> Self {
+        Self(0).then(number)
+    }
+
+    /// The cause of the `number`th thing that follows from this one.
+    #[inline]
+    #[must_use]
+    pub fn then(self, number: u64) -> Self {
+        // SplitMix64's finaliser.
+        let mut bits = (self.0.rotate_left(23) ^ number).wrapping_add(0x9E37_79B9_7F4A_7C15);
+        bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        Self(bits ^ (bits >> 31))
+    }
+
+    /// The hash as a number.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    #[inline]
+    pub(crate) fn via(self, via: Via, number: u64) -> Self {
+        self.then((via as u64) << 56 ^ number)
+    }
+
+    #[inline]
+    pub(crate) fn of(actor: ActorId) -> Self {
+        Self(actor.to_bits())
+    }
+
+    pub(crate) fn named(name: &str) -> Self {
+        name.bytes()
+            .fold(Self(0), |cause, byte| cause.then(byte.into()))
+    }
+}
+
+/// Where rolls come from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Dice {
+    /// Decides rolls on other actors. Clients never see it.
+    pub secret: u64,
+    /// Results that a test has laid down, used before any seed.
+    pub scripted: VecDeque<f32>,
+}
+
+impl Dice {
+    /// The seed for an actor's rolls on itself. Its owner sees it, so it must not give the secret away.
+    pub fn seed_for(&self, actor: ActorId) -> Cause {
+        let hash =
+            blake3::hash([self.secret.to_le_bytes(), actor.to_bits().to_le_bytes()].as_flattened());
+        Cause(u64::from_le_bytes(std::array::from_fn(|index| {
+            hash.as_bytes()[index]
+        })))
+    }
+
+    /// A number in `[0, 1)`. Without `own_seed`, clients cannot foresee it.
+    pub fn roll(&mut self, cause: Cause, own_seed: Option<Cause>) -> f32 {
+        self.scripted.pop_front().unwrap_or_else(|| {
+            let bits = cause.then(own_seed.map_or(self.secret, Cause::to_bits)).0;
+            (bits >> 40) as f32 / (1 << 24) as f32
+        })
+    }
+}

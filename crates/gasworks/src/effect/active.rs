@@ -1,0 +1,139 @@
+//! An effect that an actor holds.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::cause::Via;
+use crate::content::Definitions;
+use crate::{AttributeId, Cause, Cue, CueKind, EffectId, ModifierOp, Span, Spec, Tag, Time};
+
+/// Names one application of an effect, or one stack, on one actor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct EffectHandle(pub(crate) Cause);
+
+/// A timed or infinite effect on an actor.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ActiveEffect {
+    /// The newest spec of the stack, with the cause of the first.
+    pub(crate) spec: Spec,
+    pub(crate) ends_at: Time,
+    pub(crate) next_tick: Time,
+    pub(crate) duration: Span,
+    pub(crate) period: Span,
+    pub(crate) ticks: u32,
+    pub(crate) stacks: u16,
+    pub(crate) inhibited: bool,
+    /// A bit for each modifier whose tag requirements failed at application (rule M7).
+    pub(crate) disabled: u64,
+    /// Those of the held modifiers for one stack, then those of the cues that have one.
+    pub(crate) magnitudes: SmallVec<[f32; 4]>,
+}
+
+impl ActiveEffect {
+    /// Which application or stack this is.
+    #[inline]
+    pub fn handle(&self) -> EffectHandle {
+        EffectHandle(self.spec.cause)
+    }
+
+    /// Which effect.
+    #[inline]
+    pub fn effect(&self) -> EffectId {
+        self.spec.effect
+    }
+
+    /// Its level, source and context.
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    /// At least 1.
+    pub fn stacks(&self) -> u16 {
+        self.stacks
+    }
+
+    /// When its time runs out. `None` if it is infinite.
+    pub fn ends_at(&self) -> Option<Time> {
+        self.ends_at.deadline()
+    }
+
+    /// Its whole duration. `None` if it is infinite.
+    pub fn duration(&self) -> Option<Span> {
+        self.ends_at().map(|_| self.duration)
+    }
+
+    /// Whether its ongoing requirement fails.
+    pub fn is_inhibited(&self) -> bool {
+        self.inhibited
+    }
+
+    #[inline]
+    pub(crate) fn is_enabled(&self, modifier: usize) -> bool {
+        self.disabled & (1 << modifier) == 0
+    }
+
+    /// Its modifiers on an attribute, stacks included.
+    #[inline]
+    pub(crate) fn held_on(
+        &self,
+        content: &Definitions,
+        attribute: AttributeId,
+    ) -> impl Iterator<Item = (ModifierOp, f32)> {
+        let modifiers = content.effects[self.effect()]
+            .held_modifiers()
+            .iter()
+            .enumerate();
+        modifiers
+            .filter(move |&(position, modifier)| {
+                modifier.attribute == attribute && self.is_enabled(position)
+            })
+            .filter_map(|(position, modifier)| {
+                Some((
+                    modifier.op,
+                    modifier
+                        .op
+                        .stacked(*self.magnitudes.get(position)?, self.stacks),
+                ))
+            })
+    }
+
+    pub(crate) fn looping_cues(&self, content: &Definitions) -> impl Iterator<Item = Cue> {
+        content
+            .effects
+            .get(self.effect())
+            .into_iter()
+            .flat_map(move |def| {
+                let mut magnitudes = self
+                    .magnitudes
+                    .iter()
+                    .skip(def.held_modifiers().len())
+                    .copied();
+                def.cues.iter().enumerate().map(move |(index, cue)| Cue {
+                    magnitude: cue.magnitude.as_ref().and_then(|_| magnitudes.next()),
+                    ..self.spec.cue(
+                        content,
+                        cue.tag,
+                        CueKind::WhileActive,
+                        self.spec.cause.via(Via::Cue, index as u64),
+                    )
+                })
+            })
+    }
+}
+
+impl Spec {
+    pub(super) fn cue(&self, content: &Definitions, tag: Tag, kind: CueKind, id: Cause) -> Cue {
+        let tags = content.effects[self.effect].tags.clone();
+        Cue {
+            id,
+            tag,
+            kind,
+            source: self.source,
+            level: self.level,
+            magnitude: None,
+            tags,
+            hit: self.hit().copied(),
+            montage: None,
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! Executing an effect on the base of attributes: rules A3, A4 and M6.
+
+use smallvec::SmallVec;
+
+use super::Report;
+use crate::attribute::{Hooks, NotFinite};
+use crate::cause::Via;
+use crate::formula::Scope;
+use crate::native::Executed;
+use crate::runtime::{Action, Operation};
+use crate::{
+    ActorMut, AttributeId, Cue, CueKind, Error, EventKind, GameplayEvent, ModifierOp, Outcome,
+    Payload, Spec,
+};
+
+/// One modifier, evaluated and about to execute.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Change {
+    pub attribute: AttributeId,
+    pub op: ModifierOp,
+    pub magnitude: f32,
+    pub on_source: bool,
+}
+
+impl Operation<'_> {
+    /// Executes an effect's modifiers, then its executions. Either all of it happens, `announce`
+    /// included, or none does.
+    #[inline]
+    pub(crate) fn execute(
+        &mut self,
+        spec: &Spec,
+        stacks: u16,
+        disabled: u64,
+        announce: impl FnOnce(&mut Self),
+    ) -> Result<(), NotFinite> {
+        let (def, scope) = (
+            &self.content.effects[spec.effect],
+            Scope::of_spec(spec, stacks),
+        );
+        let mut changes = SmallVec::<[Change; 4]>::new();
+        for (_, modifier) in def
+            .modifiers
+            .iter()
+            .enumerate()
+            .filter(|(position, _)| disabled & (1 << position) == 0)
+        {
+            let magnitude = modifier
+                .op
+                .stacked(self.evaluate(&modifier.magnitude, &scope), stacks);
+            changes.push(Change {
+                attribute: modifier.attribute,
+                op: modifier.op,
+                magnitude,
+                on_source: false,
+            });
+        }
+        let mut report = Report::default();
+        self.atomically(|op| {
+            announce(op);
+            changes
+                .iter()
+                .try_for_each(|&change| op.execute_change(&scope, spec, change, &mut report))?;
+            def.executions
+                .iter()
+                .try_for_each(|&execution| op.run_execution(execution, &scope, spec, &mut report))
+        })?;
+        if !(def.cues.is_empty() || report.suppress_cues) {
+            self.play_executed_cues(&scope, spec, &report);
+        }
+        self.publish(spec, &report);
+        Ok(())
+    }
+
+    /// Executes what an execution on another actor sent back to its source.
+    pub(crate) fn execute_returned(&mut self, spec: &Spec, change: Change) {
+        let mut report = Report::default();
+        let result = self.atomically(|op| {
+            op.execute_change(&Scope::of_spec(spec, 1), spec, change, &mut report)
+        });
+        self.report(result);
+        if result.is_ok() {
+            self.publish(spec, &report);
+        }
+    }
+
+    #[inline]
+    pub(super) fn execute_change(
+        &mut self,
+        scope: &Scope,
+        spec: &Spec,
+        change: Change,
+        report: &mut Report,
+    ) -> Result<(), NotFinite> {
+        if change.on_source && spec.source != Some(self.actor.id) {
+            self.return_to_source(spec, change);
+            return Ok(());
+        }
+        let Some(slot) = self.actor.slot(change.attribute) else {
+            return Ok(());
+        };
+        let def = &self.content.attributes[change.attribute];
+        match def.hooks.as_deref() {
+            // Content cannot say this, but a game's own execution can.
+            _ if def.formula.is_some() => {
+                self.fault(Error::Derived(self.content.name(change.attribute).into()))
+            }
+            None => self.change_base(slot, change)?,
+            Some(hooks) => self.execute_hooked(hooks, scope, spec, change, report)?,
+        }
+        match self.actor.slot(change.attribute) {
+            Some(slot) if def.meta => self.write_base(slot, |_| 0.0),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn change_base(&mut self, slot: usize, change: Change) -> Result<(), NotFinite> {
+        if !change.magnitude.is_finite() {
+            return Err(NotFinite(change.attribute));
+        }
+        self.write_base(slot, |base| change.op.executed(base, change.magnitude))
+    }
+
+    fn execute_hooked(
+        &mut self,
+        hooks: &Hooks,
+        scope: &Scope,
+        spec: &Spec,
+        change: Change,
+        report: &mut Report,
+    ) -> Result<(), NotFinite> {
+        let native = self.content.native_hooks(hooks);
+        let executed = |magnitude| Executed {
+            attribute: change.attribute,
+            op: change.op,
+            magnitude,
+        };
+        let magnitude = self.reading(
+            &Scope {
+                value: change.magnitude,
+                outcome: Some(&report.tags),
+                ..*scope
+            },
+            |context| {
+                hooks
+                    .veto
+                    .as_ref()
+                    .is_none_or(|veto| !context.holds(veto))
+                    .then_some(())?;
+                let magnitude = hooks
+                    .pre_execute
+                    .as_ref()
+                    .map_or(change.magnitude, |formula| context.evaluate(formula));
+                native.map_or(Some(magnitude), |native| {
+                    native.pre_execute(context, executed(magnitude))
+                })
+            },
+        );
+        let (Some(magnitude), Some(slot)) = (magnitude, self.actor.slot(change.attribute)) else {
+            return Ok(());
+        };
+        self.change_base(
+            slot,
+            Change {
+                magnitude,
+                ..change
+            },
+        )?;
+        if let Some(execution) = hooks.post_execute {
+            // Stacks have scaled the magnitude already.
+            let scope = Scope {
+                value: magnitude,
+                cause: scope.cause,
+                ..Scope::of_spec(spec, 1)
+            };
+            self.linked(self.work.origin, |op| {
+                op.run_execution(execution, &scope, spec, report)
+            })
+            .unwrap_or(Ok(()))?;
+        }
+        if let Some(native) = native {
+            let cause = scope.cause.via(Via::Attribute, change.attribute.0.into());
+            self.linked(self.work.origin, |op| {
+                native.post_execute(&mut ActorMut::within(op, cause), spec, executed(magnitude))
+            });
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn return_to_source(&mut self, spec: &Spec, change: Change) {
+        if let Some(source) = spec.source {
+            self.act_on(source, Action::Execute(spec.clone(), change));
+        }
+    }
+
+    fn play_executed_cues(&mut self, scope: &Scope, spec: &Spec, report: &Report) {
+        for (index, def) in self.content.effects[spec.effect].cues.iter().enumerate() {
+            let magnitude = def.magnitude.as_ref().map_or(report.amount, |formula| {
+                self.evaluate_finite(formula, scope)
+            });
+            let mut cue = Cue {
+                magnitude,
+                ..spec.cue(
+                    self.content,
+                    def.tag,
+                    CueKind::Executed,
+                    spec.cause.via(Via::Cue, index as u64),
+                )
+            };
+            cue.tags.extend(report.tags.iter());
+            self.emit_cue(cue);
+        }
+    }
+
+    /// Reports the outcome, and applies the conditional effects.
+    #[inline]
+    fn publish(&mut self, spec: &Spec, report: &Report) {
+        if let Some(amount) = report.amount.or((!report.tags.is_empty()).then_some(0.0)) {
+            self.publish_outcome(spec, amount, report);
+        }
+        self.apply_followers(
+            spec,
+            report.effects.iter().copied(),
+            spec.cause,
+            Via::Conditional,
+        );
+    }
+
+    fn publish_outcome(&mut self, spec: &Spec, amount: f32, report: &Report) {
+        let (id, target, hit) = (
+            spec.cause.via(Via::Outcome, 0),
+            self.actor.id,
+            spec.hit().copied(),
+        );
+        let tags = report.tags.clone();
+        self.emit(EventKind::Hit(Box::new(Outcome {
+            id,
+            effect: spec.effect,
+            source: spec.source,
+            target,
+            amount,
+            tags,
+            hit,
+        })));
+        for (index, &(tag, to_source)) in report.events.iter().enumerate() {
+            let payload = Payload {
+                instigator: spec.source,
+                target: Some(target),
+                magnitude: amount,
+                tags: report.tags.clone(),
+                hit,
+            };
+            if let Some(receiver) = if to_source { spec.source } else { Some(target) } {
+                self.act_on(
+                    receiver,
+                    Action::Send(
+                        Box::new(GameplayEvent { tag, payload }),
+                        id.then(index as u64),
+                    ),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Effects: what content says of them.
+
+mod active;
+mod apply;
+mod execute;
+mod execution;
+mod inhibition;
+mod periodic;
+mod removal;
+mod spec;
+mod stacking;
+
+pub use active::{ActiveEffect, EffectHandle};
+pub(crate) use apply::MAX_EFFECTS;
+pub(crate) use execute::Change;
+pub(crate) use execution::{Conditional, ExecutionDef, OutcomeDef, Output, Report, ScopedModifier};
+pub(crate) use spec::Details;
+pub use spec::{Causer, Spec};
+
+use crate::actor::archetype::AbilityGrant;
+use crate::content::Definitions;
+use crate::formula::{Capture, Formula};
+use crate::id::ExecutionId;
+use crate::tag::{Requirement, Tagged};
+use crate::{AttributeId, EffectId, ModifierOp, Tag, TagSet};
+
+/// One bit each says whether a modifier's tag requirements held.
+pub(crate) const MAX_MODIFIERS: usize = 64;
+
+#[derive(Debug, Default)]
+pub(crate) struct EffectDef {
+    pub duration: Duration,
+    pub period: Option<Period>,
+    pub modifiers: Vec<ModifierDef>,
+    pub executions: Vec<ExecutionId>,
+    pub stacking: Option<Stacking>,
+    /// Asset tags, which only describe the effect.
+    pub tags: TagSet,
+    pub grants_tags: TagSet,
+    pub blocks_abilities: TagSet,
+    pub grants_abilities: Vec<AbilityGrant>,
+    pub cues: Vec<CueDef>,
+    pub application: Option<Requirement>,
+    pub check: Option<Formula>,
+    pub chance: Option<Formula>,
+    pub ongoing: Option<Requirement>,
+    pub removal: Option<Requirement>,
+    pub removes: Vec<EffectFilter>,
+    pub immune_to: Vec<EffectFilter>,
+    pub additional: Vec<Additional>,
+    pub on_expire: Vec<EffectId>,
+    pub on_remove: Vec<EffectId>,
+    pub on_end: Vec<EffectId>,
+    pub survives: Vec<Upheaval>,
+    /// All that its formulas and executions, and the hooks that they reach, need stored in the spec.
+    pub captures: Vec<Capture>,
+    /// It lasts, and reads its source live.
+    pub follows_source: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) enum Duration {
+    #[default]
+    Instant,
+    Timed(Formula),
+    Infinite,
+}
+
+#[derive(Debug)]
+pub(crate) struct Period {
+    pub length: Formula,
+    pub execute_on_apply: bool,
+    pub on_resume: Resume,
+}
+
+/// Rule D6.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Resume {
+    #[default]
+    KeepSchedule,
+    RestartPeriod,
+    ExecuteAndRestart,
+}
+
+#[derive(Debug)]
+pub(crate) struct ModifierDef {
+    pub attribute: AttributeId,
+    pub op: ModifierOp,
+    pub magnitude: Formula,
+    pub live: bool,
+    /// Of the source's tags, and of the target's.
+    pub requirements: Option<Box<[Requirement; 2]>>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Stacking {
+    pub by_source: bool,
+    pub limit: u16,
+    pub restart_duration: bool,
+    pub restart_period: bool,
+    pub on_expire: Expiry,
+    pub overflow: Overflow,
+    pub overflow_effects: Vec<EffectId>,
+}
+
+/// Rule S5.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Expiry {
+    #[default]
+    Clear,
+    RemoveOne,
+    Refresh,
+}
+
+/// Rule S6.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Overflow {
+    #[default]
+    Allow,
+    Deny,
+    Clear,
+}
+
+#[derive(Debug)]
+pub(crate) struct CueDef {
+    pub tag: Tag,
+    pub magnitude: Option<Formula>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Additional {
+    pub effect: EffectId,
+    pub source: Requirement,
+}
+
+/// What ends every effect that does not say it survives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Upheaval {
+    Death,
+    Travel,
+}
+
+/// Picks effects. Every part that is given must hold.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EffectFilter {
+    pub effects: Vec<EffectId>,
+    /// Of the effect's asset and granted tags together.
+    pub tags: Requirement,
+    pub source: Requirement,
+}
+
+impl EffectFilter {
+    pub fn matches(&self, content: &Definitions, spec: &Spec) -> bool {
+        (self.effects.is_empty() || self.effects.contains(&spec.effect))
+            && self
+                .tags
+                .passes(&content.tags, &content.effects[spec.effect])
+            && self
+                .source
+                .passes(&content.tags, &spec.details().source_tags)
+    }
+}
+
+impl Tagged for EffectDef {
+    fn held(&self) -> impl Iterator<Item = Tag> {
+        self.tags.iter().chain(self.grants_tags.iter())
+    }
+}
+
+impl EffectDef {
+    #[inline]
+    pub fn is_instant(&self) -> bool {
+        matches!(self.duration, Duration::Instant)
+    }
+
+    /// Whether its modifiers change the base, rather than being held over it.
+    #[inline]
+    pub fn executes(&self) -> bool {
+        self.is_instant() || self.period.is_some()
+    }
+
+    #[inline]
+    pub fn held_modifiers(&self) -> &[ModifierDef] {
+        if self.executes() {
+            &[]
+        } else {
+            &self.modifiers
+        }
+    }
+
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        let duration = match &self.duration {
+            Duration::Timed(formula) => Some(formula),
+            Duration::Instant | Duration::Infinite => None,
+        };
+        (self.modifiers.iter().map(|modifier| &modifier.magnitude))
+            .chain(duration)
+            .chain(self.period.iter().map(|period| &period.length))
+            .chain(self.cues.iter().flat_map(|cue| &cue.magnitude))
+            .chain(&self.check)
+            .chain(&self.chance)
+    }
+
+    /// The effects that it can lead to directly, executions apart.
+    pub fn followers(&self) -> impl Iterator<Item = EffectId> {
+        let overflow = self
+            .stacking
+            .iter()
+            .flat_map(|stacking| &stacking.overflow_effects);
+        let lists = overflow
+            .chain(&self.on_expire)
+            .chain(&self.on_remove)
+            .chain(&self.on_end);
+        lists
+            .copied()
+            .chain(self.additional.iter().map(|additional| additional.effect))
+    }
+}

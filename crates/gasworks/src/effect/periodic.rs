@@ -1,0 +1,59 @@
+//! Periodic ticks and expiry: rules D3, D4 and S5.
+
+use super::Expiry;
+use crate::cause::Via;
+use crate::runtime::Operation;
+use crate::{EffectHandle, EventKind};
+
+impl Operation<'_> {
+    /// Runs the scheduled tick of the effect at `index`.
+    pub(crate) fn tick_due(&mut self, index: usize) {
+        let active = &mut self.actor.effects[index];
+        active.next_tick = self.now + active.period;
+        let handle = active.handle();
+        self.tick(handle);
+    }
+
+    /// Executes a periodic effect once, unless it is inhibited or gone.
+    pub(super) fn tick(&mut self, handle: EffectHandle) {
+        let Some(active) = self
+            .actor
+            .effects
+            .iter_mut()
+            .find(|active| active.handle() == handle && !active.inhibited)
+        else {
+            return;
+        };
+        active.ticks = active.ticks.wrapping_add(1);
+        let spec = active
+            .spec
+            .clone()
+            .caused_by(handle.0.via(Via::Tick, active.ticks.into()));
+        let (stacks, disabled) = (active.stacks, active.disabled);
+        let announce = |op: &mut Self| {
+            op.emit(EventKind::EffectTicked {
+                effect: spec.effect,
+                handle,
+            })
+        };
+        let result = self.on_behalf_of(spec.origin(), |op| {
+            op.execute(&spec, stacks, disabled, announce)
+        });
+        self.report(result);
+    }
+
+    /// The time of the effect at `index` has run out.
+    pub(crate) fn expire(&mut self, index: usize) {
+        let active = &mut self.actor.effects[index];
+        let policy = self.content.effects[active.effect()]
+            .stacking
+            .as_ref()
+            .map_or(Expiry::Clear, |stacking| stacking.on_expire);
+        active.ends_at = self.now + active.duration;
+        match policy {
+            Expiry::Clear => self.remove_at(index, None, true),
+            Expiry::RemoveOne => self.remove_at(index, Some(1), true),
+            Expiry::Refresh => {}
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Taking effects away: rules S7 and E9.
+
+use smallvec::SmallVec;
+
+use crate::ability::Signal;
+use crate::cause::Via;
+use crate::runtime::Operation;
+use crate::{ActiveEffect, EffectHandle, EventKind, Spec};
+
+impl Operation<'_> {
+    /// Removes some stacks, or all. Tells whether the effect was there.
+    pub(crate) fn remove(&mut self, handle: EffectHandle, stacks: Option<u16>) -> bool {
+        self.actor
+            .effect_index(handle)
+            .map(|index| self.remove_at(index, stacks, false))
+            .is_some()
+    }
+
+    /// Removes from each effect that passes `doomed` now, oldest first, and counts them.
+    pub(crate) fn remove_where(
+        &mut self,
+        stacks: Option<u16>,
+        doomed: impl Fn(&ActiveEffect) -> bool,
+    ) -> usize {
+        let handles: SmallVec<[EffectHandle; 4]> = self
+            .actor
+            .effects
+            .iter()
+            .filter(|active| doomed(active))
+            .map(ActiveEffect::handle)
+            .collect();
+        handles
+            .into_iter()
+            .filter(|&handle| self.remove(handle, stacks))
+            .count()
+    }
+
+    /// Takes back the one stack that applying `spec` added.
+    pub(crate) fn withdraw(&mut self, spec: &Spec) {
+        if let Some(index) = self.added_by(spec) {
+            self.remove_at(index, Some(1), false);
+        }
+    }
+
+    pub(crate) fn added_by(&self, spec: &Spec) -> Option<usize> {
+        self.actor
+            .effect_index(EffectHandle(spec.cause))
+            .or_else(|| self.find_stack(spec.effect, spec.source))
+    }
+
+    pub(crate) fn remove_at(&mut self, index: usize, stacks: Option<u16>, expired: bool) {
+        if stacks == Some(0) {
+            return;
+        }
+        let active = &mut self.actor.effects[index];
+        let (effect, handle, origin) = (active.effect(), active.handle(), active.spec.origin());
+        let (def, left) = (
+            &self.content.effects[effect],
+            active.stacks.saturating_sub(stacks.unwrap_or(u16::MAX)),
+        );
+        self.emit(EventKind::EffectRemoved {
+            effect,
+            handle,
+            stacks: left,
+            expired,
+        });
+        self.on_behalf_of(origin, |op| {
+            op.mark_held(def);
+            if left > 0 {
+                op.actor.effects[index].stacks = left;
+                op.flush_or_report();
+            } else {
+                let active = op.actor.effects.remove(index);
+                op.flush_or_report();
+                op.complete(&active, expired);
+            }
+        });
+    }
+
+    #[inline]
+    fn complete(&mut self, active: &ActiveEffect, expired: bool) {
+        let def = &self.content.effects[active.effect()];
+        if !active.inhibited {
+            self.switch_off(def, active);
+        }
+        if self.content.links.steps_watch_effects {
+            self.signal(Signal::Effect {
+                spec: active.spec.clone(),
+                applied: false,
+            });
+        }
+        let first = if expired {
+            &def.on_expire
+        } else {
+            &def.on_remove
+        };
+        self.apply_followers(
+            &active.spec,
+            first.iter().chain(&def.on_end).copied(),
+            active.spec.cause,
+            Via::Completion,
+        );
+    }
+}

@@ -1,0 +1,264 @@
+//! Specs: an effect with its level, its source and what it has captured (rule G4).
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::content::Definitions;
+use crate::formula::{Capture, Side};
+use crate::runtime::Operation;
+use crate::tag::Tagged;
+use crate::{
+    AbilityId, AbilitySystem, ActorId, Cause, Content, EffectId, Hit, ProjectileId, Tag, TagSet,
+    ZoneId,
+};
+
+/// An effect that is ready to apply. It keeps what it captured of its source, so it can be carried
+/// by a projectile and outlive the source.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spec {
+    pub(crate) effect: EffectId,
+    pub(crate) level: f32,
+    pub(crate) source: Option<ActorId>,
+    pub(crate) cause: Cause,
+    /// Copied on write, so that ticks and rollback history share it. Most specs have none.
+    pub(crate) details: Option<Arc<Details>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Details {
+    pub source_tags: TagSet,
+    pub source_level: u16,
+    pub target_tags: TagSet,
+    pub captured: SmallVec<[(Capture, f32); 2]>,
+    pub caller_values: Vec<(Tag, f32)>,
+    pub ability: Option<AbilityId>,
+    pub causer: Option<Causer>,
+    pub hit: Option<Hit>,
+}
+
+static NO_DETAILS: Details = Details {
+    source_tags: TagSet::new(),
+    source_level: 0,
+    target_tags: TagSet::new(),
+    captured: SmallVec::new_const(),
+    caller_values: Vec::new(),
+    ability: None,
+    causer: None,
+    hit: None,
+};
+
+/// What physically delivered an effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Causer {
+    /// A projectile of this kind.
+    Projectile(ProjectileId),
+    /// A zone of this kind.
+    Zone(ZoneId),
+    /// Another actor, such as a turret.
+    Actor(ActorId),
+}
+
+impl Spec {
+    /// An effect at level 1 that comes from nobody.
+    #[inline]
+    pub fn new(effect: EffectId) -> Self {
+        Self {
+            effect,
+            level: 1.0,
+            source: None,
+            cause: Cause::default(),
+            details: None,
+        }
+    }
+
+    /// An effect at level 1 from `source`, whose tags and attributes are captured now.
+    pub fn from_source(content: &Content, effect: EffectId, source: &AbilitySystem) -> Self {
+        Self::made_by(&content.0, effect, source)
+    }
+
+    /// Sets the level.
+    #[must_use]
+    pub fn with_level(self, level: f32) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Sets the value that formulas read as `caller(tag)`.
+    #[must_use]
+    pub fn with_caller_value(mut self, tag: Tag, value: f32) -> Self {
+        let values = &mut self.details_mut().caller_values;
+        values.retain(|&(other, _)| other != tag);
+        values.push((tag, value));
+        self
+    }
+
+    /// Says where it landed.
+    #[must_use]
+    pub fn with_hit(mut self, hit: Hit) -> Self {
+        self.details_mut().hit = Some(hit);
+        self
+    }
+
+    /// Says what delivered it.
+    #[must_use]
+    pub fn with_causer(mut self, causer: Causer) -> Self {
+        self.details_mut().causer = Some(causer);
+        self
+    }
+
+    /// Which effect.
+    pub fn effect(&self) -> EffectId {
+        self.effect
+    }
+
+    /// Its level.
+    pub fn level(&self) -> f32 {
+        self.level
+    }
+
+    /// The instigator, who may no longer exist.
+    pub fn source(&self) -> Option<ActorId> {
+        self.source
+    }
+
+    /// The ability that made it.
+    pub fn ability(&self) -> Option<AbilityId> {
+        self.details().ability
+    }
+
+    /// What delivered it.
+    pub fn causer(&self) -> Option<Causer> {
+        self.details().causer
+    }
+
+    /// Where it landed.
+    pub fn hit(&self) -> Option<&Hit> {
+        self.details().hit.as_ref()
+    }
+
+    /// A value that the caller set.
+    pub fn caller_value(&self, tag: Tag) -> Option<f32> {
+        self.details()
+            .caller_values
+            .iter()
+            .find(|&&(key, _)| key == tag)
+            .map(|&(_, value)| value)
+    }
+
+    #[inline]
+    pub(crate) fn made_by(content: &Definitions, effect: EffectId, source: &AbilitySystem) -> Self {
+        let mut spec = Self {
+            source: Some(source.id),
+            ..Self::new(effect)
+        };
+        if content.links.reads_source_tags {
+            let details = spec.details_mut();
+            details.source_tags = source.tags.held().collect();
+            details.source_level = source.level;
+        }
+        spec.capture(content, source, |capture| capture.side == Side::Other);
+        spec
+    }
+
+    #[inline]
+    pub(crate) fn caused_by(self, cause: Cause) -> Self {
+        Self { cause, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn details(&self) -> &Details {
+        self.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    pub(crate) fn details_mut(&mut self) -> &mut Details {
+        Arc::make_mut(self.details.get_or_insert_default())
+    }
+
+    pub(crate) fn captured(&self, capture: &Capture) -> Option<f32> {
+        self.details()
+            .captured
+            .iter()
+            .find(|(stored, _)| stored == capture)
+            .map(|&(_, value)| value)
+    }
+
+    /// Stores what the effect's captures that pass `wanted` read of `actor`.
+    #[inline]
+    pub(crate) fn capture(
+        &mut self,
+        content: &Definitions,
+        actor: &AbilitySystem,
+        wanted: impl Fn(&Capture) -> bool,
+    ) {
+        let captures = content
+            .effects
+            .get(self.effect)
+            .map_or(&[][..], |def| &def.captures);
+        for capture in captures.iter().filter(|capture| wanted(capture)) {
+            let value = actor.read(content, capture);
+            if self.captured(capture) != Some(value) && value.is_finite() {
+                let captured = &mut self.details_mut().captured;
+                captured.retain(|(stored, _)| stored != capture);
+                captured.push((*capture, value));
+            }
+        }
+    }
+}
+
+pub(super) fn is_live_source(capture: &Capture) -> bool {
+    capture.side == Side::Other && !capture.snapshot
+}
+
+impl Operation<'_> {
+    /// Takes the target's snapshots, and starts the live captures.
+    #[inline]
+    pub(crate) fn capture_on_arrival(&self, spec: &mut Spec) {
+        if self.content.links.reads_target_tags {
+            spec.details_mut().target_tags = self.actor.tags.held().collect();
+        }
+        if !self.content.effects[spec.effect].captures.is_empty() {
+            spec.capture(self.content, self.actor, |capture| {
+                capture.side == Side::Own
+            });
+            if let Some(source) = spec.source.and_then(|source| self.find(source)) {
+                spec.capture(self.content, source, is_live_source);
+            }
+        }
+    }
+
+    /// Rule E8: a spec that inherits source, source tags and level. Its snapshots are fresh while the
+    /// source exists, and otherwise the parent's.
+    pub(crate) fn follow_up(&self, parent: &Spec, effect: EffectId, cause: Cause) -> Spec {
+        let mut spec = Spec {
+            effect,
+            cause,
+            ..parent.clone()
+        };
+        if let Some(source) = spec.source.and_then(|source| self.find(source)) {
+            spec.capture(self.content, source, |capture| capture.side == Side::Other);
+        }
+        spec
+    }
+
+    /// Rereads `source` for every effect that follows it. Tells whether any does.
+    pub(crate) fn recapture(&mut self, source: ActorId) -> bool {
+        let (content, mut followed) = (self.content, false);
+        for index in 0..self.actor.effects.len() {
+            let mut spec = self.actor.effects[index].spec.clone();
+            if spec.source == Some(source) && content.effects[spec.effect].follows_source {
+                followed = true;
+                self.find(source)
+                    .into_iter()
+                    .for_each(|source| spec.capture(content, source, is_live_source));
+                let (origin, handle) = (spec.origin(), self.actor.effects[index].handle());
+                self.actor.effects[index].spec = spec;
+                self.mark_live_modifiers(|active, _| active.handle() == handle);
+                self.linked(origin, Self::flush_or_report)
+                    .unwrap_or_else(|| self.flush_or_report());
+            }
+        }
+        followed
+    }
+}

@@ -1,0 +1,90 @@
+//! Applying an effect that is already there: rules S1 to S6.
+
+use super::{EffectDef, Overflow, Stacking};
+use crate::cause::Via;
+use crate::runtime::Operation;
+use crate::{ActiveEffect, ActorId, EffectHandle, EffectId, EffectRefusal};
+
+impl Operation<'_> {
+    /// The stack that `source` would add to, if the effect stacks and there is one.
+    pub(crate) fn find_stack(&self, effect: EffectId, source: Option<ActorId>) -> Option<usize> {
+        let by_source = self.content.effects[effect].stacking.as_ref()?.by_source;
+        self.actor.effects.iter().position(|active| {
+            active.effect() == effect && (!by_source || active.spec.source == source)
+        })
+    }
+
+    pub(super) fn restack(
+        &mut self,
+        def: &EffectDef,
+        stacking: &Stacking,
+        mut fresh: ActiveEffect,
+    ) -> Result<EffectHandle, EffectRefusal> {
+        self.overflow(stacking, &fresh)?;
+        // An overflow effect may have removed the stack.
+        let Some(index) = self.find_stack(fresh.effect(), fresh.spec.source) else {
+            fresh.inhibited = def
+                .ongoing
+                .as_ref()
+                .is_some_and(|ongoing| !ongoing.passes(&self.content.tags, &self.actor.tags));
+            return self.add(def, fresh);
+        };
+        let old = &self.actor.effects[index];
+        let mut stacked = ActiveEffect {
+            ends_at: if stacking.restart_duration {
+                fresh.ends_at
+            } else {
+                old.ends_at
+            },
+            next_tick: if stacking.restart_period {
+                fresh.next_tick
+            } else {
+                old.next_tick
+            },
+            ticks: old.ticks,
+            stacks: old.stacks.saturating_add(1).min(stacking.limit),
+            inhibited: old.inhibited,
+            ..fresh
+        };
+        stacked.spec.cause = old.spec.cause;
+        let handle = stacked.handle();
+        let old = std::mem::replace(&mut self.actor.effects[index], stacked);
+        self.take_hold(def, index)
+            .inspect_err(|_| self.actor.effects[index] = old)?;
+        if stacking.restart_period
+            && def
+                .period
+                .as_ref()
+                .is_some_and(|period| period.execute_on_apply)
+        {
+            self.tick(handle);
+        }
+        Ok(handle)
+    }
+
+    fn overflow(&mut self, stacking: &Stacking, fresh: &ActiveEffect) -> Result<(), EffectRefusal> {
+        let stack = self
+            .find_stack(fresh.effect(), fresh.spec.source)
+            .map(|index| &self.actor.effects[index]);
+        let Some(full) = stack
+            .filter(|stack| stack.stacks >= stacking.limit)
+            .map(ActiveEffect::handle)
+        else {
+            return Ok(());
+        };
+        self.apply_followers(
+            &fresh.spec,
+            stacking.overflow_effects.iter().copied(),
+            fresh.spec.cause,
+            Via::Overflow,
+        );
+        if stacking.overflow == Overflow::Clear {
+            self.remove(full, None);
+        }
+        if stacking.overflow == Overflow::Allow {
+            Ok(())
+        } else {
+            Err(EffectRefusal::Overflow)
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! What happened, for the host to pass on. No listener re-enters the core.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    AbilityId, ActorId, AttributeId, Cause, Cue, EffectHandle, EffectId, EffectRefusal, Error, Hit,
+    ItemId, Refusal, Tag, TagSet, Time, ZoneId,
+};
+
+/// Something that happened to one actor.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// The exact instant, which may lie between two ticks.
+    pub at: Time,
+    /// Whom it happened to.
+    pub actor: ActorId,
+    /// What happened.
+    pub kind: EventKind,
+}
+
+/// What an [`Event`] reports.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// An attribute's current value changed.
+    #[non_exhaustive]
+    AttributeChanged {
+        /// Which attribute.
+        attribute: AttributeId,
+        /// The value before.
+        old: f32,
+        /// The value now.
+        new: f32,
+        /// What changed it, or changed the attribute that it follows from.
+        reason: Reason,
+        /// The source of the effect behind it, which may no longer exist.
+        instigator: Option<ActorId>,
+    },
+    /// A tag's count, descendants included, changed. Presence changed if either count is 0.
+    #[non_exhaustive]
+    TagChanged {
+        /// Which tag.
+        tag: Tag,
+        /// The count before.
+        old: u32,
+        /// The count now.
+        new: u32,
+    },
+    /// An effect was applied or stacked.
+    #[non_exhaustive]
+    EffectApplied {
+        /// Which effect.
+        effect: EffectId,
+        /// Which application or stack.
+        handle: EffectHandle,
+        /// The stacks now.
+        stacks: u16,
+        /// Who applied it.
+        source: Option<ActorId>,
+    },
+    /// An effect did not apply. Immunity is reported here too.
+    #[non_exhaustive]
+    EffectRefused {
+        /// Which effect.
+        effect: EffectId,
+        /// Why not.
+        refusal: EffectRefusal,
+        /// Who tried.
+        source: Option<ActorId>,
+    },
+    /// A periodic effect ticked.
+    #[non_exhaustive]
+    EffectTicked {
+        /// Which effect.
+        effect: EffectId,
+        /// Which application or stack.
+        handle: EffectHandle,
+    },
+    /// An effect's ongoing requirement began to fail, or holds again.
+    #[non_exhaustive]
+    EffectInhibited {
+        /// Which effect.
+        effect: EffectId,
+        /// Which application or stack.
+        handle: EffectHandle,
+        /// Whether it is inhibited now.
+        inhibited: bool,
+    },
+    /// An effect lost stacks. It has ended if none are left.
+    #[non_exhaustive]
+    EffectRemoved {
+        /// Which effect.
+        effect: EffectId,
+        /// Which application or stack.
+        handle: EffectHandle,
+        /// The stacks now.
+        stacks: u16,
+        /// Whether its time ran out.
+        expired: bool,
+    },
+    /// An ability started.
+    #[non_exhaustive]
+    AbilityActivated {
+        /// Which ability.
+        ability: AbilityId,
+        /// Which run of it.
+        run: Cause,
+    },
+    /// An ability ended.
+    #[non_exhaustive]
+    AbilityEnded {
+        /// Which ability.
+        ability: AbilityId,
+        /// Which run of it.
+        run: Cause,
+        /// Whether it was cut short.
+        cancelled: bool,
+    },
+    /// An ability did not start, or could not commit.
+    #[non_exhaustive]
+    AbilityRefused {
+        /// Which ability.
+        ability: AbilityId,
+        /// Why not.
+        refusal: Refusal,
+    },
+    /// Something should be shown or heard.
+    Cue(Box<Cue>),
+    /// An execution on this actor reported its outcome.
+    Hit(Box<Outcome>),
+    /// The actor received a gameplay event.
+    Gameplay(Box<GameplayEvent>),
+    /// The actor's level changed.
+    #[non_exhaustive]
+    LevelChanged {
+        /// The level before.
+        old: u16,
+        /// The level now.
+        new: u16,
+    },
+    /// An item was equipped, or stowed or taken.
+    #[non_exhaustive]
+    ItemChanged {
+        /// Which item.
+        item: ItemId,
+        /// Whether it is equipped now.
+        equipped: bool,
+    },
+    /// The actor consumed a pickup.
+    PickedUp(ZoneId),
+    /// The actor died.
+    #[non_exhaustive]
+    Died {
+        /// Who did it. The killer may have died or left since.
+        killer: Option<ActorId>,
+    },
+    /// The actor came back to life.
+    Respawned,
+    /// Content went wrong while it ran. The state is still valid.
+    Fault(Box<Error>),
+}
+
+/// Why an attribute changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The game set it.
+    #[default]
+    Set,
+    /// This effect executed, or its modifiers began, changed or ended.
+    Effect(EffectId),
+    /// A formula follows a tag that came or went.
+    Tags,
+    /// The actor's level changed.
+    Level,
+    /// This item was equipped or stowed.
+    Item(ItemId),
+    /// The server said so. Only clients see this.
+    Replicated,
+}
+
+/// What an execution did to its target.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Tells this outcome from every other.
+    pub id: Cause,
+    /// The effect that ran the execution.
+    pub effect: EffectId,
+    /// Who applied it.
+    pub source: Option<ActorId>,
+    /// Whom it ran on.
+    pub target: ActorId,
+    /// The final amount.
+    pub amount: f32,
+    /// Such as critical or blocked.
+    pub tags: TagSet,
+    /// Where it landed.
+    pub hit: Option<Hit>,
+}
+
+/// A tagged message to an actor, which triggers abilities and wakes waiting steps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GameplayEvent {
+    /// What it is about.
+    pub tag: Tag,
+    /// What comes with it.
+    pub payload: Payload,
+}
+
+/// What comes with a gameplay event or an activation.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Payload {
+    /// Who is behind it.
+    pub instigator: Option<ActorId>,
+    /// Whom it concerns. An ability starts with this target.
+    pub target: Option<ActorId>,
+    /// Formulas read this as `event.magnitude`.
+    pub magnitude: f32,
+    /// Formulas test these with `event.has(Tag)`.
+    pub tags: TagSet,
+    /// Where it happened.
+    pub hit: Option<Hit>,
+}
+
+impl Payload {
+    /// Names who is behind it.
+    #[must_use]
+    pub fn with_instigator(self, instigator: ActorId) -> Self {
+        Self {
+            instigator: Some(instigator),
+            ..self
+        }
+    }
+
+    /// Names whom it concerns.
+    #[must_use]
+    pub fn with_target(self, target: ActorId) -> Self {
+        Self {
+            target: Some(target),
+            ..self
+        }
+    }
+
+    /// Gives it a number.
+    #[must_use]
+    pub fn with_magnitude(self, magnitude: f32) -> Self {
+        Self { magnitude, ..self }
+    }
+
+    /// Adds a tag.
+    #[must_use]
+    pub fn with_tag(mut self, tag: Tag) -> Self {
+        self.tags.insert(tag);
+        self
+    }
+
+    /// Says where it happened.
+    #[must_use]
+    pub fn with_hit(self, hit: Hit) -> Self {
+        Self {
+            hit: Some(hit),
+            ..self
+        }
+    }
+}

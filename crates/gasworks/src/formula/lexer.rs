@@ -1,0 +1,83 @@
+//! Splits a formula into tokens.
+
+use std::ops::Range;
+
+use crate::content::Flaw;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Token<'a> {
+    Number(f32),
+    /// A name, which may contain dots. Parts in backticks may contain anything.
+    Name(&'a str),
+    Symbol(&'static str),
+    End,
+}
+
+/// What is wrong, and with which bytes of the formula.
+pub(crate) type Mistake = (Flaw, Range<usize>);
+
+/// Longer symbols come before their prefixes.
+const SYMBOLS: [&str; 18] = [
+    "<=", ">=", "==", "!=", "&&", "||", "<", ">", "!", "+", "-", "*", "/", "%", "^", "(", ")", ",",
+];
+
+pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Mistake> {
+    let mut tokens = Vec::new();
+    let mut rest = text.trim_start();
+    while let Some(first) = rest.chars().next() {
+        let start = text.len() - rest.len();
+        let (token, length) = token(rest, first)
+            .map_err(|why| (Flaw::Invalid(why), start..start + first.len_utf8()))?;
+        tokens.push((token, start..start + length));
+        rest = rest[length..].trim_start();
+    }
+    tokens.push((Token::End, text.len()..text.len()));
+    Ok(tokens)
+}
+
+fn token(rest: &str, first: char) -> Result<(Token<'_>, usize), String> {
+    if first.is_ascii_digit() || first == '.' {
+        let text = &rest[..number_length(rest)];
+        let number = text.parse().ok().filter(|number: &f32| number.is_finite());
+        return Ok((
+            Token::Number(number.ok_or_else(|| format!("`{text}` is not a finite number"))?),
+            text.len(),
+        ));
+    }
+    if first.is_alphabetic() || matches!(first, '_' | '`') {
+        let length = name_length(rest).ok_or("this name has no closing backtick")?;
+        let token = match &rest[..length] {
+            "and" => Token::Symbol("&&"),
+            "or" => Token::Symbol("||"),
+            "not" => Token::Symbol("!"),
+            name => Token::Name(name),
+        };
+        return Ok((token, length));
+    }
+    match SYMBOLS.into_iter().find(|symbol| rest.starts_with(symbol)) {
+        Some(symbol) => Ok((Token::Symbol(symbol), symbol.len())),
+        None if first == '=' => Err("to compare, write `==`".into()),
+        None => Err(format!("`{first}` cannot stand in a formula")),
+    }
+}
+
+fn number_length(text: &str) -> usize {
+    let mut previous = ' ';
+    let continues = |next: char| {
+        let exponent_sign = matches!(
+            (std::mem::replace(&mut previous, next), next),
+            ('e' | 'E', '+' | '-')
+        );
+        next.is_ascii_alphanumeric() || next == '.' || exponent_sign
+    };
+    text.len() - text.trim_start_matches(continues).len()
+}
+
+fn name_length(text: &str) -> Option<usize> {
+    let mut quoted = false;
+    let rest = text.trim_start_matches(|next: char| {
+        quoted ^= next == '`';
+        quoted || next.is_alphanumeric() || matches!(next, '_' | '.' | '`')
+    });
+    (!quoted).then_some(text.len() - rest.len())
+}

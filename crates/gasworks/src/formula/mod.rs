@@ -1,0 +1,198 @@
+//! Formulas: the arithmetic that designers write, compiled to trees of ids.
+
+mod context;
+mod lexer;
+mod parser;
+mod vocabulary;
+
+use serde::{Deserialize, Serialize};
+
+pub use context::Context;
+pub(crate) use context::Scope;
+pub(crate) use parser::{Dialect, Names, parse};
+
+use crate::{AttributeId, Cause, CurveId, Tag};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Formula {
+    pub expr: Expr,
+    pub reads: Reads,
+}
+
+/// What a formula's result depends on.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reads {
+    pub captures: Vec<Capture>,
+    /// The actor's tags or level.
+    pub status: bool,
+    pub source_tags: bool,
+}
+
+impl Formula {
+    pub fn constant(value: f32) -> Self {
+        Self {
+            expr: Expr::Number(value),
+            reads: Reads::default(),
+        }
+    }
+
+    #[inline]
+    pub fn as_constant(&self) -> Option<f32> {
+        match self.expr {
+            Expr::Number(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn live_captures(&self) -> impl Iterator<Item = &Capture> {
+        self.reads
+            .captures
+            .iter()
+            .filter(|capture| !capture.snapshot)
+    }
+
+    /// Whether its result can change while an effect holds it.
+    pub fn is_live(&self) -> bool {
+        self.reads.status || self.live_captures().next().is_some()
+    }
+}
+
+impl Default for Formula {
+    fn default() -> Self {
+        Self::constant(0.0)
+    }
+}
+
+/// One way of reading one attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Capture {
+    pub attribute: AttributeId,
+    pub side: Side,
+    pub part: Part,
+    pub snapshot: bool,
+    /// Count only the modifiers whose source or target had these tags.
+    pub source_tag: Option<Tag>,
+    pub target_tag: Option<Tag>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Side {
+    /// The actor that the formula runs on.
+    Own,
+    /// An effect's source, or an ability's first target.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Part {
+    Current,
+    Base,
+    Bonus,
+}
+
+/// Truth is a number: 0 is false and anything else is true.
+#[derive(Clone, Debug)]
+pub(crate) enum Expr {
+    Number(f32),
+    Attribute(Capture),
+    Variable(Variable),
+    /// The result of one of an execution's `let` lines.
+    Local(usize),
+    Curve(CurveId, Box<Expr>),
+    Unary(fn(f32) -> f32, Box<Expr>),
+    Binary(Operator, Box<[Expr; 2]>),
+    Ternary(fn(f32, f32, f32) -> f32, Box<[Expr; 3]>),
+    If(Box<[Expr; 3]>),
+    Tags(Holder, TagTest, Tag),
+    Caller(Tag, Option<Box<Expr>>),
+    /// The cause tells this roll from the others of the same effect or ability.
+    Roll(Cause),
+    Chance(Cause, Box<Expr>),
+    Calculation(usize, Box<[Expr]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Variable {
+    Level,
+    ActorLevel(Side),
+    Stacks,
+    Value,
+    Held,
+    Targets,
+    EventMagnitude,
+    HitDistance,
+    HitPoint(usize),
+    HitNormal(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Holder {
+    Actor(Side),
+    Effect,
+    Event,
+    HitZone,
+    Outcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TagTest {
+    Has,
+    HasExact,
+    Count,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+    Min,
+    Max,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+    And,
+    Or,
+}
+
+impl Operator {
+    /// Only exactly rounded operations and `libm`, so that all platforms agree.
+    #[inline]
+    fn apply(self, left: f32, right: f32) -> f32 {
+        match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+            Self::Remainder => libm::fmodf(left, right),
+            Self::Power => libm::powf(left, right),
+            Self::Min => least(left, right),
+            Self::Max => greatest(left, right),
+            Self::Less => f32::from(left < right),
+            Self::AtMost => f32::from(left <= right),
+            Self::Greater => f32::from(left > right),
+            Self::AtLeast => f32::from(left >= right),
+            Self::Equal => f32::from(left == right),
+            Self::Unequal => f32::from(left != right),
+            Self::And => f32::from(left != 0.0 && right != 0.0),
+            Self::Or => f32::from(left != 0.0 || right != 0.0),
+        }
+    }
+}
+
+/// Unlike `f32::min`, this passes NaN on to be refused, and picks the same zero everywhere.
+#[inline]
+pub(crate) fn least(a: f32, b: f32) -> f32 {
+    if b < a || b.is_nan() { b } else { a }
+}
+
+#[inline]
+pub(crate) fn greatest(a: f32, b: f32) -> f32 {
+    if b > a || b.is_nan() { b } else { a }
+}

@@ -1,0 +1,180 @@
+//! Small ids: of actors, and of what content defines.
+
+use std::fmt;
+use std::num::NonZeroU32;
+
+use serde::{Deserialize, Serialize};
+
+/// Names one actor on every machine. The authority assigns it and never gives it out again, so an
+/// id that no longer resolves is normal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ActorId {
+    pub(crate) index: u32,
+    pub(crate) generation: NonZeroU32,
+}
+
+impl ActorId {
+    /// No runtime ever assigns this id.
+    pub(crate) const NOBODY: Self = Self {
+        index: u32::MAX,
+        generation: NonZeroU32::MAX,
+    };
+
+    /// A small number that no other living actor has, for hosts that keep actors in a table.
+    /// A later actor may have it again.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+
+    /// The whole id as one number.
+    #[inline]
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation.get()) << 32 | u64::from(self.index)
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) gave `bits` for, if there can be one.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        Some(Self {
+            index: bits as u32,
+            generation: NonZeroU32::new((bits >> 32) as u32)?,
+        })
+    }
+}
+
+impl fmt::Display for ActorId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "actor {}v{}", self.index, self.generation)
+    }
+}
+
+/// Actors of one team are allies. An actor without a team is everybody's enemy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Team(pub u8);
+
+/// The id of something that content defines: see [`Content::find`](crate::Content::find).
+///
+/// A handle means something only to the content that gave it out.
+pub trait Handle: sealed::Indexed {}
+
+pub(crate) mod sealed {
+    pub trait Indexed: Copy {
+        const KIND: super::Kind;
+        fn from_index(index: usize) -> Self;
+        fn index(self) -> usize;
+    }
+}
+
+macro_rules! content_ids {
+    ($($(#[$doc:meta])* $name:ident($repr:ty): $kind:ident $word:literal;)*) => {
+        /// A kind of thing that content defines by name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Kind {
+            $($(#[$doc])* $kind,)*
+        }
+
+        impl Kind {
+            pub(crate) const COUNT: usize = [$($word),*].len();
+
+            /// How many things of this kind an id can tell apart.
+            pub(crate) fn capacity(self) -> usize {
+                match self { $(Self::$kind => <$repr>::MAX as usize,)* }
+            }
+        }
+
+        impl fmt::Display for Kind {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(match self { $(Self::$kind => $word,)* })
+            }
+        }
+
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+            pub struct $name(pub(crate) $repr);
+
+            impl Handle for $name {}
+
+            impl sealed::Indexed for $name {
+                const KIND: Kind = Kind::$kind;
+                #[inline]
+                fn from_index(index: usize) -> Self {
+                    Self(index as $repr)
+                }
+                #[inline]
+                fn index(self) -> usize {
+                    self.0 as usize
+                }
+            }
+        )*
+    };
+}
+
+content_ids! {
+    /// A registered dotted name, such as `State.Stunned`.
+    Tag(u16): Tag "tag";
+    /// An attribute, such as `Health`.
+    AttributeId(u16): Attribute "attribute";
+    /// A curve from level to value.
+    CurveId(u32): Curve "curve";
+    /// An effect.
+    EffectId(u32): Effect "effect";
+    /// A calculation that an effect or an attribute runs.
+    ExecutionId(u32): Execution "execution";
+    /// An ability.
+    AbilityId(u32): Ability "ability";
+    /// A button that abilities are bound to.
+    InputId(u8): Input "input";
+    /// A kind of actor.
+    ArchetypeId(u32): Archetype "archetype";
+    /// Something that an actor carries.
+    ItemId(u32): Item "item";
+    /// A kind of projectile.
+    ProjectileId(u32): Projectile "projectile";
+    /// A kind of pickup, aura or hazard.
+    ZoneId(u32): Zone "zone";
+}
+
+/// A list that only its own kind of id can index.
+#[derive(Debug)]
+pub(crate) struct ById<H, T>(pub Vec<T>, std::marker::PhantomData<H>);
+
+impl<H: Handle, T> ById<H, T> {
+    pub fn get(&self, id: H) -> Option<&T> {
+        self.0.get(id.index())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (H, &T)> {
+        self.0
+            .iter()
+            .enumerate()
+            .map(|(index, item)| (H::from_index(index), item))
+    }
+}
+
+impl<H, T> Default for ById<H, T> {
+    fn default() -> Self {
+        Self(Vec::new(), std::marker::PhantomData)
+    }
+}
+
+impl<H, T> FromIterator<T> for ById<H, T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self(items.into_iter().collect(), std::marker::PhantomData)
+    }
+}
+
+impl<H: Handle, T> std::ops::Index<H> for ById<H, T> {
+    type Output = T;
+    #[inline]
+    fn index(&self, id: H) -> &T {
+        &self.0[id.index()]
+    }
+}
+
+impl<H: Handle, T> std::ops::IndexMut<H> for ById<H, T> {
+    fn index_mut(&mut self, id: H) -> &mut T {
+        &mut self.0[id.index()]
+    }
+}

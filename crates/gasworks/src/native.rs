@@ -1,0 +1,239 @@
+//! A game's own Rust code, which content calls by name.
+//!
+//! All of it is stateless, and sees only what rolls back. Keep it so: no clock, no random numbers
+//! but [`Context::roll`], no interior mutability.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::effect::{Change, Report};
+use crate::{
+    ActorMut, AttributeId, Content, Context, EffectId, Error, Hit, ModifierOp, Span, Spec, Tag,
+    UnknownName,
+};
+
+/// A step may remember this many bytes.
+pub(crate) const MAX_STEP_MEMORY: usize = 256;
+
+/// A function that formulas call by name: `Falloff(hit.distance, source.Range)`.
+pub trait Calculation: Send + Sync + 'static {
+    /// The result for these arguments.
+    fn calculate(&self, context: &mut Context, arguments: &[f32]) -> f32;
+}
+
+/// The code of an execution that says `native = "Name"`.
+pub trait Execution: Send + Sync + 'static {
+    /// Adds to `outputs`. The `inputs` are the results of the execution's `let` lines.
+    fn execute(&self, context: &mut Context, inputs: &[f32], outputs: &mut Outputs);
+}
+
+/// The hooks of an attribute that says `hooks = "Name"`. Each runs after the formula of the same name.
+#[allow(unused_variables)]
+pub trait AttributeHooks: Send + Sync + 'static {
+    /// Gives the magnitude to execute, or `None` to skip this modifier.
+    fn pre_execute(&self, context: &mut Context, modifier: Executed) -> Option<f32> {
+        Some(modifier.magnitude)
+    }
+
+    /// Gives the base to store.
+    fn pre_base_change(&self, context: &Context, attribute: AttributeId, base: f32) -> f32 {
+        base
+    }
+
+    /// Gives the current value to store.
+    fn pre_change(&self, context: &Context, attribute: AttributeId, current: f32) -> f32 {
+        current
+    }
+
+    /// Reacts to an executed modifier.
+    fn post_execute(&self, actor: &mut ActorMut, spec: &Spec, modifier: Executed) {}
+}
+
+/// The code of a step that says `native = "Name"`.
+pub trait Step: Send + Sync + 'static {
+    /// Runs when the step starts, and again after each [`Progress::Wait`]. An error is reported as a
+    /// fault and cancels the ability.
+    fn run(&self, step: &mut StepContext) -> Result<Progress, Error>;
+}
+
+/// What a [`Step`] does next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// Go on to the next step.
+    Done,
+    /// Run this step again after so long.
+    Wait(Span),
+    /// Cancel the ability.
+    Cancel,
+}
+
+/// A modifier that is executing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Executed {
+    /// On which attribute.
+    pub attribute: AttributeId,
+    /// What it does.
+    pub op: ModifierOp,
+    /// By how much, stacks included.
+    pub magnitude: f32,
+}
+
+/// What an [`Execution`] emits.
+#[derive(Debug, Default)]
+pub struct Outputs {
+    pub(crate) changes: smallvec::SmallVec<[Change; 4]>,
+    pub(crate) report: Report,
+}
+
+impl Outputs {
+    /// Executes a modifier on the target.
+    pub fn modify(&mut self, attribute: AttributeId, op: ModifierOp, magnitude: f32) {
+        self.changes.push(Change {
+            attribute,
+            op,
+            magnitude,
+            on_source: false,
+        });
+    }
+
+    /// Executes a modifier on the source.
+    pub fn modify_source(&mut self, attribute: AttributeId, op: ModifierOp, magnitude: f32) {
+        self.changes.push(Change {
+            attribute,
+            op,
+            magnitude,
+            on_source: true,
+        });
+    }
+
+    /// Sets the outcome's amount.
+    pub fn report(&mut self, amount: f32) {
+        self.report.amount = Some(amount);
+    }
+
+    /// Adds a tag to the outcome.
+    pub fn tag(&mut self, tag: Tag) {
+        self.report.tags.insert(tag);
+    }
+
+    /// Applies an effect to the target afterwards.
+    pub fn apply(&mut self, effect: EffectId) {
+        self.report.effects.push(effect);
+    }
+
+    /// Keeps the effect's cues from playing this time.
+    pub fn suppress_cues(&mut self) {
+        self.report.suppress_cues = true;
+    }
+}
+
+/// What a [`Step`] can see and do.
+pub struct StepContext<'a> {
+    pub(crate) actor: ActorMut<'a>,
+    pub(crate) arguments: &'a [f32],
+    pub(crate) level: f32,
+    pub(crate) targets: Vec<Hit>,
+    pub(crate) memory: Vec<u8>,
+}
+
+impl<'a> StepContext<'a> {
+    /// The ability's owner.
+    pub fn actor(&mut self) -> &mut ActorMut<'a> {
+        &mut self.actor
+    }
+
+    /// The step's `arguments`, evaluated now.
+    pub fn arguments(&self) -> &[f32] {
+        self.arguments
+    }
+
+    /// The ability's level.
+    pub fn level(&self) -> f32 {
+        self.level
+    }
+
+    /// The run's targets, which later steps act on.
+    pub fn targets(&mut self) -> &mut Vec<Hit> {
+        &mut self.targets
+    }
+
+    /// What the step last remembered. `None` when it has just started.
+    pub fn recall<T: DeserializeOwned>(&self) -> Option<T> {
+        postcard::from_bytes(&self.memory)
+            .ok()
+            .filter(|_| !self.memory.is_empty())
+    }
+
+    /// Keeps a value of up to 256 bytes in the actor's state, where it rolls back and is saved.
+    pub fn remember<T: Serialize>(&mut self, value: &T) -> Result<(), Error> {
+        let mut buffer = [0; MAX_STEP_MEMORY];
+        self.memory = postcard::to_slice(value, &mut buffer)
+            .map_err(|_| Error::TooMany("bytes of memory in a step"))?
+            .to_vec();
+        Ok(())
+    }
+}
+
+pub(crate) type Factory<T> = Arc<dyn Fn(&Content) -> Result<Box<T>, UnknownName> + Send + Sync>;
+
+/// A game's code by name, for [`ContentBuilder::natives`](crate::ContentBuilder::natives).
+///
+/// Each entry is a function that makes the code once the content is loaded, so that it can look up
+/// its handles then and never again.
+#[derive(Clone, Default)]
+pub struct Natives {
+    pub(crate) calculations: BTreeMap<String, Factory<dyn Calculation>>,
+    pub(crate) executions: BTreeMap<String, Factory<dyn Execution>>,
+    pub(crate) steps: BTreeMap<String, Factory<dyn Step>>,
+    pub(crate) hooks: BTreeMap<String, Factory<dyn AttributeHooks>>,
+}
+
+macro_rules! register {
+    ($($(#[$doc:meta])* $method:ident: $field:ident, $trait:ident;)*) => {
+        impl Natives {$(
+            $(#[$doc])*
+            #[must_use]
+            pub fn $method<T: $trait>(mut self, name: &str, make: impl Fn(&Content) -> Result<T, UnknownName> + Send + Sync + 'static) -> Self {
+                self.$field.insert(name.into(), Arc::new(move |content| Ok(Box::new(make(content)?))));
+                self
+            }
+        )*}
+    };
+}
+
+register! {
+    /// Registers a calculation.
+    calculation: calculations, Calculation;
+    /// Registers an execution.
+    execution: executions, Execution;
+    /// Registers a step.
+    step: steps, Step;
+    /// Registers an attribute's hooks.
+    hooks: hooks, AttributeHooks;
+}
+
+/// The code that content refers to, by the index that loading gave each name.
+#[derive(Default)]
+pub(crate) struct Bound {
+    pub calculations: Vec<Box<dyn Calculation>>,
+    pub executions: Vec<Box<dyn Execution>>,
+    pub steps: Vec<Box<dyn Step>>,
+    pub hooks: Vec<Box<dyn AttributeHooks>>,
+}
+
+impl Bound {
+    pub fn none() -> &'static Self {
+        static NONE: Bound = Bound {
+            calculations: Vec::new(),
+            executions: Vec::new(),
+            steps: Vec::new(),
+            hooks: Vec::new(),
+        };
+        &NONE
+    }
+}

@@ -1,0 +1,89 @@
+//! What one actor's operation does to another, once its own turn is over.
+
+use smallvec::SmallVec;
+
+use super::Operation;
+use super::operation::Link;
+use crate::effect::{Change, EffectFilter};
+use crate::{ActorId, Cause, GameplayEvent, Motion, Spec};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Action {
+    Apply(Spec),
+    /// Takes back the stack that applying this spec added.
+    Withdraw(Spec),
+    Remove(Vec<EffectFilter>, Option<u16>),
+    Execute(Spec, Change),
+    Send(Box<GameplayEvent>, Cause),
+    Push(Motion),
+    /// This source's attributes have changed.
+    Recapture(ActorId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Deferred {
+    pub(super) target: ActorId,
+    pub(super) action: Action,
+    /// A cascade goes on across actors.
+    pub(super) chain: SmallVec<[Link; 3]>,
+}
+
+impl Operation<'_> {
+    /// Acts on this actor at once, or on another afterwards.
+    pub fn act_on(&mut self, target: ActorId, action: Action) {
+        if target == self.actor.id {
+            self.carry_out(action);
+        } else {
+            self.work.queue.push_back(Deferred {
+                target,
+                action,
+                chain: SmallVec::from_slice(&self.work.chain),
+            });
+        }
+    }
+
+    /// Refusals are reported as events.
+    pub(super) fn carry_out(&mut self, action: Action) {
+        let content = self.content;
+        match action {
+            Action::Apply(spec) => _ = self.apply(spec),
+            Action::Withdraw(spec) => self.withdraw(&spec),
+            Action::Remove(filters, stacks) => {
+                _ = self.remove_where(stacks, |active| {
+                    filters
+                        .iter()
+                        .any(|filter| filter.matches(content, &active.spec))
+                })
+            }
+            Action::Execute(spec, change) => {
+                _ = self.linked(spec.origin(), |op| op.execute_returned(&spec, change))
+            }
+            Action::Send(event, cause) => self.receive(*event, cause),
+            Action::Push(motion) => self.actor.kit_mut().motion = Some(motion),
+            Action::Recapture(source) => {
+                if !self.recapture(source) {
+                    self.work.followers.remove(&(source, self.actor.id));
+                }
+            }
+        }
+    }
+
+    pub(super) fn tell_followers(&mut self) {
+        let id = self.actor.id;
+        let first = ActorId {
+            index: 0,
+            generation: std::num::NonZeroU32::MIN,
+        };
+        let followers: SmallVec<[ActorId; 4]> = self
+            .work
+            .followers
+            .range((id, first)..=(id, ActorId::NOBODY))
+            .map(|&(_, follower)| follower)
+            .collect();
+        for follower in followers {
+            if self.spend() {
+                self.act_on(follower, Action::Recapture(id));
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! What the rules need from whoever keeps the actors.
+
+use serde::{Deserialize, Serialize};
+
+use crate::space::Nowhere;
+use crate::{AbilitySystem, ActorId, ArchetypeId, Cause, Projectile, Space, Team, Vector, Zone};
+
+/// Keeps the actors and knows where they are. [`World`](crate::World) has one host, and the Bevy
+/// plugin another.
+pub trait Host {
+    /// An actor's state, if this host has it.
+    fn actor(&self, id: ActorId) -> Option<&AbilitySystem>;
+
+    /// An actor's state, for the [`Runtime`](crate::Runtime) to change.
+    fn actor_mut(&mut self, id: ActorId) -> Option<&mut AbilitySystem>;
+
+    /// Where things are. By default nothing has a place.
+    fn space(&self) -> &dyn Space {
+        &Nowhere
+    }
+
+    /// Takes over something that an ability made. By default it is dropped.
+    fn spawn(&mut self, spawned: Spawned) {
+        let _ = spawned;
+    }
+}
+
+/// Something that an ability made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Spawned {
+    /// Keep it, and pass it to [`Runtime::fly`](crate::Runtime::fly) on each tick.
+    Projectile(Projectile),
+    /// Keep it, and pass it to [`Runtime::update_zone`](crate::Runtime::update_zone) on each tick.
+    Zone(Zone),
+    /// Make this actor. Only the authority is asked to.
+    Actor(Summon),
+}
+
+/// An actor that an ability asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Summon {
+    /// Tells this request from every other.
+    pub id: Cause,
+    /// What to make.
+    pub archetype: ArchetypeId,
+    /// Where.
+    pub position: Vector,
+    /// Who asked.
+    pub summoner: ActorId,
+    /// The summoner's team.
+    pub team: Option<Team>,
+    /// The level of the ability.
+    pub level: u16,
+}

@@ -1,0 +1,361 @@
+//! The code that every host shares: the clock, the order of things, and the way in.
+
+mod actor_mut;
+mod agenda;
+mod deferred;
+mod host;
+mod operation;
+mod roster;
+mod timers;
+
+use serde::{Deserialize, Serialize};
+
+pub use actor_mut::ActorMut;
+pub(crate) use deferred::Action;
+pub use host::{Host, Spawned, Summon};
+pub(crate) use operation::{Operation, Origin};
+pub(crate) use roster::MAX_ACTORS;
+
+use crate::cause::{Dice, Via};
+use crate::{
+    AbilitySystem, ActorId, ArchetypeId, Cause, Content, Error, Event, EventKind, Team, Time,
+};
+use agenda::Agenda;
+use operation::Work;
+use roster::Roster;
+
+/// Runs the rules on the actors that a [`Host`] keeps.
+///
+/// [`World`](crate::World) bundles one with a host. Use it directly to keep actors in an engine's
+/// own storage, or to predict.
+#[derive(Clone)]
+pub struct Runtime {
+    content: Content,
+    now: Time,
+    roster: Roster,
+    agenda: Agenda,
+    work: Work,
+    /// Stands in the host for the actor being changed, so that the rules can read the others meanwhile.
+    stand_in: AbilitySystem,
+}
+
+/// What to make an actor from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NewActor {
+    archetype: Option<ArchetypeId>,
+    level: u16,
+    team: Option<Team>,
+}
+
+impl NewActor {
+    /// An actor of an archetype. The [`default`](Self::default) has every attribute and every ability.
+    pub fn of(archetype: ArchetypeId) -> Self {
+        Self {
+            archetype: Some(archetype),
+            ..Self::default()
+        }
+    }
+
+    /// Starts it at a level other than 1.
+    #[must_use]
+    pub fn with_level(self, level: u16) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Puts it on a team.
+    #[must_use]
+    pub fn with_team(self, team: Team) -> Self {
+        Self {
+            team: Some(team),
+            ..self
+        }
+    }
+}
+
+impl From<ArchetypeId> for NewActor {
+    fn from(archetype: ArchetypeId) -> Self {
+        Self::of(archetype)
+    }
+}
+
+impl From<Summon> for NewActor {
+    fn from(summon: Summon) -> Self {
+        Self {
+            archetype: Some(summon.archetype),
+            level: summon.level,
+            team: summon.team,
+        }
+    }
+}
+
+/// The part of a runtime that cannot be worked out from the actors.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RuntimeState {
+    now: Time,
+    roster: Roster,
+    dice: Dice,
+}
+
+impl Runtime {
+    /// The authority: a server, or a game without a network. Keep `seed` from clients.
+    pub fn new(content: Content, seed: u64) -> Self {
+        let mut work = Work::default();
+        (work.authority, work.dice.secret) = (true, seed);
+        let stand_in = AbilitySystem::blank(ActorId::NOBODY, Cause::default());
+        Self {
+            content,
+            now: Time::ZERO,
+            roster: Roster::default(),
+            agenda: Agenda::default(),
+            work,
+            stand_in,
+        }
+    }
+
+    /// A client. Server-only abilities do not run, and zones affect nobody.
+    pub fn predicting(content: Content) -> Self {
+        let mut runtime = Self::new(content, 0);
+        runtime.work.authority = false;
+        runtime
+    }
+
+    /// The content that it runs.
+    #[inline]
+    pub fn content(&self) -> &Content {
+        &self.content
+    }
+
+    /// The present.
+    #[inline]
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    /// Whether this is the authority rather than a predicting client.
+    pub fn is_authority(&self) -> bool {
+        self.work.authority
+    }
+
+    /// Makes an actor with a new id. Store it in the host before time advances.
+    pub fn spawn(&mut self, host: &mut dyn Host, new: NewActor) -> Result<AbilitySystem, Error> {
+        new.archetype
+            .map_or(Ok(()), |archetype| self.content.0.check(archetype))?;
+        let id = self.roster.allocate()?;
+        let blank = AbilitySystem::blank(id, self.work.dice.seed_for(id));
+        self.stand_in = AbilitySystem {
+            archetype: new.archetype,
+            level: new.level.max(1),
+            team: new.team,
+            ..blank
+        };
+        let events = self.work.events.len();
+        self.work.begin();
+        let started = self.run_on_stand_in(host, |op| {
+            op.on_behalf_of(
+                Origin::of_game(Cause::of(id).via(Via::Grant, 0)),
+                Operation::start,
+            )
+        });
+        let actor = std::mem::replace(
+            &mut self.stand_in,
+            AbilitySystem::blank(ActorId::NOBODY, Cause::default()),
+        );
+        if let Err(error) = started {
+            self.work.abandon(events);
+            self.forget(id);
+            return Err(error);
+        }
+        self.drain(host);
+        Ok(actor)
+    }
+
+    /// Stops an actor's looping cues and takes back what its abilities hold on others. The host then
+    /// drops it. Effects that it applied go on, with the last values that they captured.
+    pub fn despawn(&mut self, host: &mut dyn Host, id: ActorId) -> Result<(), Error> {
+        let result = self.operate(host, id, |op| {
+            op.vanish();
+            Ok(())
+        });
+        self.forget(id);
+        result
+    }
+
+    /// The way to change an actor. If the host does not have it, every call gives an error.
+    #[inline]
+    pub fn actor_mut<'a>(&'a mut self, host: &'a mut dyn Host, id: ActorId) -> ActorMut<'a> {
+        ActorMut::outside(self, host, id)
+    }
+
+    /// Runs everything that is due up to and at `time`, in one order whatever the step size.
+    /// Time does not go back this way: see [`rewind`](Self::rewind).
+    pub fn advance_to(&mut self, host: &mut dyn Host, time: Time) {
+        while let Some((due, id)) = self.agenda.pop_until(time) {
+            let Some(actual) = host
+                .actor(id)
+                .map(|actor| actor.next_due(&self.content.0, self.work.authority))
+            else {
+                continue;
+            };
+            if actual > due {
+                self.agenda.wake_by(id, actual);
+                continue;
+            }
+            self.now = self.now.max(due.time);
+            // Whatever goes wrong has been reported as a fault.
+            let _ = self.operate(host, id, |op| {
+                op.fire(actual);
+                Ok(())
+            });
+        }
+        self.now = self.now.max(time);
+    }
+
+    /// Sets the clock without running anything, as after restoring actors to an earlier state.
+    pub fn rewind(&mut self, time: Time) {
+        self.now = time;
+    }
+
+    /// Takes note of an actor that was restored or received, rather than changed through this runtime.
+    /// It must have passed [`AbilitySystem::validate`] if it came from outside the process.
+    pub fn track(&mut self, actor: &AbilitySystem) {
+        self.agenda.forget(actor.id);
+        self.agenda.wake_by(
+            actor.id,
+            actor.next_due(&self.content.0, self.work.authority),
+        );
+        for active in actor
+            .effects
+            .iter()
+            .filter(|active| self.content.0.effects[active.effect()].follows_source)
+        {
+            self.work.follow(&active.spec, actor.id);
+        }
+    }
+
+    /// Takes what has happened since the last call, in order.
+    #[inline]
+    pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> {
+        self.work.events.drain(..)
+    }
+
+    /// Lays down the results of the next rolls, each in `[0, 1)`, for a test.
+    pub fn script_rolls(&mut self, rolls: impl IntoIterator<Item = f32>) {
+        self.work.dice.scripted.extend(rolls);
+    }
+
+    pub(crate) fn emit(&mut self, actor: ActorId, kind: EventKind) {
+        self.work.events.push(Event {
+            at: self.now,
+            actor,
+            kind,
+        });
+    }
+
+    /// Nothing is due before this.
+    pub(crate) fn next_deadline(&self) -> Time {
+        self.agenda.first()
+    }
+
+    pub(crate) fn state(&self) -> RuntimeState {
+        RuntimeState {
+            now: self.now,
+            roster: self.roster.clone(),
+            dice: self.work.dice.clone(),
+        }
+    }
+
+    pub(crate) fn resume(content: Content, state: RuntimeState) -> Self {
+        let mut runtime = Self {
+            now: state.now,
+            roster: state.roster,
+            ..Self::new(content, 0)
+        };
+        runtime.work.dice = state.dice;
+        runtime
+    }
+
+    /// One operation on one actor, and then all that it queued for others.
+    #[inline]
+    pub(crate) fn operate<T>(
+        &mut self,
+        host: &mut dyn Host,
+        id: ActorId,
+        change: impl FnOnce(&mut Operation) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.work.begin();
+        let result = self.run_on(host, id, change);
+        self.drain(host);
+        self.work
+            .stopped_by
+            .take()
+            .map_or(result, |error| Err(*error))
+    }
+
+    /// As [`operate`](Self::operate), for an actor that may well be gone.
+    pub(crate) fn perform(&mut self, host: &mut dyn Host, id: ActorId, action: Action) {
+        let _ = self.operate(host, id, |op| {
+            op.carry_out(action);
+            Ok(())
+        });
+    }
+
+    #[inline]
+    fn drain(&mut self, host: &mut dyn Host) {
+        while let Some(deferred) = self.work.queue.pop_front() {
+            self.work.resume(deferred.chain);
+            let _ = self.run_on(host, deferred.target, |op| {
+                op.carry_out(deferred.action);
+                Ok(())
+            });
+        }
+    }
+
+    #[inline]
+    fn run_on<T>(
+        &mut self,
+        host: &mut dyn Host,
+        id: ActorId,
+        change: impl FnOnce(&mut Operation) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        std::mem::swap(
+            host.actor_mut(id)
+                .filter(|actor| actor.id == id)
+                .ok_or(Error::NoSuchActor(id))?,
+            &mut self.stand_in,
+        );
+        let result = self.run_on_stand_in(host, change);
+        if let Some(place) = host.actor_mut(id) {
+            std::mem::swap(place, &mut self.stand_in);
+        }
+        result
+    }
+
+    #[inline]
+    fn run_on_stand_in<T>(
+        &mut self,
+        host: &mut dyn Host,
+        change: impl FnOnce(&mut Operation) -> T,
+    ) -> T {
+        let mut op = Operation {
+            content: &self.content.0,
+            actor: &mut self.stand_in,
+            host,
+            now: self.now,
+            work: &mut self.work,
+        };
+        let result = change(&mut op);
+        op.settle();
+        self.agenda.wake_by(
+            self.stand_in.id,
+            self.stand_in.next_due(&self.content.0, self.work.authority),
+        );
+        result
+    }
+
+    fn forget(&mut self, id: ActorId) {
+        self.roster.release(id);
+        self.work
+            .followers
+            .retain(|&(source, follower)| source != id && follower != id);
+    }
+}

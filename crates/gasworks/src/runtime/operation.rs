@@ -1,0 +1,325 @@
+//! One operation: it changes one actor, reads the others, and queues what it does to them.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use super::deferred::Deferred;
+use crate::ability::Signal;
+use crate::attribute::{AttributeState, Initialising, NotFinite};
+use crate::cause::Dice;
+use crate::content::Definitions;
+use crate::formula::{Formula, Scope};
+use crate::{
+    AbilityId, AbilitySystem, ActorId, AttributeId, Cause, Context, Cue, CueKind, Error, Event,
+    EventKind, Host, Reason, Spec, Time,
+};
+
+/// Rule Z2: this many reactions may follow from one another.
+const MAX_REACTIONS: usize = 16;
+
+/// Steps and reactions that one call or timer may set off, on all actors together.
+const BUDGET: u32 = 100_000;
+
+pub(crate) struct Operation<'a> {
+    pub content: &'a Definitions,
+    pub actor: &'a mut AbilitySystem,
+    pub host: &'a mut dyn Host,
+    pub now: Time,
+    pub work: &'a mut Work,
+}
+
+/// What the present change is being made for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Origin {
+    pub reason: Reason,
+    pub source: Option<ActorId>,
+    pub cause: Cause,
+}
+
+/// One reaction in a cascade.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Link {
+    Change(Reason),
+    Ability(AbilityId),
+}
+
+/// What operations share. The lists keep their memory, so a steady tick allocates nothing.
+#[derive(Clone, Default)]
+pub(crate) struct Work {
+    pub authority: bool,
+    pub dice: Dice,
+    pub events: Vec<Event>,
+    pub queue: VecDeque<Deferred>,
+    /// Sources, each with an actor whose effects read it live.
+    pub followers: BTreeSet<(ActorId, ActorId)>,
+    pub origin: Origin,
+    pub initialising: Initialising,
+    /// Attributes to recompute, with their ranks.
+    pub stale: Vec<(u32, AttributeId)>,
+    pub moved_bounds: Vec<(AttributeId, Origin)>,
+    /// Attributes as they were, in case the change is refused after all.
+    pub overwritten: Vec<AttributeState>,
+    pub signals: Vec<(Signal, Origin)>,
+    /// Effects that changed tags have affected, and that have not reacted yet.
+    pub under_review: Vec<crate::EffectHandle>,
+    pub tags_changed: bool,
+    pub captured_changed: bool,
+    pub(super) chain: Vec<Link>,
+    pub(super) stopped_by: Option<Box<Error>>,
+    halted: bool,
+    spent: u32,
+}
+
+impl Origin {
+    #[inline]
+    pub fn of_game(cause: Cause) -> Self {
+        Self {
+            reason: Reason::Set,
+            source: None,
+            cause,
+        }
+    }
+}
+
+impl Spec {
+    #[inline]
+    pub(crate) fn origin(&self) -> Origin {
+        Origin {
+            reason: Reason::Effect(self.effect),
+            source: self.source,
+            cause: self.cause,
+        }
+    }
+}
+
+impl Work {
+    /// Before a call or a timer.
+    #[inline]
+    pub(super) fn begin(&mut self) {
+        self.chain.clear();
+        (self.spent, self.halted, self.stopped_by, self.origin) =
+            (0, false, None, Origin::default());
+    }
+
+    /// Before something that was queued. Another actor's cascade does not stop it.
+    pub(super) fn resume(&mut self, chain: impl IntoIterator<Item = Link>) {
+        self.chain.clear();
+        self.chain.extend(chain);
+        self.halted = false;
+    }
+
+    pub(super) fn abandon(&mut self, events: usize) {
+        self.events.truncate(events);
+        self.queue.clear();
+    }
+
+    pub fn follow(&mut self, spec: &Spec, follower: ActorId) {
+        self.followers.extend(
+            spec.source
+                .filter(|&source| source != follower)
+                .map(|source| (source, follower)),
+        );
+    }
+}
+
+impl Operation<'_> {
+    #[inline]
+    pub fn emit(&mut self, kind: EventKind) {
+        self.work.events.push(Event {
+            at: self.now,
+            actor: self.actor.id,
+            kind,
+        });
+    }
+
+    pub fn emit_cue(&mut self, cue: Cue) {
+        self.emit(EventKind::Cue(Box::new(cue)));
+    }
+
+    pub fn start_cue(&mut self, cue: Cue) {
+        self.emit_cue(cue.clone().with_kind(CueKind::Added));
+        self.emit_cue(cue.with_kind(CueKind::WhileActive));
+    }
+
+    #[cold]
+    pub fn fault(&mut self, error: Error) {
+        self.emit(EventKind::Fault(Box::new(error)));
+    }
+
+    /// This actor or another.
+    #[inline]
+    pub fn find(&self, id: ActorId) -> Option<&AbilitySystem> {
+        if id == self.actor.id {
+            Some(self.actor)
+        } else {
+            self.host.actor(id)
+        }
+    }
+
+    #[inline]
+    pub fn reading<T>(&mut self, scope: &Scope, read: impl FnOnce(&mut Context) -> T) -> T {
+        let (host, dice) = (Some(&*self.host), Some(&mut self.work.dice));
+        let mut context = Context {
+            content: self.content,
+            actor: self.actor,
+            scope,
+            host,
+            dice,
+            missing: None,
+        };
+        let result = read(&mut context);
+        if let Some(tag) = context.missing {
+            self.fault(Error::MissingCallerValue(self.content.name(tag).into()));
+        }
+        result
+    }
+
+    #[inline]
+    pub fn evaluate(&mut self, formula: &Formula, scope: &Scope) -> f32 {
+        formula
+            .as_constant()
+            .unwrap_or_else(|| self.reading(scope, |context| context.evaluate(formula)))
+    }
+
+    /// Reports a result that is not finite, against whatever is running.
+    pub fn evaluate_finite(&mut self, formula: &Formula, scope: &Scope) -> Option<f32> {
+        let value = self.evaluate(formula, scope);
+        if !value.is_finite() {
+            self.fault(Error::NotFinite(self.culprit().into()));
+        }
+        value.is_finite().then_some(value)
+    }
+
+    #[inline]
+    pub fn on_behalf_of<T>(&mut self, origin: Origin, change: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.work.origin, origin);
+        let result = change(self);
+        self.work.origin = outer;
+        result
+    }
+
+    /// Makes a change as the next link of a cascade, unless the cascade has gone too far.
+    #[inline]
+    pub fn linked<T>(&mut self, origin: Origin, change: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.with_link(Link::Change(origin.reason), |op| {
+            op.on_behalf_of(origin, change)
+        })
+    }
+
+    pub fn linked_ability<T>(
+        &mut self,
+        ability: AbilityId,
+        change: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        self.with_link(Link::Ability(ability), change)
+    }
+
+    #[inline]
+    fn with_link<T>(&mut self, link: Link, change: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.work.chain.push(link);
+        // The first link is what set the reactions off.
+        if self.work.chain.len() > MAX_REACTIONS + 1 {
+            self.halt(|op| {
+                Error::Cascade(
+                    op.work
+                        .chain
+                        .iter()
+                        .map(|&link| op.name_of(link).into())
+                        .collect(),
+                )
+            });
+        }
+        let result = self.spend().then(|| change(self));
+        self.work.chain.pop();
+        result
+    }
+
+    /// Counts one piece of work, and tells whether it may go ahead.
+    #[inline]
+    pub fn spend(&mut self) -> bool {
+        self.work.spent = self.work.spent.saturating_add(1);
+        if self.work.spent > BUDGET {
+            self.halt(|op| Error::Runaway(op.culprit().into()));
+        }
+        !self.work.halted
+    }
+
+    #[cold]
+    fn halt(&mut self, why: impl FnOnce(&Self) -> Error) {
+        self.work.halted = true;
+        if self.work.stopped_by.is_none() {
+            let error = why(self);
+            self.work.stopped_by = Some(Box::new(error.clone()));
+            self.fault(error);
+        }
+    }
+
+    fn culprit(&self) -> &str {
+        self.name_of(
+            self.work
+                .chain
+                .last()
+                .copied()
+                .unwrap_or(Link::Change(self.work.origin.reason)),
+        )
+    }
+
+    fn name_of(&self, link: Link) -> &str {
+        match link {
+            Link::Ability(ability) => self.content.name(ability),
+            Link::Change(Reason::Effect(effect)) => self.content.name(effect),
+            Link::Change(Reason::Item(item)) => self.content.name(item),
+            Link::Change(_) => "a change",
+        }
+    }
+
+    /// Rule Z3: makes changes to attributes, and undoes them all if one would not be finite.
+    #[inline]
+    pub fn atomically(
+        &mut self,
+        change: impl FnOnce(&mut Self) -> Result<(), NotFinite>,
+    ) -> Result<(), NotFinite> {
+        let marks = [
+            self.work.overwritten.len(),
+            self.work.events.len(),
+            self.work.signals.len(),
+            self.work.queue.len(),
+        ];
+        change(self).inspect_err(|_| self.undo(marks))
+    }
+
+    #[cold]
+    fn undo(&mut self, [overwritten, events, signals, queue]: [usize; 4]) {
+        let restored = self.work.overwritten.split_off(overwritten);
+        for state in restored.iter().rev() {
+            self.actor
+                .slot(state.id)
+                .into_iter()
+                .for_each(|slot| self.actor.attributes[slot] = *state);
+        }
+        restored
+            .iter()
+            .for_each(|state| _ = self.refresh_live_modifiers(state.id));
+        self.work.stale.clear();
+        self.work.events.truncate(events);
+        self.work.signals.truncate(signals);
+        self.work.queue.truncate(queue);
+    }
+
+    /// Ends the operation: bounds apply, abilities react, and those who follow this actor are told.
+    #[inline]
+    pub(super) fn settle(&mut self) {
+        loop {
+            if !self.work.moved_bounds.is_empty() {
+                self.enforce_bounds();
+            } else if !self.work.signals.is_empty() {
+                self.dispatch_signals();
+            } else if self.actor.kit.is_none() || !self.start_waiting_ability() {
+                break;
+            }
+        }
+        self.work.overwritten.clear();
+        if std::mem::take(&mut self.work.captured_changed) {
+            self.tell_followers();
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! An actor's deadlines, in the order of rule Z1.
+
+use super::Operation;
+use crate::content::Definitions;
+use crate::{AbilitySystem, Time};
+
+/// What comes first at one instant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Phase {
+    Tick,
+    Expiry,
+    Step,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Due {
+    pub time: Time,
+    pub phase: Phase,
+}
+
+impl Due {
+    pub const NEVER: Self = Self {
+        time: Time::NEVER,
+        phase: Phase::Tick,
+    };
+}
+
+impl AbilitySystem {
+    #[inline]
+    pub(crate) fn next_due(&self, content: &Definitions, authority: bool) -> Due {
+        let (mut tick, mut expiry, mut step) = (Time::NEVER, Time::NEVER, Time::NEVER);
+        for active in &self.effects {
+            (tick, expiry) = (tick.min(active.next_tick), expiry.min(active.ends_at));
+        }
+        if let Some(kit) = &self.kit {
+            expiry = kit
+                .cooldowns
+                .iter()
+                .fold(expiry, |first, cooldown| first.min(cooldown.ready_at));
+            step = self
+                .live_runs(content, authority)
+                .flat_map(|run| &run.cursors)
+                .fold(step, |first, cursor| first.min(cursor.due));
+        }
+        let time = tick.min(expiry).min(step);
+        Due {
+            time,
+            phase: if time == tick {
+                Phase::Tick
+            } else if time == expiry {
+                Phase::Expiry
+            } else {
+                Phase::Step
+            },
+        }
+    }
+}
+
+impl Operation<'_> {
+    /// Runs the oldest timer that has this deadline.
+    #[inline]
+    pub(super) fn fire(&mut self, Due { time, phase }: Due) {
+        let mut effects = self.actor.effects.iter();
+        match phase {
+            Phase::Tick => effects
+                .position(|active| active.next_tick == time)
+                .into_iter()
+                .for_each(|index| self.tick_due(index)),
+            Phase::Expiry => match effects.position(|active| active.ends_at == time) {
+                Some(index) => self.expire(index),
+                None => self.return_charge(time),
+            },
+            Phase::Step => self.step_due(time),
+        }
+    }
+
+    /// Whether more timers of this instant are still to run.
+    pub(crate) fn has_timers_due(&self) -> bool {
+        self.actor.next_due(self.content, self.work.authority).time <= self.now
+    }
+}

@@ -1,0 +1,176 @@
+//! The one interface between the rules and geometry.
+
+mod filter;
+mod simple;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use filter::{TargetFilter, TeamFilter};
+pub use simple::{SimpleSpace, Wall};
+
+use crate::{ActorId, Tag, Vector};
+
+/// Answers questions about where things are. A physics engine can fill it; [`SimpleSpace`] does.
+///
+/// Hits may come in any order. The rules sort and filter them.
+pub trait Space {
+    /// The centre of an actor's body, if it has one.
+    fn position(&self, actor: ActorId) -> Option<Vector>;
+
+    /// Adds every body that a moving sphere touches, and at least the first wall.
+    fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>);
+
+    /// Adds every body that a sphere touches.
+    fn overlap(&self, overlap: &Overlap, hits: &mut Vec<Hit>);
+}
+
+/// A space in which nothing has a place.
+pub(crate) struct Nowhere;
+
+impl Space for Nowhere {
+    fn position(&self, _: ActorId) -> Option<Vector> {
+        None
+    }
+    fn sweep(&self, _: &Sweep, _: &mut Vec<Hit>) {}
+    fn overlap(&self, _: &Overlap, _: &mut Vec<Hit>) {}
+}
+
+/// A sphere that moves along a line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sweep {
+    /// Where its centre starts.
+    pub from: Vector,
+    /// Where its centre ends.
+    pub to: Vector,
+    /// 0 for a ray.
+    pub radius: f32,
+    /// The actor that aimed it. A server puts bodies where that player saw them.
+    pub seen_by: Option<ActorId>,
+}
+
+impl Sweep {
+    /// A sweep through the space as it is now.
+    pub fn new(from: Vector, to: Vector, radius: f32) -> Self {
+        Self {
+            from,
+            to,
+            radius,
+            seen_by: None,
+        }
+    }
+}
+
+/// A sphere at rest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Overlap {
+    /// Its centre.
+    pub centre: Vector,
+    /// Its radius.
+    pub radius: f32,
+    /// The actor that aimed it. A server puts bodies where that player saw them.
+    pub seen_by: Option<ActorId>,
+}
+
+impl Overlap {
+    /// A test of the space as it is now.
+    pub fn new(centre: Vector, radius: f32) -> Self {
+        Self {
+            centre,
+            radius,
+            seen_by: None,
+        }
+    }
+}
+
+/// Where something was touched.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Whose body it is. `None` for a wall or a bare point.
+    pub actor: Option<ActorId>,
+    /// The point on the surface.
+    pub point: Vector,
+    /// The direction that the surface faces.
+    pub normal: Vector,
+    /// How far the sweep or projectile had come, or how far the body is from the overlap's centre.
+    pub distance: f32,
+    /// The part of the body, such as `Zone.Head`.
+    pub zone: Option<Tag>,
+}
+
+impl Hit {
+    /// A hit on a wall.
+    pub fn new(point: Vector, normal: Vector, distance: f32) -> Self {
+        Self {
+            actor: None,
+            point,
+            normal,
+            distance,
+            zone: None,
+        }
+    }
+
+    /// Makes it a hit on an actor's body.
+    #[must_use]
+    pub fn on(self, actor: ActorId) -> Self {
+        Self {
+            actor: Some(actor),
+            ..self
+        }
+    }
+
+    /// Names the part of the body.
+    #[must_use]
+    pub fn in_zone(self, zone: Tag) -> Self {
+        Self {
+            zone: Some(zone),
+            ..self
+        }
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        self.point.is_finite() && self.normal.is_finite() && self.distance.is_finite()
+    }
+}
+
+/// What `sweep` touches, nearest first, up to and including the first wall.
+pub(crate) fn swept(space: &dyn Space, sweep: &Sweep, through_walls: bool) -> Vec<Hit> {
+    let mut hits = gather(|hits| space.sweep(sweep, hits));
+    if through_walls {
+        hits.retain(|hit| hit.actor.is_some());
+    } else if let Some(wall) = hits.iter().position(|hit| hit.actor.is_none()) {
+        hits.truncate(wall + 1);
+    }
+    hits
+}
+
+/// The first wall that `sweep` touches.
+pub(crate) fn first_wall(space: &dyn Space, sweep: &Sweep) -> Option<Hit> {
+    swept(space, sweep, false)
+        .pop()
+        .filter(|hit| hit.actor.is_none())
+}
+
+/// The bodies that `overlap` touches, nearest first.
+pub(crate) fn overlapped(space: &dyn Space, overlap: &Overlap) -> Vec<Hit> {
+    let mut hits = gather(|hits| space.overlap(overlap, hits));
+    hits.retain(|hit| hit.actor.is_some());
+    hits
+}
+
+/// Sorts a space's answer, and keeps the nearest hit of a body that has several colliders.
+fn gather(ask: impl FnOnce(&mut Vec<Hit>)) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    ask(&mut hits);
+    hits.retain(Hit::is_finite);
+    hits.sort_by(|a, b| {
+        a.actor
+            .cmp(&b.actor)
+            .then(a.distance.total_cmp(&b.distance))
+    });
+    hits.dedup_by_key(|hit| hit.actor);
+    hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+    hits
+}

@@ -1,0 +1,189 @@
+//! A space of spheres and boxes, for games and tests that have no physics engine.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Hit, Overlap, Space, Sweep};
+use crate::{ActorId, Vector};
+
+/// Actors as spheres and walls as boxes. Every query looks at every one of them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SimpleSpace {
+    bodies: BTreeMap<ActorId, Body>,
+    walls: Vec<Wall>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Body {
+    centre: Vector,
+    radius: f32,
+}
+
+/// A box whose sides follow the axes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Wall {
+    min: Vector,
+    max: Vector,
+}
+
+impl SimpleSpace {
+    /// Gives an actor a body, or moves the one that it has.
+    pub fn place(&mut self, actor: ActorId, centre: Vector, radius: f32) {
+        self.bodies.insert(actor, Body { centre, radius });
+    }
+
+    /// Takes an actor's body away.
+    pub fn remove(&mut self, actor: ActorId) {
+        self.bodies.remove(&actor);
+    }
+
+    /// Adds a wall.
+    pub fn add_wall(&mut self, wall: Wall) {
+        self.walls.push(wall);
+    }
+
+    /// The radius of an actor's body, if it has one.
+    pub fn radius(&self, actor: ActorId) -> Option<f32> {
+        Some(self.bodies.get(&actor)?.radius)
+    }
+
+    /// Moves each body by what `displacement` gives for it, as far as the walls allow.
+    pub(crate) fn shift_bodies(&mut self, displacement: impl Fn(ActorId) -> Vector) {
+        for (&actor, body) in &mut self.bodies {
+            let shift = displacement(actor);
+            let Some(direction) = shift.direction() else {
+                continue;
+            };
+            let sweep = Sweep::new(body.centre, body.centre + shift, body.radius);
+            let walls = self.walls.iter().filter_map(|wall| wall.swept_by(&sweep));
+            let blocking = walls.filter(|hit| hit.normal.dot(direction) < 0.0);
+            body.centre = body.centre
+                + direction * blocking.fold(shift.length(), |free, hit| free.min(hit.distance));
+        }
+    }
+
+    pub(crate) fn actors(&self) -> impl Iterator<Item = ActorId> {
+        self.bodies.keys().copied()
+    }
+}
+
+impl Space for SimpleSpace {
+    fn position(&self, actor: ActorId) -> Option<Vector> {
+        Some(self.bodies.get(&actor)?.centre)
+    }
+
+    fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
+        hits.extend(self.walls.iter().filter_map(|wall| wall.swept_by(sweep)));
+        hits.extend(self.bodies.iter().filter_map(|(&actor, body)| {
+            Some(sweep.against_sphere(body.centre, body.radius)?.on(actor))
+        }));
+    }
+
+    fn overlap(&self, overlap: &Overlap, hits: &mut Vec<Hit>) {
+        hits.extend(self.bodies.iter().filter_map(|(&actor, body)| {
+            Some(overlap.against_sphere(body.centre, body.radius)?.on(actor))
+        }));
+    }
+}
+
+impl Sweep {
+    /// Where this sweep first touches a sphere.
+    pub fn against_sphere(&self, centre: Vector, radius: f32) -> Option<Hit> {
+        let (path, offset, reach) = (
+            self.to - self.from,
+            centre - self.from,
+            radius + self.radius,
+        );
+        let direction = path.direction().unwrap_or(Vector::ZERO);
+        let distance = if offset.length() <= reach {
+            0.0
+        } else {
+            let along = offset.dot(direction);
+            let aside = offset - direction * along;
+            let distance = along - (reach * reach - aside.dot(aside)).sqrt();
+            // A miss leaves NaN, which no range contains.
+            (0.0..=path.length())
+                .contains(&distance)
+                .then_some(distance)?
+        };
+        let normal = (direction * distance - offset)
+            .direction()
+            .unwrap_or(-direction);
+        Some(Hit::new(centre + normal * radius, normal, distance))
+    }
+}
+
+impl Overlap {
+    /// Where this overlap touches a sphere.
+    pub fn against_sphere(&self, centre: Vector, radius: f32) -> Option<Hit> {
+        let distance = centre.distance(self.centre);
+        let normal = (self.centre - centre).direction().unwrap_or(Vector::UP);
+        (distance <= radius + self.radius)
+            .then(|| Hit::new(centre + normal * radius.min(distance), normal, distance))
+    }
+}
+
+impl Wall {
+    /// The box between two opposite corners.
+    pub fn new(a: Vector, b: Vector) -> Self {
+        Self {
+            min: Vector::new(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z)),
+            max: Vector::new(a.x.max(b.x), a.y.max(b.y), a.z.max(b.z)),
+        }
+    }
+
+    /// The lowest corner.
+    pub fn min(&self) -> Vector {
+        self.min
+    }
+
+    /// The highest corner.
+    pub fn max(&self) -> Vector {
+        self.max
+    }
+
+    /// Where a sweep first touches the wall, which is grown by the radius with square corners.
+    /// A sweep that starts inside touches at once, on the nearest side. One that leaves from the
+    /// surface or slides along it does not touch.
+    pub fn swept_by(&self, sweep: &Sweep) -> Option<Hit> {
+        let path = sweep.to - sweep.from;
+        let [from, step, min, max] = [sweep.from, path, self.min, self.max].map(<[f32; 3]>::from);
+        let (mut enter, mut leave, mut face) = (f32::NEG_INFINITY, f32::INFINITY, (0, 0.0));
+        let (mut depth, mut nearest_face) = (f32::INFINITY, (0, 0.0));
+        for axis in 0..3 {
+            let (low, high) = (
+                min[axis] - sweep.radius - from[axis],
+                max[axis] + sweep.radius - from[axis],
+            );
+            if high.min(-low) < depth {
+                (depth, nearest_face) =
+                    (high.min(-low), (axis, if high < -low { 1.0 } else { -1.0 }));
+            }
+            if step[axis] == 0.0 {
+                (low < 0.0 && high > 0.0).then_some(())?;
+                continue;
+            }
+            let (a, b) = (low / step[axis], high / step[axis]);
+            if a.min(b) > enter {
+                (enter, face) = (a.min(b), (axis, -step[axis].signum()));
+            }
+            leave = leave.min(a.max(b));
+        }
+        (enter < leave && enter <= 1.0 && leave > 0.0).then(|| {
+            let (fraction, (axis, side)) = if enter < 0.0 {
+                (0.0, nearest_face)
+            } else {
+                (enter, face)
+            };
+            let normal = Vector::from(std::array::from_fn(
+                |index| if index == axis { side } else { 0.0 },
+            ));
+            Hit::new(
+                sweep.from + path * fraction - normal * sweep.radius,
+                normal,
+                path.length() * fraction,
+            )
+        })
+    }
+}

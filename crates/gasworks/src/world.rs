@@ -1,0 +1,320 @@
+//! A small host that needs no engine.
+
+use serde::{Deserialize, Serialize};
+
+use crate::runtime::RuntimeState;
+use crate::{
+    AbilitySystem, ActorId, ActorMut, AttributeId, Content, ContentHash, Error, Event, Host,
+    NewActor, Projectile, Runtime, SimpleSpace, Space, Span, Spawned, Summon, Time, Vector, Zone,
+};
+
+/// Bodies, projectiles and zones move at multiples of this, whatever steps the caller takes.
+const SPACE_STEP: Span = Span::per_tick(60);
+
+/// Actors, a clock and a [`SimpleSpace`]: all that a game without an engine, a test or a tool needs.
+#[derive(Clone)]
+pub struct World {
+    runtime: Runtime,
+    store: Store,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Store {
+    /// By index. An actor's id is kept beside it, since a stand-in takes its place while it changes.
+    actors: Vec<Option<(ActorId, AbilitySystem)>>,
+    space: SimpleSpace,
+    projectiles: Vec<Projectile>,
+    zones: Vec<Zone>,
+    summons: Vec<Summon>,
+}
+
+/// A whole [`World`] at one instant. Only the same content can restore it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorldState {
+    content: ContentHash,
+    runtime: RuntimeState,
+    store: Store,
+}
+
+impl Host for Store {
+    #[inline]
+    fn actor(&self, id: ActorId) -> Option<&AbilitySystem> {
+        self.actors
+            .get(id.index())?
+            .as_ref()
+            .filter(|(held, _)| *held == id)
+            .map(|(_, actor)| actor)
+    }
+
+    #[inline]
+    fn actor_mut(&mut self, id: ActorId) -> Option<&mut AbilitySystem> {
+        self.actors
+            .get_mut(id.index())?
+            .as_mut()
+            .filter(|(held, _)| *held == id)
+            .map(|(_, actor)| actor)
+    }
+
+    fn space(&self) -> &dyn Space {
+        &self.space
+    }
+
+    fn spawn(&mut self, spawned: Spawned) {
+        match spawned {
+            Spawned::Projectile(projectile) => self.projectiles.push(projectile),
+            Spawned::Zone(zone) => self.zones.push(zone),
+            Spawned::Actor(summon) => self.summons.push(summon),
+        }
+    }
+}
+
+impl Store {
+    fn insert(&mut self, actor: AbilitySystem) {
+        let index = actor.id.index();
+        if self.actors.len() <= index {
+            self.actors.resize(index + 1, None);
+        }
+        self.actors[index] = Some((actor.id, actor));
+    }
+
+    fn is_still(&self) -> bool {
+        self.projectiles.is_empty()
+            && self.zones.is_empty()
+            && self.summons.is_empty()
+            && self.space.actors().next().is_none()
+    }
+}
+
+impl World {
+    /// An empty world at time zero. `seed` decides its rolls.
+    pub fn new(content: Content, seed: u64) -> Self {
+        Self {
+            runtime: Runtime::new(content, seed),
+            store: Store::default(),
+        }
+    }
+
+    /// An empty world for a client: see [`Runtime::predicting`] and [`restore_actor`](Self::restore_actor).
+    pub fn predicting(content: Content) -> Self {
+        Self {
+            runtime: Runtime::predicting(content),
+            store: Store::default(),
+        }
+    }
+
+    /// The content that it runs.
+    pub fn content(&self) -> &Content {
+        self.runtime.content()
+    }
+
+    /// The present.
+    #[inline]
+    pub fn now(&self) -> Time {
+        self.runtime.now()
+    }
+
+    /// Makes an actor from an archetype or a [`NewActor`].
+    pub fn spawn(&mut self, new: impl Into<NewActor>) -> Result<ActorId, Error> {
+        let actor = self.runtime.spawn(&mut self.store, new.into())?;
+        let id = actor.id;
+        self.store.insert(actor);
+        Ok(id)
+    }
+
+    /// Removes an actor: see [`Runtime::despawn`].
+    pub fn despawn(&mut self, id: ActorId) -> Result<(), Error> {
+        self.store.actor(id).ok_or(Error::NoSuchActor(id))?;
+        let result = self.runtime.despawn(&mut self.store, id);
+        self.store.actors[id.index()] = None;
+        self.store.space.remove(id);
+        result
+    }
+
+    /// An actor's state, if it still exists.
+    #[inline]
+    pub fn actor(&self, id: ActorId) -> Option<&AbilitySystem> {
+        self.store.actor(id)
+    }
+
+    /// The way to change an actor. If it no longer exists, every call gives an error.
+    #[inline]
+    pub fn actor_mut(&mut self, id: ActorId) -> ActorMut<'_> {
+        self.runtime.actor_mut(&mut self.store, id)
+    }
+
+    /// Every actor, ordered by id.
+    pub fn actors(&self) -> impl Iterator<Item = &AbilitySystem> {
+        self.store.actors.iter().flatten().map(|(_, actor)| actor)
+    }
+
+    /// An attribute's current value, if the actor exists and has it.
+    #[inline]
+    pub fn value(&self, id: ActorId, attribute: AttributeId) -> Option<f32> {
+        self.actor(id)?.value(attribute)
+    }
+
+    /// Where bodies and walls are.
+    pub fn space(&self) -> &SimpleSpace {
+        &self.store.space
+    }
+
+    /// To place bodies and walls. An actor without a body cannot be targeted or hit.
+    pub fn space_mut(&mut self) -> &mut SimpleSpace {
+        &mut self.store.space
+    }
+
+    /// Adds a pickup or a hazard.
+    pub fn add_zone(&mut self, zone: Zone) -> Result<(), Error> {
+        zone.validate(self.content())
+            .map(|()| self.store.zones.push(zone))
+    }
+
+    /// The zones, oldest first.
+    pub fn zones(&self) -> &[Zone] {
+        &self.store.zones
+    }
+
+    /// The projectiles in flight, oldest first.
+    pub fn projectiles(&self) -> &[Projectile] {
+        &self.store.projectiles
+    }
+
+    /// Lets time pass.
+    #[inline]
+    pub fn advance(&mut self, span: Span) {
+        self.advance_to(self.now() + span);
+    }
+
+    /// Runs everything that is due up to and at `time`. The size of the steps changes nothing.
+    ///
+    /// Dashes, projectiles, zones and summons take effect at multiples of 1/60 s.
+    pub fn advance_to(&mut self, time: Time) {
+        loop {
+            // While nothing is in the space, only a timer can put something there.
+            let from = if self.store.is_still() {
+                self.runtime.next_deadline().max(self.now()) - Span::from_flicks(1)
+            } else {
+                self.now()
+            };
+            let next = Time::ZERO
+                + SPACE_STEP
+                    * (from
+                        .max(self.now())
+                        .flicks()
+                        .div_euclid(SPACE_STEP.flicks())
+                        + 1);
+            if next > time || next <= self.now() {
+                return self.runtime.advance_to(&mut self.store, time);
+            }
+            self.runtime.advance_to(&mut self.store, next);
+            self.step_space(next);
+        }
+    }
+
+    /// Takes what has happened since the last call, in order. Events pile up until they are taken.
+    #[inline]
+    pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> {
+        self.runtime.drain_events()
+    }
+
+    /// Lays down the results of the next rolls, each in `[0, 1)`, for a test.
+    pub fn script_rolls(&mut self, rolls: impl IntoIterator<Item = f32>) {
+        self.runtime.script_rolls(rolls);
+    }
+
+    /// Everything in the world, to serialize.
+    pub fn state(&self) -> WorldState {
+        WorldState {
+            content: self.content().hash(),
+            runtime: self.runtime.state(),
+            store: self.store.clone(),
+        }
+    }
+
+    /// The world that [`state`](Self::state) was taken from.
+    pub fn restore(content: Content, state: WorldState) -> Result<Self, Error> {
+        if state.content != content.hash() {
+            return Err(Error::InvalidState("it was made with other content"));
+        }
+        let Store {
+            actors,
+            space,
+            projectiles,
+            zones,
+            summons,
+        } = state.store;
+        projectiles
+            .iter()
+            .try_for_each(|projectile| projectile.validate(&content))?;
+        zones.iter().try_for_each(|zone| zone.validate(&content))?;
+        let store = Store {
+            actors: Vec::new(),
+            space,
+            projectiles,
+            zones,
+            summons,
+        };
+        let mut world = Self {
+            runtime: Runtime::resume(content, state.runtime),
+            store,
+        };
+        actors
+            .into_iter()
+            .flatten()
+            .try_for_each(|(_, actor)| world.restore_actor(actor))?;
+        Ok(world)
+    }
+
+    /// Puts in an actor as the server sent it, or as it was earlier.
+    pub fn restore_actor(&mut self, actor: AbilitySystem) -> Result<(), Error> {
+        actor.validate(self.content())?;
+        self.runtime.track(&actor);
+        self.store.insert(actor);
+        Ok(())
+    }
+
+    /// Sets the clock back for a replay, and drops the projectiles launched since.
+    pub fn rewind(&mut self, time: Time) {
+        self.runtime.rewind(time);
+        self.store
+            .projectiles
+            .retain(|projectile| projectile.launched_at <= time);
+    }
+
+    fn step_space(&mut self, now: Time) {
+        let Store { actors, space, .. } = &mut self.store;
+        let carried = |id: ActorId| {
+            Some(
+                actors
+                    .get(id.index())?
+                    .as_ref()?
+                    .1
+                    .motion_over(now - SPACE_STEP, now),
+            )
+        };
+        space.shift_bodies(|id| carried(id).unwrap_or(Vector::ZERO));
+        for summon in std::mem::take(&mut self.store.summons) {
+            let radius = self.store.space.radius(summon.summoner).unwrap_or(0.0);
+            match self.spawn(summon) {
+                Ok(id) => self.store.space.place(id, summon.position, radius),
+                Err(error) => self
+                    .runtime
+                    .emit(summon.summoner, crate::EventKind::Fault(Box::new(error))),
+            }
+        }
+        self.update_each(|store| &mut store.projectiles, Runtime::fly);
+        self.update_each(|store| &mut store.zones, Runtime::update_zone);
+    }
+
+    /// Those that appear meanwhile wait for the next step.
+    fn update_each<T>(
+        &mut self,
+        list: fn(&mut Store) -> &mut Vec<T>,
+        update: fn(&mut Runtime, &mut dyn Host, &mut T) -> bool,
+    ) {
+        let mut things = std::mem::take(list(&mut self.store));
+        things.retain_mut(|thing| update(&mut self.runtime, &mut self.store, thing));
+        things.append(list(&mut self.store));
+        *list(&mut self.store) = things;
+    }
+}
