@@ -108,7 +108,9 @@ impl Operation<'_> {
             Some(hooks) => self.execute_hooked(hooks, scope, spec, change, report)?,
         }
         match self.actor.slot(change.attribute) {
-            Some(slot) if def.meta => self.write_base(slot, |_| 0.0),
+            Some(slot) if def.meta && self.actor.attributes[slot].base != 0.0 => {
+                self.write_base(slot, |_| 0.0)
+            }
             _ => Ok(()),
         }
     }

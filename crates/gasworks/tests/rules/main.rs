@@ -1,0 +1,67 @@
+//! The rules, through the Rust API. What a scenario file can say is tested in `gasworks_cli`.
+
+mod cascades;
+mod determinism;
+mod explain;
+mod natives;
+mod not_finite;
+mod play;
+mod properties;
+
+use gasworks::{ActorId, ActorMut, Content, Error, EventKind, Handle, NewActor, Span, World};
+
+/// One actor that has everything in a piece of content.
+struct Solo {
+    world: World,
+    actor: ActorId,
+}
+
+impl Solo {
+    fn new(content: &str) -> Self {
+        Self::of(Content::from_toml(content).unwrap())
+    }
+
+    fn of(content: Content) -> Self {
+        let mut world = World::new(content, 1);
+        let actor = world.spawn(NewActor::default()).unwrap();
+        Self { world, actor }
+    }
+
+    fn id<H: Handle>(&self, name: &str) -> H {
+        self.world.content().find(name).unwrap()
+    }
+
+    /// Gives a command that takes the named thing.
+    fn with<H: Handle, T>(
+        &mut self,
+        name: &str,
+        command: impl FnOnce(&mut ActorMut, H) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let handle = self.id(name);
+        command(&mut self.world.actor_mut(self.actor), handle)
+    }
+
+    fn apply(&mut self, effect: &str) -> Result<gasworks::EffectHandle, Error> {
+        self.with(effect, |actor, effect| actor.apply(effect))
+    }
+
+    fn activate(&mut self, ability: &str) -> Result<(), Error> {
+        self.with(ability, |actor, ability| actor.activate(ability))
+    }
+
+    fn wait(&mut self, seconds: f64) {
+        self.world.advance(Span::from_secs(seconds));
+    }
+
+    fn state(&self) -> &gasworks::AbilitySystem {
+        self.world.actor(self.actor).unwrap()
+    }
+
+    fn value(&self, attribute: &str) -> f32 {
+        self.state().value(self.id(attribute)).unwrap()
+    }
+
+    fn events(&mut self) -> Vec<EventKind> {
+        self.world.drain_events().map(|event| event.kind).collect()
+    }
+}
