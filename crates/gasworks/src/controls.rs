@@ -117,6 +117,15 @@ impl Controls {
         }
     }
 
+    /// The same, with the press counters of `other`, so that no press seems to lie between them.
+    #[must_use]
+    pub fn with_presses_of(self, other: &Self) -> Self {
+        Self {
+            presses: other.presses,
+            ..self
+        }
+    }
+
     pub(crate) fn count_press(&mut self, input: InputId) {
         if let Some(count) = self.presses.get_mut(input.index()) {
             *count = count.wrapping_add(1);

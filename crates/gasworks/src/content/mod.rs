@@ -77,6 +77,11 @@ impl Content {
         (0..self.0.catalogue.count(H::KIND)).map(H::from_index)
     }
 
+    /// Whether a handle, such as one from the network, names something in this content.
+    pub fn defines<H: Handle>(&self, handle: H) -> bool {
+        self.0.owns(handle)
+    }
+
     /// `A.B` for `A.B.C`.
     pub fn parent(&self, tag: Tag) -> Option<Tag> {
         self.0.tags.0.get(tag)?.parent
