@@ -35,6 +35,7 @@
 //! | Hear what happened | [`Event`], [`CueRouter`] |
 //! | Add steps, calculations, executions and hooks in Rust | [`native`] |
 //! | Keep actors in an engine's own storage | [`Runtime`], [`Host`] |
+//! | Predict and replicate over any network | [`prediction`] |
 //! | Target and collide through a physics engine | [`Space`] |
 
 mod ability;
@@ -51,6 +52,7 @@ mod event;
 mod formula;
 mod id;
 pub mod native;
+pub mod prediction;
 mod projectile;
 mod runtime;
 mod space;

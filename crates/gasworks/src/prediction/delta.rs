@@ -1,0 +1,143 @@
+//! Bytes written as their difference from other bytes that the reader already has.
+//!
+//! A delta alternates literal bytes with copies from the base. Literals are taken to replace as
+//! many bytes of the base, so a changed number costs no offset; a copy jumps only where a list has
+//! grown or shrunk.
+
+use super::wire::{Reader, WireError, write, write_bytes};
+
+/// Copy instructions. Any other is `length << 1 | jumps`.
+const END: usize = 0;
+const COPY_THE_REST: usize = 1;
+
+/// Shorter matches cost more to describe than to repeat.
+const SHORTEST_COPY: usize = 3;
+const SHORTEST_JUMP: usize = 6;
+
+/// How far to look for bytes that have moved. It keeps the work linear in the length.
+const FARTHEST_JUMP: usize = 256;
+
+pub(super) fn write_delta(out: &mut Vec<u8>, base: &[u8], new: &[u8]) {
+    let (mut literal_start, mut at, mut cursor) = (0, 0, 0);
+    while at < new.len() {
+        let Some((from, length)) = find_copy(base, cursor, &new[at..]) else {
+            at += 1;
+            cursor += 1;
+            continue;
+        };
+        write_bytes(out, &new[literal_start..at]);
+        let jumps = from != cursor;
+        if !jumps && at + length == new.len() && from + length == base.len() {
+            return write(out, &COPY_THE_REST);
+        }
+        write(out, &(length << 1 | usize::from(jumps)));
+        if jumps {
+            write(out, &(from as isize - cursor as isize));
+        }
+        at += length;
+        cursor = from + length;
+        literal_start = at;
+    }
+    write_bytes(out, &new[literal_start..]);
+    write(out, &END);
+}
+
+/// Where in `base`, near `cursor`, the start of `wanted` is, and for how many bytes.
+fn find_copy(base: &[u8], cursor: usize, wanted: &[u8]) -> Option<(usize, usize)> {
+    let matching = |from: usize| {
+        let rest = base.get(from..).unwrap_or_default();
+        rest.iter().zip(wanted).take_while(|(a, b)| a == b).count()
+    };
+    let in_place = matching(cursor);
+    if in_place >= SHORTEST_COPY || in_place == wanted.len() {
+        return Some((cursor, in_place));
+    }
+    let head = wanted.first_chunk::<SHORTEST_JUMP>()?;
+    let start = cursor.saturating_sub(FARTHEST_JUMP);
+    let near = base.get(start..base.len().min(cursor + FARTHEST_JUMP))?;
+    let found = near.array_windows().position(|window| window == head)?;
+    Some((start + found, matching(start + found)))
+}
+
+/// Rebuilds the bytes, which may be no longer than `limit`.
+pub(super) fn read_delta(
+    reader: &mut Reader,
+    base: &[u8],
+    limit: usize,
+) -> Result<Vec<u8>, WireError> {
+    let mut out = Vec::with_capacity(base.len());
+    let mut cursor = 0usize;
+    loop {
+        let literal: &[u8] = reader.read()?;
+        append(&mut out, Some(literal), limit)?;
+        cursor += literal.len();
+        let length = match reader.read()? {
+            END => return Ok(out),
+            COPY_THE_REST => return append(&mut out, base.get(cursor..), limit).map(|()| out),
+            copy if copy & 1 == 1 => {
+                let moved = cursor.checked_add_signed(reader.read()?);
+                cursor = moved.ok_or(WireError::Malformed)?;
+                copy >> 1
+            }
+            copy => copy >> 1,
+        };
+        let copied = base.get(cursor..).and_then(|rest| rest.get(..length));
+        append(&mut out, copied, limit)?;
+        cursor += length;
+    }
+}
+
+fn append(out: &mut Vec<u8>, bytes: Option<&[u8]>, limit: usize) -> Result<(), WireError> {
+    let bytes = bytes.ok_or(WireError::Malformed)?;
+    if out.len() + bytes.len() > limit {
+        return Err(WireError::TooLarge);
+    }
+    out.extend_from_slice(bytes);
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn delta(base: &[u8], new: &[u8]) -> Vec<u8> {
+        let mut out = Vec::new();
+        write_delta(&mut out, base, new);
+        assert_eq!(read_delta(&mut Reader(&out), base, new.len()).unwrap(), new);
+        out
+    }
+
+    #[test]
+    fn an_insertion_costs_little_more_than_itself() {
+        let base: Vec<u8> = (0..200).collect();
+        let mut new = base.clone();
+        new.splice(50..50, [255; 10]);
+        assert!(delta(&base, &new).len() <= 20);
+        assert_eq!(delta(&base, &base).len(), 2);
+    }
+
+    #[test]
+    fn a_delta_cannot_expand_past_the_limit() {
+        let base = [7; 100];
+        let bytes = delta(&base, &base);
+        let read = read_delta(&mut Reader(&bytes), &base, 99);
+        assert_eq!(read, Err(WireError::TooLarge));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn any_bytes_are_rebuilt(
+            base in prop::collection::vec(0..3u8, 0..400),
+            new in prop::collection::vec(0..3u8, 0..400),
+        ) {
+            delta(&base, &new);
+        }
+    }
+}

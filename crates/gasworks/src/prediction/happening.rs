@@ -1,0 +1,134 @@
+//! Events that leave no trace in an actor's state, and so must be told, and told only once.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use super::view::{cue_fits, public_cue};
+use super::wire::{Reader, WireError};
+use crate::{ActorId, Cause, Content, Cue, CueKind, Event, EventKind, Outcome, Span, Time, ZoneId};
+
+/// How long it is remembered that something has played.
+const MEMORY: Span = Span::from_flicks(Span::SECOND.flicks() * 30);
+
+/// A one-shot cue, a hit or a pickup, as the server tells of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Happening {
+    actor: ActorId,
+    kind: Kind,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Kind {
+    Cue(Cue),
+    Hit(Outcome),
+    PickedUp(ZoneId),
+}
+
+impl Happening {
+    /// The happening in an event, if it is one, as the actor's owner may know it.
+    pub fn new(actor: ActorId, event: &EventKind) -> Option<Self> {
+        let kind = match event {
+            EventKind::Cue(cue) if cue.kind == CueKind::Executed => Kind::Cue((**cue).clone()),
+            EventKind::Hit(outcome) => Kind::Hit((**outcome).clone()),
+            EventKind::PickedUp(zone) => Kind::PickedUp(*zone),
+            _ => return None,
+        };
+        Some(Self { actor, kind })
+    }
+
+    /// What onlookers may know of it.
+    pub fn for_onlookers(&self, content: &Content) -> Option<Self> {
+        let Kind::Cue(cue) = &self.kind else {
+            return None;
+        };
+        let (actor, kind) = (self.actor, Kind::Cue(public_cue(content, cue.clone())?));
+        Some(Self { actor, kind })
+    }
+
+    /// For a hit by another actor: the attacker, and what it may know.
+    pub fn for_attacker(&self, content: &Content) -> Option<(ActorId, Self)> {
+        let Kind::Hit(outcome) = &self.kind else {
+            return None;
+        };
+        let attacker = outcome.source.filter(|&source| source != self.actor)?;
+        let public = outcome
+            .tags
+            .iter()
+            .filter(|&tag| !content.is_owner_only(tag));
+        let kind = Kind::Hit(Outcome {
+            tags: public.collect(),
+            ..outcome.clone()
+        });
+        let actor = self.actor;
+        Some((attacker, Self { actor, kind }))
+    }
+
+    /// Reads a [`Time`], and then the happenings of that time.
+    pub fn read_dated(bytes: &[u8], content: &Content) -> Result<Vec<Event>, WireError> {
+        let mut reader = Reader(bytes);
+        let at = reader.read()?;
+        Self::read_all(reader.0, content, at)
+    }
+
+    /// Reads happenings that were written one after another, as events at `at`.
+    pub fn read_all(bytes: &[u8], content: &Content, at: Time) -> Result<Vec<Event>, WireError> {
+        let (mut reader, mut events) = (Reader(bytes), Vec::new());
+        while !reader.0.is_empty() {
+            let Happening { actor, kind } = reader.read()?;
+            let kind = kind.into_event(content).ok_or(WireError::Malformed)?;
+            events.push(Event { at, actor, kind });
+        }
+        Ok(events)
+    }
+}
+
+impl Kind {
+    fn into_event(self, content: &Content) -> Option<EventKind> {
+        match self {
+            Self::Cue(cue) => (cue.kind == CueKind::Executed && cue_fits(content, &cue))
+                .then(|| EventKind::Cue(Box::new(cue))),
+            Self::Hit(outcome) => (content.defines(outcome.effect)
+                && outcome.tags.iter().all(|tag| content.defines(tag)))
+            .then(|| EventKind::Hit(Box::new(outcome))),
+            Self::PickedUp(zone) => content.defines(zone).then_some(EventKind::PickedUp(zone)),
+        }
+    }
+}
+
+/// Remembers which cues and hits a client has played, whether it predicted them or was told.
+#[derive(Debug, Default)]
+pub struct Played {
+    ids: BTreeSet<(ActorId, Cause)>,
+    by_age: VecDeque<(Time, (ActorId, Cause))>,
+    newest: Time,
+}
+
+impl Played {
+    /// Whether to pass an event on. A one-shot cue, a hit and the start of a looping cue pass only
+    /// the first time, and never when they are too old to tell.
+    pub fn admit(&mut self, event: &Event) -> bool {
+        let id = match &event.kind {
+            EventKind::Cue(cue) if cue.kind == CueKind::Executed => cue.id.then(0),
+            EventKind::Cue(cue) if cue.kind == CueKind::Added => cue.id.then(1),
+            EventKind::Hit(outcome) => outcome.id.then(2),
+            _ => return true,
+        };
+        self.forget_old(event.at);
+        // Half, because the same thing may have played at another time in a prediction.
+        let recent = (self.newest - event.at) * 2 < MEMORY;
+        let admitted = recent && self.ids.insert((event.actor, id));
+        if admitted {
+            self.by_age.push_back((self.newest, (event.actor, id)));
+        }
+        admitted
+    }
+
+    fn forget_old(&mut self, now: Time) {
+        self.newest = self.newest.max(now);
+        let cutoff = self.newest - MEMORY;
+        while let Some((_, id)) = self.by_age.pop_front_if(|(at, _)| *at < cutoff) {
+            self.ids.remove(&id);
+        }
+    }
+}

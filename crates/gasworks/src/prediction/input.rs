@@ -1,0 +1,198 @@
+//! Input on its way to the server, which uses exactly one frame each tick.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::delta::{read_delta, write_delta};
+use super::wire::{Reader, WireError, decode, encode, write};
+use super::{Sequence, Tick};
+use crate::Controls;
+
+/// The most frames in one packet.
+pub(super) const MAX_FRAMES: usize = 24;
+
+/// The most bytes in the game's part of a frame.
+pub const MAX_PAYLOAD: usize = 128;
+
+/// Leaves room for the controls beside the payload.
+const MAX_FRAME_BYTES: usize = MAX_PAYLOAD + 128;
+
+/// All that a player does in one tick.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct InputFrame {
+    /// Buttons, movement and aim.
+    pub controls: Controls,
+    /// How many ticks in the past the player sees other actors.
+    pub view_lag: u8,
+    /// The game's own fields, encoded in at most [`MAX_PAYLOAD`] bytes.
+    pub payload: Vec<u8>,
+}
+
+/// Changes whenever a client is given another actor, so that input for one never drives the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Epoch(u8);
+
+/// When a frame reached the server. The client sets its clock by this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Arrival {
+    pub(super) frame: Tick,
+    /// Ticks to spare; negative if the frame was late.
+    pub(super) slack: i16,
+}
+
+/// A client's latest frames. Each travels in several packets, so a lost packet loses nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct InputPacket {
+    /// The newest snapshot that the client has.
+    pub acknowledged: Option<Sequence>,
+    /// The epoch of that snapshot.
+    pub epoch: Epoch,
+    /// The tick of the first frame.
+    pub first: Tick,
+    /// Frames for consecutive ticks.
+    pub frames: Vec<InputFrame>,
+}
+
+impl InputPacket {
+    /// The packet as bytes, with each frame as a difference from the one before.
+    pub fn encode(&self) -> Vec<u8> {
+        let mut out = encode(&(self.acknowledged, self.epoch, self.first));
+        write(&mut out, &self.frames.len());
+        let mut previous = encode(&InputFrame::default());
+        for frame in &self.frames {
+            let bytes = encode(frame);
+            write_delta(&mut out, &previous, &bytes);
+            previous = bytes;
+        }
+        out
+    }
+
+    /// Reads what [`encode`](Self::encode) wrote.
+    pub fn decode(bytes: &[u8]) -> Result<Self, WireError> {
+        let mut reader = Reader(bytes);
+        let (acknowledged, epoch, first, count): (_, _, _, usize) = reader.read()?;
+        if count > MAX_FRAMES {
+            return Err(WireError::TooLarge);
+        }
+        let mut frames = Vec::with_capacity(count);
+        let mut previous = encode(&InputFrame::default());
+        for _ in 0..count {
+            previous = read_delta(&mut reader, &previous, MAX_FRAME_BYTES)?;
+            frames.push(decode(&previous)?);
+        }
+        reader.finish()?;
+        Ok(Self {
+            acknowledged,
+            epoch,
+            first,
+            frames,
+        })
+    }
+}
+
+/// The frame that the server uses for a tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DueInput<'a> {
+    /// What the player did, or the best guess at it.
+    pub frame: &'a InputFrame,
+    /// Whether the frame follows so long a silence that its new presses should not fire.
+    pub stale: bool,
+}
+
+/// One client's frames, waiting on the server for their ticks.
+///
+/// A missing frame repeats the last one for a quarter of a second and then goes neutral. A late
+/// frame stands in for a missing one, so its presses fire once, if it is under a second late.
+#[derive(Debug)]
+pub struct InputBuffer {
+    tick_rate: u32,
+    epoch: Epoch,
+    waiting: BTreeMap<Tick, InputFrame>,
+    newest_received: Tick,
+    worst_arrival: Option<Arrival>,
+    current: InputFrame,
+    /// The tick that `current` was meant for.
+    current_tick: Tick,
+    /// The tick at which it was first used.
+    current_since: Tick,
+}
+
+impl InputBuffer {
+    /// An empty buffer for a server that runs `tick_rate` ticks a second.
+    pub fn new(tick_rate: u32) -> Self {
+        Self {
+            tick_rate,
+            epoch: Epoch::default(),
+            waiting: BTreeMap::new(),
+            newest_received: Tick(0),
+            worst_arrival: None,
+            current: InputFrame::default(),
+            current_tick: Tick(0),
+            current_since: Tick(0),
+        }
+    }
+
+    /// Starts over for another actor, whose controls are as given after tick `now`.
+    pub fn restart(&mut self, controls: Controls, now: Tick) {
+        self.epoch.0 = self.epoch.0.wrapping_add(1);
+        self.waiting.clear();
+        self.current = InputFrame {
+            controls: controls.neutral(),
+            ..InputFrame::default()
+        };
+        (self.current_tick, self.current_since, self.newest_received) = (now, now, now);
+    }
+
+    /// The epoch that packets must name.
+    pub fn epoch(&self) -> Epoch {
+        self.epoch
+    }
+
+    /// Keeps the new frames of a packet that arrived after tick `now`. A frame cannot be changed
+    /// once received, and one more than two seconds early is dropped.
+    pub fn receive(&mut self, packet: InputPacket, now: Tick) {
+        if packet.epoch != self.epoch {
+            return;
+        }
+        let latest = now + 2 * self.tick_rate;
+        for (offset, frame) in (0..).zip(packet.frames) {
+            let tick = packet.first + offset;
+            if tick > self.current_tick && tick <= latest {
+                self.note_arrival(tick, now);
+                self.waiting.entry(tick).or_insert(frame);
+            }
+        }
+    }
+
+    fn note_arrival(&mut self, frame: Tick, now: Tick) {
+        let slack = i64::from(frame.0) - i64::from(now.0) - 1;
+        let slack = slack.clamp(i16::MIN.into(), i16::MAX.into()) as i16;
+        let worst = self.worst_arrival.is_none_or(|worst| slack < worst.slack);
+        if frame > self.newest_received && worst {
+            self.worst_arrival = Some(Arrival { frame, slack });
+        }
+        self.newest_received = self.newest_received.max(frame);
+    }
+
+    /// The closest call since this was last asked, for the next snapshot.
+    pub fn take_arrival(&mut self) -> Option<Arrival> {
+        self.worst_arrival.take()
+    }
+
+    /// The input for `tick`. Call it once for each tick, in order.
+    pub fn take(&mut self, tick: Tick) -> DueInput<'_> {
+        let oldest_press = self.current_tick;
+        while let Some(due) = self.waiting.first_entry().filter(|due| *due.key() <= tick) {
+            (self.current_tick, self.current) = due.remove_entry();
+            self.current_since = tick;
+        }
+        if tick.since(self.current_since) > self.tick_rate / 4 {
+            self.current.controls = self.current.controls.neutral();
+        }
+        DueInput {
+            frame: &self.current,
+            stale: self.current_since == tick && tick.since(oldest_press) > self.tick_rate,
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! What may be seen of an actor, and the events that lead from one sight of it to the next.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    AbilitySystem, ActiveEffect, ActorId, ArchetypeId, AttributeId, Content, Cue, CueKind,
+    EffectHandle, EffectId, Event, EventKind, Reason, Tag, Team, Time,
+};
+
+/// Whom a view is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// The actor's owner, from whom nothing is hidden.
+    Owner,
+    /// Anyone else: attributes, tags and cues, apart from the owner-only ones.
+    Others,
+    /// As `Others`, and the active effects too.
+    OthersWithEffects,
+}
+
+/// An active effect, without the values that it captured.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct EffectView {
+    /// Which effect.
+    pub effect: EffectId,
+    /// Which application or stack.
+    pub handle: EffectHandle,
+    /// How many stacks.
+    pub stacks: u16,
+    /// Who applied it.
+    pub source: Option<ActorId>,
+    /// When it expires, if it is timed.
+    pub ends_at: Option<Time>,
+}
+
+/// The visible part of an [`AbilitySystem`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ActorView {
+    id: ActorId,
+    archetype: Option<ArchetypeId>,
+    team: Option<Team>,
+    level: u16,
+    dead: bool,
+    attributes: Vec<(AttributeId, f32)>,
+    tags: Vec<(Tag, u32)>,
+    effects: Vec<EffectView>,
+    cues: Vec<Cue>,
+}
+
+impl ActorView {
+    /// What `audience` may see of an actor.
+    pub fn new(content: &Content, system: &AbilitySystem, audience: Audience) -> Self {
+        let owner = audience == Audience::Owner;
+        let cues = system.looping_cues(content);
+        let effects = match audience {
+            Audience::Others => &[],
+            _ => system.effects(),
+        };
+        Self {
+            id: system.id(),
+            archetype: system.archetype(),
+            team: system.team(),
+            level: system.level(),
+            dead: system.is_dead(),
+            attributes: (system.attributes())
+                .filter(|&(attribute, _)| owner || !content.is_owner_only(attribute))
+                .collect(),
+            tags: (system.tags())
+                .filter(|&(tag, _)| owner || !content.is_owner_only(tag))
+                .collect(),
+            effects: effects.iter().map(EffectView::new).collect(),
+            cues: match owner {
+                true => cues.collect(),
+                false => cues.filter_map(|cue| public_cue(content, cue)).collect(),
+            },
+        }
+    }
+
+    /// The actor's id.
+    pub fn id(&self) -> ActorId {
+        self.id
+    }
+
+    /// What it was made from.
+    pub fn archetype(&self) -> Option<ArchetypeId> {
+        self.archetype
+    }
+
+    /// Its team.
+    pub fn team(&self) -> Option<Team> {
+        self.team
+    }
+
+    /// Its level.
+    pub fn level(&self) -> u16 {
+        self.level
+    }
+
+    /// Whether it has died and not respawned.
+    pub fn is_dead(&self) -> bool {
+        self.dead
+    }
+
+    /// An attribute's current value, if it can be seen.
+    pub fn value(&self, attribute: AttributeId) -> Option<f32> {
+        let found = self.attributes.iter().find(|(id, _)| *id == attribute);
+        found.map(|&(_, value)| value)
+    }
+
+    /// Each visible attribute with its current value.
+    pub fn attributes(&self) -> impl ExactSizeIterator<Item = (AttributeId, f32)> {
+        self.attributes.iter().copied()
+    }
+
+    /// Each visible tag that is held itself, with how often.
+    pub fn tags(&self) -> impl ExactSizeIterator<Item = (Tag, u32)> {
+        self.tags.iter().copied()
+    }
+
+    /// How often the tag and its descendants are visibly held.
+    pub fn tag_count(&self, content: &Content, tag: Tag) -> u32 {
+        let matching = self.tags().filter(|&(held, _)| content.matches(held, tag));
+        matching.fold(0, |sum, (_, count)| sum.saturating_add(count))
+    }
+
+    /// The active effects, if the audience may see them.
+    pub fn effects(&self) -> &[EffectView] {
+        &self.effects
+    }
+
+    /// The looping cues that are on.
+    pub fn looping_cues(&self) -> &[Cue] {
+        &self.cues
+    }
+
+    /// Whether `content` defines all that the view names. Check one that came from the network.
+    pub fn fits(&self, content: &Content) -> bool {
+        self.archetype.is_none_or(|id| content.defines(id))
+            && (self.attributes()).all(|(id, value)| content.defines(id) && value.is_finite())
+            && self.tags().all(|(tag, _)| content.defines(tag))
+            && self.effects.iter().all(|view| content.defines(view.effect))
+            && self.cues.iter().all(|cue| cue_fits(content, cue))
+    }
+
+    /// The events for an actor that comes into sight: its looping cues are on, but did not start now.
+    pub fn appearance(&self, at: Time) -> Vec<Event> {
+        let on = self
+            .cues
+            .iter()
+            .map(|cue| as_kind(cue, CueKind::WhileActive));
+        self.events(at, on)
+    }
+
+    /// The events for an actor that goes out of sight: its looping cues stop.
+    pub fn disappearance(&self, at: Time) -> Vec<Event> {
+        let off = self.cues.iter().map(|cue| as_kind(cue, CueKind::Removed));
+        self.events(at, off)
+    }
+
+    /// The net difference from `old` to this view, as the events that would have led here.
+    pub fn changes(&self, old: &ActorView, content: &Content, at: Time) -> Vec<Event> {
+        let kinds = (self.attribute_changes(old))
+            .chain(self.tag_changes(old, content))
+            .chain(self.effect_changes(old, at))
+            .chain(self.cue_changes(old))
+            .chain(self.life_changes(old));
+        self.events(at, kinds)
+    }
+
+    fn events(&self, at: Time, kinds: impl Iterator<Item = EventKind>) -> Vec<Event> {
+        let actor = self.id;
+        kinds.map(|kind| Event { at, actor, kind }).collect()
+    }
+
+    fn attribute_changes(&self, old: &ActorView) -> impl Iterator<Item = EventKind> {
+        self.attributes().filter_map(|(attribute, new)| {
+            Some(EventKind::AttributeChanged {
+                attribute,
+                old: old.value(attribute).filter(|&old| old != new)?,
+                new,
+                reason: Reason::Replicated,
+                instigator: None,
+            })
+        })
+    }
+
+    fn tag_changes(
+        &self,
+        before: &ActorView,
+        content: &Content,
+    ) -> impl Iterator<Item = EventKind> {
+        let held = self.tags().chain(before.tags());
+        let lineage = |(tag, _)| std::iter::successors(Some(tag), |&tag| content.parent(tag));
+        let concerned: BTreeSet<Tag> = held.flat_map(lineage).collect();
+        concerned.into_iter().filter_map(|tag| {
+            let (old, new) = (before.tag_count(content, tag), self.tag_count(content, tag));
+            (old != new).then_some(EventKind::TagChanged { tag, old, new })
+        })
+    }
+
+    fn effect_changes(&self, old: &ActorView, at: Time) -> impl Iterator<Item = EventKind> {
+        let removed = old.effects.iter().filter_map(move |was| {
+            let stacks = self.stacks(was.handle);
+            (stacks < was.stacks).then_some(EventKind::EffectRemoved {
+                effect: was.effect,
+                handle: was.handle,
+                stacks,
+                expired: was.ends_at.is_some_and(|end| end <= at),
+            })
+        });
+        let applied = self.effects.iter().filter_map(|is| {
+            (is.stacks > old.stacks(is.handle)).then_some(EventKind::EffectApplied {
+                effect: is.effect,
+                handle: is.handle,
+                stacks: is.stacks,
+                source: is.source,
+            })
+        });
+        removed.chain(applied)
+    }
+
+    fn stacks(&self, handle: EffectHandle) -> u16 {
+        let found = self.effects.iter().find(|view| view.handle == handle);
+        found.map_or(0, |view| view.stacks)
+    }
+
+    fn cue_changes(&self, old: &ActorView) -> impl Iterator<Item = EventKind> {
+        let stopped = old.cues.iter().filter(|cue| !self.plays(cue));
+        let started = self.cues.iter().filter(|cue| !old.plays(cue));
+        let start = |cue| [CueKind::Added, CueKind::WhileActive].map(|kind| as_kind(cue, kind));
+        (stopped.map(|cue| as_kind(cue, CueKind::Removed))).chain(started.flat_map(start))
+    }
+
+    fn plays(&self, cue: &Cue) -> bool {
+        self.cues
+            .iter()
+            .any(|on| on.id == cue.id && on.tag == cue.tag)
+    }
+
+    fn life_changes(&self, before: &ActorView) -> impl Iterator<Item = EventKind> {
+        let (old, new) = (before.level, self.level);
+        let level = (old != new).then_some(EventKind::LevelChanged { old, new });
+        let life = match (before.dead, self.dead) {
+            (false, true) => Some(EventKind::Died { killer: None }),
+            (true, false) => Some(EventKind::Respawned),
+            _ => None,
+        };
+        level.into_iter().chain(life)
+    }
+}
+
+impl EffectView {
+    fn new(active: &ActiveEffect) -> Self {
+        Self {
+            effect: active.effect(),
+            handle: active.handle(),
+            stacks: active.stacks(),
+            source: active.spec().source(),
+            ends_at: active.ends_at(),
+        }
+    }
+}
+
+fn as_kind(cue: &Cue, kind: CueKind) -> EventKind {
+    EventKind::Cue(Box::new(cue.clone().with_kind(kind)))
+}
+
+/// A cue without its owner-only tags, or nothing if it is owner-only itself.
+pub(super) fn public_cue(content: &Content, mut cue: Cue) -> Option<Cue> {
+    let public = |tag: &Tag| !content.is_owner_only(*tag);
+    cue.tags = cue.tags.iter().filter(public).collect();
+    public(&cue.tag).then_some(cue)
+}
+
+pub(super) fn cue_fits(content: &Content, cue: &Cue) -> bool {
+    let zone = cue.hit.and_then(|hit| hit.zone);
+    let mut tags = cue.tags.iter().chain([cue.tag]).chain(zone);
+    tags.all(|tag| content.defines(tag))
+}

@@ -1,0 +1,65 @@
+//! Reading and writing the values that messages are made of.
+
+use serde::{Deserialize, Serialize};
+
+/// Why bytes from the network could not be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum WireError {
+    /// The bytes are cut short, or are not what was expected.
+    #[error("the message is malformed")]
+    Malformed,
+    /// The message, or what it would expand to, is past a limit.
+    #[error("the message is too large")]
+    TooLarge,
+    /// The message is a difference from a snapshot that is no longer held.
+    #[error("the message builds on an unknown snapshot")]
+    UnknownBaseline,
+}
+
+/// Appends a value in the wire format.
+///
+/// # Panics
+/// If the type's `Serialize` fails, as it does for a sequence of unknown length.
+pub fn write<T: Serialize + ?Sized>(out: &mut Vec<u8>, value: &T) {
+    postcard::to_io(value, out).expect("replicated types must serialize with postcard");
+}
+
+/// Appends bytes after their length, as [`write()`] would, but all at once.
+pub(super) fn write_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
+    write(out, &bytes.len());
+    out.extend_from_slice(bytes);
+}
+
+/// A value in the wire format. Panics as [`write()`] does.
+pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
+    let mut out = Vec::new();
+    write(&mut out, value);
+    out
+}
+
+/// Reads a value that fills `bytes`.
+pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, WireError> {
+    let mut reader = Reader(bytes);
+    let value = reader.read()?;
+    reader.finish()?;
+    Ok(value)
+}
+
+/// The unread rest of a message.
+pub(super) struct Reader<'a>(pub &'a [u8]);
+
+impl<'a> Reader<'a> {
+    pub fn read<T: Deserialize<'a>>(&mut self) -> Result<T, WireError> {
+        let (value, rest) = postcard::take_from_bytes(self.0).map_err(|_| WireError::Malformed)?;
+        self.0 = rest;
+        Ok(value)
+    }
+
+    pub fn finish(self) -> Result<(), WireError> {
+        match self.0 {
+            [] => Ok(()),
+            _ => Err(WireError::Malformed),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The engine-free parts of prediction, each on its own.
+
+mod input;
+mod pacing;
+mod snapshot;

@@ -1,0 +1,72 @@
+//! A client runs just far enough ahead for its frames to arrive in time.
+
+use std::collections::VecDeque;
+
+use gasworks::prediction::{InputBuffer, InputFrame, InputPacket, Pacing, Rates, Tick};
+
+const RATES: Rates = Rates {
+    tick_rate: 60,
+    input_interval: 1,
+    snapshot_interval: 1,
+};
+
+/// Runs for 20 seconds with a delay each way that may change, and gives the fewest and the most
+/// ticks that a frame had to spare in the last five.
+fn spare_ticks(delay: impl Fn(u32) -> u32) -> (i64, i64) {
+    let (mut pacing, mut buffer) = (Pacing::new(RATES, Tick(0), 0.0), InputBuffer::new(60));
+    let (mut head, mut spare) = (Tick(0), Vec::new());
+    let (mut up, mut down) = (
+        VecDeque::<(u32, Tick)>::new(),
+        VecDeque::<(u32, Tick, _)>::new(),
+    );
+    for now in 1..=1200 {
+        pacing.elapse(1.0 / 60.0);
+        while let Some((_, tick, arrival)) = down.pop_front_if(|(due, ..)| *due <= now) {
+            pacing.note_snapshot(tick, arrival);
+        }
+        for tick in head.through(Tick(pacing.predicted() as u32)) {
+            pacing.note_frame(tick);
+            up.push_back((now + delay(now), tick));
+            head = tick;
+        }
+        while let Some((_, first)) = up.pop_front_if(|(due, _)| *due <= now) {
+            let frames = vec![InputFrame::default()];
+            buffer.receive(
+                InputPacket {
+                    first,
+                    frames,
+                    ..InputPacket::default()
+                },
+                Tick(now - 1),
+            );
+            spare.extend((now > 900).then_some(i64::from(first.0) - i64::from(now)));
+        }
+        buffer.take(Tick(now));
+        down.push_back((now + delay(now), Tick(now), buffer.take_arrival()));
+    }
+    (*spare.iter().min().unwrap(), *spare.iter().max().unwrap())
+}
+
+#[test]
+fn the_lead_follows_the_delay_both_up_and_down() {
+    let delays: [fn(u32) -> u32; 4] = [
+        |_| 0,
+        |_| 15,
+        |now| if now < 300 { 2 } else { 20 },
+        |now| if now < 300 { 20 } else { 2 },
+    ];
+    for delay in delays {
+        let (fewest, most) = spare_ticks(delay);
+        assert!(
+            fewest >= 1 && most <= 4,
+            "{fewest} to {most} ticks to spare"
+        );
+    }
+}
+
+#[test]
+fn prediction_stops_when_snapshots_do() {
+    let mut pacing = Pacing::new(RATES, Tick(100), 0.1);
+    (0..600).for_each(|_| pacing.elapse(1.0 / 60.0));
+    assert_eq!((pacing.viewed(), pacing.predicted()), (100.0, 205.0));
+}
