@@ -1,1 +1,112 @@
-//! Gasworks for Bevy.
+//! Gasworks for Bevy: abilities at a fixed tick, and multiplayer in which the owning client
+//! predicts all of them.
+//!
+//! [`AbilityPlugin`] is enough for a game that is played alone. [`NetPlugin`], behind the default
+//! feature `net`, lets the same app be a server or a client, and the same gameplay code run on both.
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use bevy_gasworks::prelude::*;
+//!
+//! let content = Content::builder()
+//!     .toml("game.toml", r#"
+//!         format = 1
+//!         attributes.Health = { base = 50, min = 0, max = 100 }
+//!         effects.Potion = { modifiers = [{ attribute = "Health", add = 25 }] }
+//!     "#)
+//!     .build()?;
+//! let (health, potion) = (content.find("Health")?, content.find::<EffectId>("Potion")?);
+//!
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, AbilityPlugin::new(content)));
+//! let hero = app.world_mut().spawn(Actor::default()).id();
+//!
+//! // A system would take `Gameplay` as a parameter.
+//! with_gameplay(app.world_mut(), |gameplay| {
+//!     gameplay.actor_mut(hero).unwrap().apply(potion).unwrap();
+//!     assert_eq!(gameplay.get(hero).unwrap().value(health), Some(75.0));
+//! });
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Make an actor, and give it a pawn | [`Actor`], [`Body`], [`Mover`], [`AvatarOf`] |
+//! | Read or change one | [`Actors`], [`Gameplay`] |
+//! | Drive one | [`LocalInput`], [`ActorInput`], [`InputPayload`] |
+//! | Hear what happened, cues included | [`ActorEvent`] |
+//! | Add rules of your own | [`TickInput`], [`Predicted`], [`Authoritative`] |
+//! | Add walls | [`Scenery`] |
+//! | Draw projectiles and zones | [`Shot`], [`Area`] |
+//! | Host or join | [`Server`], [`Client`], [`PlayerJoined`], [`OwnedBy`] |
+//! | Test on a bad network | [`testing`] |
+
+mod actor;
+mod body;
+mod clock;
+mod event;
+mod gameplay;
+mod grid;
+mod input;
+mod lookup;
+mod mover;
+#[cfg(feature = "net")]
+mod net;
+mod plugin;
+mod shot;
+mod smoothing;
+mod space;
+#[cfg(feature = "net")]
+pub mod testing;
+mod zone;
+
+#[cfg(feature = "net")]
+pub use bevy_replicon as replicon;
+pub use gasworks;
+
+pub use actor::{Abilities, Actor, Avatar, AvatarOf, Seen};
+pub use body::{Body, ToVec3, ToVector};
+pub use clock::{Authoritative, Clock, Predicted, PredictedSystems, TickInput, TickSystems};
+pub use event::ActorEvent;
+pub use gameplay::{Gameplay, Summoned, WithActor, with_gameplay};
+pub use input::{ActorInput, InputAppExt, InputPayload, LocalInput, LocalPayload, LocalPlayer};
+pub use lookup::{ActorRef, Actors};
+pub use mover::Mover;
+#[cfg(feature = "net")]
+pub use net::{
+    Admission, AlwaysRelevant, Client, ConnectionCommands, Correction, DisconnectReason,
+    Disconnected, Faults, ForceRollback, FromOwner, FromServer, Join, Joined, Login,
+    LoginRequested, NetError, NetPlugin, NetSettings, NetStats, OwnedBy, Owns, PlayerJoined,
+    PlayerLeft, PredictAppExt, Replication, RpcAppExt, Server, ServerOptions, ToAll, ToOwner,
+    ToServer, Viewpoint, transport,
+};
+pub use plugin::{AbilityPlugin, GameContent, Role, has_authority};
+pub use shot::Shot;
+pub use space::Scenery;
+pub use zone::Area;
+
+/// What most games need, with nothing that clashes with Bevy's prelude.
+pub mod prelude {
+    #[cfg(feature = "net")]
+    pub use bevy_replicon::prelude::{AppRuleExt, Replicated};
+    pub use gasworks::prediction::Tick;
+    pub use gasworks::{
+        AbilityId, ActorId, ArchetypeId, AttributeId, Content, Controls, Cue, CueKind, EffectId,
+        EventKind, InputId, ItemId, ProjectileId, Span, Tag, Team, ZoneId,
+    };
+
+    pub use crate::{
+        Abilities, AbilityPlugin, Actor, ActorEvent, ActorInput, ActorRef, Actors, Area,
+        Authoritative, Avatar, AvatarOf, Body, Clock, GameContent, Gameplay, InputAppExt,
+        InputPayload, LocalInput, LocalPayload, LocalPlayer, Mover, Predicted, PredictedSystems,
+        Role, Scenery, Seen, Shot, Summoned, TickInput, TickSystems, ToVec3, ToVector, WithActor,
+        has_authority, with_gameplay,
+    };
+    #[cfg(feature = "net")]
+    pub use crate::{
+        Admission, AlwaysRelevant, Client, ConnectionCommands, Correction, DisconnectReason,
+        Disconnected, Faults, FromOwner, FromServer, Join, Joined, Login, LoginRequested, NetError,
+        NetPlugin, NetSettings, NetStats, OwnedBy, Owns, PlayerJoined, PlayerLeft, PredictAppExt,
+        Replication, RpcAppExt, Server, ServerOptions, ToAll, ToOwner, ToServer, Viewpoint,
+    };
+}

@@ -1,0 +1,173 @@
+//! The fixed tick and the schedules that it runs.
+
+use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
+use bevy::prelude::*;
+use gasworks::Span;
+use gasworks::prediction::Tick;
+
+use crate::event::publish_events;
+use crate::input::apply_local_input;
+use crate::shot::show_shots;
+use crate::{Gameplay, has_authority};
+
+/// Keeps a frame of exactly one tick from rounding down to none.
+pub(crate) const ROUNDING: f64 = 1e-4;
+
+/// Runs first in each new tick, on every machine, and is never replayed. Bots and AI decide here.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TickInput;
+
+/// The simulation that the authority runs for everyone and a client runs for its own player.
+///
+/// A client replays it after a correction, so its systems must depend only on the [`Clock`], the
+/// input, the static map and state that rolls back. It runs on one thread.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Predicted;
+
+/// Runs last in each tick, on the authority alone. Score, death and respawn belong here.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Authoritative;
+
+/// Hands each client's frame to its actor, between [`TickInput`] and [`Predicted`].
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct RemoteInput;
+
+/// The parts of [`Predicted`], in order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PredictedSystems {
+    /// Input reaches abilities, and effects and abilities run to the end of the tick.
+    Abilities,
+    /// Bodies move.
+    Movement,
+    /// Projectiles fly, and zones notice who is in them.
+    Projectiles,
+}
+
+/// The systems in `RunFixedMainLoop` that run this frame's ticks, before `Update`.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TickSystems;
+
+pub(crate) fn plugin(app: &mut App) {
+    use PredictedSystems::{Abilities, Movement, Projectiles};
+
+    let mut predicted = Schedule::new(Predicted);
+    predicted.set_executor(SingleThreadedExecutor::new());
+    app.add_schedule(predicted)
+        .init_schedule(TickInput)
+        .init_schedule(RemoteInput)
+        .init_schedule(Authoritative)
+        .configure_sets(Predicted, (Abilities, Movement, Projectiles).chain())
+        .configure_sets(
+            RunFixedMainLoop,
+            TickSystems.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
+        )
+        .add_systems(Predicted, advance.in_set(Abilities))
+        .add_systems(
+            RunFixedMainLoop,
+            run_due_ticks.run_if(has_authority).in_set(TickSystems),
+        );
+}
+
+/// Game time. On a client it runs a little ahead of the server's.
+#[derive(Resource, Debug)]
+pub struct Clock {
+    tick_rate: u32,
+    pub(crate) tick: Tick,
+    pub(crate) paused: bool,
+    pub(crate) replaying: bool,
+    /// The part of the next tick that has passed.
+    pub(crate) overstep: f64,
+    /// Lengths of a tick that have passed, paused or not. They time what is sent.
+    pub(crate) beats: u64,
+}
+
+impl Clock {
+    pub(crate) fn new(tick_rate: u32) -> Self {
+        Self {
+            tick_rate,
+            tick: Tick(0),
+            paused: false,
+            replaying: false,
+            overstep: 0.0,
+            beats: 0,
+        }
+    }
+
+    /// The tick that is running, or else the last that ran.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// Ticks a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.tick_rate
+    }
+
+    /// The length of a tick.
+    pub fn step(&self) -> Span {
+        Span::per_tick(self.tick_rate)
+    }
+
+    /// The length of a tick in seconds.
+    pub fn step_secs(&self) -> f32 {
+        self.step().as_secs() as f32
+    }
+
+    /// The time at the end of [`tick`](Self::tick).
+    pub fn now(&self) -> gasworks::Time {
+        self.time_at(self.tick)
+    }
+
+    /// The time at the end of a tick.
+    pub fn time_at(&self, tick: Tick) -> gasworks::Time {
+        gasworks::Time::ZERO + self.step() * i64::from(tick.0)
+    }
+
+    /// Whether a client is running this tick again after a correction.
+    pub fn is_replaying(&self) -> bool {
+        self.replaying
+    }
+
+    /// Whether time stands still.
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    /// Stops or starts time on every machine. A client follows its server, whatever is set here.
+    pub fn set_paused(&mut self, paused: bool) {
+        self.paused = paused;
+    }
+}
+
+pub(crate) fn advance(mut gameplay: Gameplay, clock: Res<Clock>) {
+    let (rules, host) = gameplay.split();
+    rules.advance_to(host, clock.now());
+}
+
+fn run_due_ticks(world: &mut World) {
+    let elapsed = world.resource::<Time<Virtual>>().delta_secs_f64();
+    let mut clock = world.resource_mut::<Clock>();
+    clock.overstep += elapsed * f64::from(clock.tick_rate);
+    let due = (clock.overstep + ROUNDING).floor();
+    clock.overstep -= due;
+    for _ in 0..due as u32 {
+        let mut clock = world.resource_mut::<Clock>();
+        clock.beats += 1;
+        if !clock.paused {
+            clock.tick = clock.tick + 1;
+            run_tick(world);
+        }
+    }
+}
+
+fn run_tick(world: &mut World) {
+    world.run_schedule(TickInput);
+    apply_local_input(world);
+    world.run_schedule(RemoteInput);
+    world.run_schedule(Predicted);
+    publish_events(world);
+    world.run_schedule(Authoritative);
+    publish_events(world);
+    show_shots(world);
+}

@@ -1,0 +1,162 @@
+//! Multiplayer: an authoritative server, and clients that predict their own player.
+
+mod channels;
+mod client;
+mod faults;
+mod own_state;
+mod protocol;
+mod rpc;
+mod server;
+mod settings;
+mod shown;
+pub mod transport;
+
+use bevy::prelude::*;
+use bevy::state::app::StatesPlugin;
+use bevy_replicon::prelude::{
+    AuthMethod, ClientSystems, RepliconPlugins, RepliconSharedPlugin, ServerPlugin, ServerSystems,
+};
+use gasworks::Runtime;
+
+pub use client::{Client, Correction, Disconnected, ForceRollback, Join, Joined, NetStats};
+pub use faults::Faults;
+pub(crate) use faults::Link;
+pub use own_state::PredictAppExt;
+pub(crate) use own_state::{OwnState, describe_own_state};
+pub use protocol::{DisconnectReason, NetError};
+pub use rpc::{FromOwner, FromServer, RpcAppExt, ToAll, ToOwner, ToServer};
+pub use server::{
+    AlwaysRelevant, ConnectionCommands, Login, LoginRequested, OwnedBy, Owns, PlayerJoined,
+    PlayerLeft, Replication, Server, Viewpoint,
+};
+pub(crate) use server::{Interest, audience};
+pub use settings::{Admission, NetSettings};
+pub(crate) use shown::pose_of;
+pub use transport::udp::ServerOptions;
+pub(crate) use transport::udp::{local_address_toward, widen_receive_buffer};
+
+use crate::event::{AlreadyPlayed, PublishEvents};
+use crate::plugin::{Rules, Seed};
+use crate::{Abilities, Area, AvatarOf, Clock, GameContent, Role, Seen, Shot};
+
+/// Lets the app be a server or a client. Insert a [`Server`] or a [`Client`] to start.
+///
+/// Add it after [`AbilityPlugin`](crate::AbilityPlugin). Every machine must register the same
+/// replicated types, payloads and RPCs, in the same order.
+#[derive(Clone, Debug)]
+pub struct NetPlugin {
+    game_version: String,
+    settings: NetSettings,
+}
+
+impl NetPlugin {
+    /// A server admits only clients with the same `game_version`, such as `"arena 1.2"`.
+    pub fn new(game_version: impl Into<String>) -> Self {
+        Self {
+            game_version: game_version.into(),
+            settings: NetSettings::default(),
+        }
+    }
+
+    /// Replaces the default settings.
+    #[must_use]
+    pub fn settings(self, settings: NetSettings) -> Self {
+        Self { settings, ..self }
+    }
+}
+
+impl Plugin for NetPlugin {
+    fn build(&self, app: &mut App) {
+        if !app.is_plugin_added::<StatesPlugin>() {
+            app.add_plugins(StatesPlugin);
+        }
+        let replicon = RepliconPlugins
+            .set(RepliconSharedPlugin {
+                auth_method: AuthMethod::Custom,
+            })
+            .set(ServerPlugin {
+                tick_schedule: None,
+                ..default()
+            });
+        app.add_plugins(replicon)
+            .insert_resource(self.settings.clone())
+            .insert_resource(protocol::GameVersion(self.game_version.clone()))
+            .init_resource::<own_state::PredictedTypes>()
+            .configure_sets(
+                PostUpdate,
+                PublishEvents
+                    .before(ServerSystems::Send)
+                    .before(ClientSystems::Send),
+            )
+            .add_systems(
+                PreUpdate,
+                (follow_role.before(ServerSystems::ReceivePackets))
+                    .before(ClientSystems::ReceivePackets),
+            )
+            .add_systems(Last, disconnect_on_exit.run_if(on_message::<AppExit>))
+            .add_plugins((server::plugin, client::plugin));
+    }
+}
+
+/// Notices a [`Server`] or [`Client`] that has been inserted, replaced or removed.
+fn follow_role(world: &mut World) {
+    if world.contains_resource::<Client>() && world.remove_resource::<Server>().is_some() {
+        warn!("an app cannot be both a client and a server; the server has been stopped");
+    }
+    let new_client = world.get_resource::<Client>().is_some_and(Client::is_new);
+    let new_server = world.get_resource::<Server>().is_some_and(Server::is_new);
+    match *world.resource::<Role>() {
+        Role::Client if new_client || !world.contains_resource::<Client>() => client::stop(world),
+        Role::Server if new_server || !world.contains_resource::<Server>() => server::stop(world),
+        _ => {}
+    }
+    if new_client {
+        client::start(world);
+    } else if new_server {
+        server::start(world);
+    }
+}
+
+/// Takes up a role with no actors and a new clock, as ids and ticks mean nothing across servers.
+fn restart_simulation(world: &mut World, role: Role) {
+    type Simulated = Or<(
+        With<Abilities>,
+        With<Seen>,
+        With<AvatarOf>,
+        With<Shot>,
+        With<Area>,
+    )>;
+
+    despawn_all::<Simulated>(world);
+    let content = (**world.resource::<GameContent>()).clone();
+    let runtime = if role == Role::Client {
+        world.insert_resource(AlreadyPlayed::default());
+        Runtime::predicting(content)
+    } else {
+        world.remove_resource::<AlreadyPlayed>();
+        Runtime::new(content, world.resource::<Seed>().0)
+    };
+    world.resource_mut::<crate::shot::Flights>().flying.clear();
+    world.insert_resource(Rules(runtime));
+    world.insert_resource(Clock::new(world.resource::<Clock>().tick_rate()));
+    world.insert_resource(role);
+}
+
+fn despawn_all<F: bevy::ecs::query::QueryFilter>(world: &mut World) {
+    let entities: Vec<Entity> = world.query_filtered::<Entity, F>().iter(world).collect();
+    entities
+        .into_iter()
+        .for_each(|entity| despawn(world, entity));
+}
+
+/// Despawns an entity that may have gone already, with another or at the server's word.
+fn despawn(world: &mut World, entity: Entity) {
+    if let Ok(entity) = world.get_entity_mut(entity) {
+        entity.despawn();
+    }
+}
+
+fn disconnect_on_exit(world: &mut World) {
+    world.remove_resource::<Server>();
+    world.remove_resource::<Client>();
+}

@@ -1,0 +1,236 @@
+//! Logging in, and the reasons for which a connection ends.
+
+use std::io;
+use std::net::SocketAddr;
+
+use bevy::prelude::*;
+use bevy_replicon::prelude::ProtocolHash;
+use gasworks::prediction::{Datagram, wire};
+use serde::{Deserialize, Serialize};
+
+use super::NetSettings;
+use super::own_state::PredictedTypes;
+use crate::input::Payloads;
+use crate::{Clock, GameContent};
+
+/// Releases of Gasworks may differ on the wire, so only the same one is admitted.
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// The most bytes of options and attachment in a login.
+pub(super) const MAX_LOGIN: usize = 64 << 10;
+
+/// A longer reason would not fit a datagram.
+const MAX_REASON: usize = 1000;
+
+#[derive(Resource, Clone, Debug)]
+pub(super) struct GameVersion(pub String);
+
+/// What a client says to log in, in this order.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum LoginStep {
+    /// Stays the first variant, so that any release can read it.
+    Release(String),
+    Build(Build),
+    /// A piece of the encoded [`Application`], which may be longer than a message.
+    Piece(Vec<u8>),
+    Done {
+        has_password: bool,
+    },
+    /// Answers the server's [`Challenge`].
+    Proof([u8; 32]),
+}
+
+impl LoginStep {
+    pub fn release() -> Self {
+        Self::Release(RELEASE.to_owned())
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Application {
+    pub options: String,
+    pub attachment: Vec<u8>,
+}
+
+/// A random number that a client hashes with its password, which so never crosses the network.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Challenge([u8; 32]);
+
+impl Challenge {
+    pub fn random() -> Self {
+        Self(renetcode::generate_random_bytes())
+    }
+
+    pub fn answer(self, password: &str) -> blake3::Hash {
+        let key = blake3::derive_key("Gasworks login password", password.as_bytes());
+        blake3::keyed_hash(&key, &self.0)
+    }
+}
+
+/// All that must be the same on a server and its clients.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Build {
+    game: String,
+    content: String,
+    rates: (u32, u32, u32, f32),
+    replicated: ProtocolHash,
+    predicted: [u8; 32],
+}
+
+impl Build {
+    pub fn of(world: &World) -> Self {
+        let settings = world.resource::<NetSettings>();
+        let rates = settings.rates(world.resource::<Clock>().tick_rate());
+        let payloads = world.resource::<Payloads>().0.iter().map(|it| it.name);
+        let names: Vec<_> = payloads
+            .chain(world.resource::<PredictedTypes>().names())
+            .collect();
+        Self {
+            game: world.resource::<GameVersion>().0.clone(),
+            content: world.resource::<GameContent>().hash().to_string(),
+            rates: (
+                rates.tick_rate,
+                rates.input_interval,
+                rates.snapshot_interval,
+                settings.position_precision,
+            ),
+            replicated: *world.resource::<ProtocolHash>(),
+            predicted: blake3::hash(&wire::encode(&names)).into(),
+        }
+    }
+
+    /// Whether a server of this build can play with `client`.
+    pub fn accepts(&self, client: &Build) -> Result<(), DisconnectReason> {
+        if self.game != client.game {
+            Err(DisconnectReason::OtherVersion {
+                server: self.game.clone(),
+                client: shorten(&client.game, 100),
+            })
+        } else if self.content != client.content {
+            Err(DisconnectReason::OtherContent {
+                server: self.content.clone(),
+                client: shorten(&client.content, 100),
+            })
+        } else if self != client {
+            Err(DisconnectReason::OtherProtocol)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+pub(super) fn accept_release(client: &str) -> Result<(), DisconnectReason> {
+    if client == RELEASE {
+        return Ok(());
+    }
+    Err(DisconnectReason::OtherVersion {
+        server: format!("Gasworks {RELEASE}"),
+        client: format!("Gasworks {}", shorten(client, 100)),
+    })
+}
+
+/// A peer's text, cut to a length and without control characters, so that it is safe to log.
+fn shorten(text: &str, bytes: usize) -> String {
+    text[..text.floor_char_boundary(bytes)].replace(char::is_control, " ")
+}
+
+/// Why a connection ended. Its `Display` is fit to show to a player.
+// Other releases read these, so new variants go last.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[non_exhaustive]
+pub enum DisconnectReason {
+    /// The game or Gasworks is of another version.
+    #[error("the server runs another version: {server}, not {client}")]
+    OtherVersion {
+        /// The server's version.
+        server: String,
+        /// The client's version.
+        client: String,
+    },
+    /// The content differs.
+    #[error("the server has other content: its hash is {server}, not {client}")]
+    OtherContent {
+        /// The hash of the server's content.
+        server: String,
+        /// The hash of the client's content.
+        client: String,
+    },
+    /// The versions agree, yet the rates or the registered types do not.
+    #[error("the server has another protocol: its rates, replicated types or RPCs differ")]
+    OtherProtocol,
+    /// The game refused or removed the player, for this reason.
+    #[error("{0}")]
+    Kicked(String),
+    /// The server stopped, for this reason.
+    #[error("{0}")]
+    ShutDown(String),
+    /// The client chose to leave.
+    #[error("the player left")]
+    Left,
+    /// Nothing was heard for too long.
+    #[error("the connection timed out")]
+    TimedOut,
+    /// The login was not finished or not answered in time.
+    #[error("the login took too long")]
+    LoginTimedOut,
+    /// The server never answered.
+    #[error("no answer from the server: it is not running there, or it did not accept the token")]
+    NoAnswer,
+    /// The server has no free connection.
+    #[error("the server is full")]
+    Full,
+    /// The client went past a limit on messages or bytes a second.
+    #[error("the client sent too much too quickly")]
+    TooFast,
+    /// A message was past a limit on size.
+    #[error("a message was too large")]
+    TooLarge,
+    /// A message could not be read.
+    #[error("a message was malformed")]
+    Malformed,
+    /// The transport failed or closed the connection.
+    #[error("the connection was lost: {0}")]
+    Lost(String),
+}
+
+impl DisconnectReason {
+    /// The datagram that tells a peer of it.
+    pub(super) fn farewell(&self) -> Vec<u8> {
+        let fitting = match self {
+            Self::Kicked(text) => Self::Kicked(shorten(text, MAX_REASON)),
+            Self::ShutDown(text) => Self::ShutDown(shorten(text, MAX_REASON)),
+            other => other.clone(),
+        };
+        Datagram::farewell(&wire::encode(&fitting))
+    }
+
+    pub(super) fn from_farewell(bytes: &[u8]) -> Self {
+        wire::decode(bytes).unwrap_or_else(|_| Self::Lost("the server's reason is unknown".into()))
+    }
+}
+
+impl From<wire::WireError> for DisconnectReason {
+    fn from(error: wire::WireError) -> Self {
+        match error {
+            wire::WireError::TooLarge => Self::TooLarge,
+            _ => Self::Malformed,
+        }
+    }
+}
+
+/// Why a server or a client could not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum NetError {
+    /// A socket could not be opened, most often because the port is in use.
+    #[error("cannot listen on {address}: {source}")]
+    Bind {
+        /// Where it was to listen.
+        address: SocketAddr,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// The bytes are not a connect token.
+    #[error("the connect token is not valid: {0}")]
+    Token(String),
+}

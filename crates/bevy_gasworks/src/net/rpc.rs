@@ -1,0 +1,146 @@
+//! Typed calls between a client and the server. They are reliable, and ordered within a type.
+
+use bevy::prelude::*;
+use bevy_replicon::prelude::*;
+use gasworks::ActorId;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Actors, LocalPlayer, OwnedBy, Role};
+
+/// Write this on a client, a listen server or a standalone game to call the server.
+#[derive(Message, Clone, Debug)]
+pub struct ToServer<T> {
+    /// The caller's own actor, or its pawn.
+    pub actor: Entity,
+    /// The call, which may take up to 1,100 bytes.
+    pub call: T,
+}
+
+/// Read this on the server: a call from the player who owns `actor`.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct FromOwner<T> {
+    /// The caller's actor.
+    pub actor: Entity,
+    /// The caller's connection, or `None` for the player at the server.
+    pub connection: Option<Entity>,
+    /// The call. Its values are the client's word, so check them.
+    pub call: T,
+}
+
+/// Write this on the server to call the player who owns an actor.
+#[derive(Message, Clone, Debug)]
+pub struct ToOwner<T> {
+    /// The actor, or its pawn.
+    pub actor: Entity,
+    /// The call.
+    pub call: T,
+}
+
+/// Write this on the server to call every machine, the server included.
+#[derive(Message, Clone, Debug)]
+pub struct ToAll<T>(pub T);
+
+/// Read this on any machine: a call from the server.
+#[derive(Message, Clone, Debug, Deref, Serialize, Deserialize)]
+pub struct FromServer<T>(pub T);
+
+#[derive(Message, Serialize, Deserialize)]
+struct Request<T> {
+    actor: ActorId,
+    call: T,
+}
+
+/// Registers RPCs, after [`NetPlugin`](crate::NetPlugin).
+pub trait RpcAppExt {
+    /// A call to the server: write [`ToServer`] and read [`FromOwner`]. A call about an actor that
+    /// the caller does not own is dropped.
+    fn add_server_rpc<T>(&mut self) -> &mut Self
+    where
+        T: Serialize + DeserializeOwned + Send + Sync + 'static;
+
+    /// A call from the server: write [`ToOwner`] or [`ToAll`], and read [`FromServer`].
+    fn add_client_rpc<T>(&mut self) -> &mut Self
+    where
+        T: Serialize + DeserializeOwned + Send + Sync + 'static;
+}
+
+impl RpcAppExt for App {
+    fn add_server_rpc<T>(&mut self) -> &mut Self
+    where
+        T: Serialize + DeserializeOwned + Send + Sync + 'static,
+    {
+        self.add_client_message::<Request<T>>(Channel::Ordered)
+            .add_message::<ToServer<T>>()
+            .add_message::<FromOwner<T>>()
+            .add_systems(PreUpdate, check_owner::<T>.after(ServerSystems::Receive))
+            .add_systems(PostUpdate, call_server::<T>.before(ClientSystems::Send))
+    }
+
+    fn add_client_rpc<T>(&mut self) -> &mut Self
+    where
+        T: Serialize + DeserializeOwned + Send + Sync + 'static,
+    {
+        self.add_server_message::<FromServer<T>>(Channel::Ordered)
+            .add_message::<ToOwner<T>>()
+            .add_message::<ToAll<T>>()
+            .add_systems(PostUpdate, call_clients::<T>.before(ServerSystems::Send))
+    }
+}
+
+fn call_server<T: Send + Sync + 'static>(
+    mut calls: ResMut<Messages<ToServer<T>>>,
+    mut requests: MessageWriter<Request<T>>,
+    actors: Actors,
+) {
+    requests.write_batch(calls.drain().filter_map(|ToServer { actor, call }| {
+        let actor = actors.get(actor)?.id();
+        Some(Request { actor, call })
+    }));
+}
+
+type Owners<'w, 's> = Query<'w, 's, (Option<&'static OwnedBy>, Has<LocalPlayer>)>;
+
+fn owner(owners: &Owners, actor: Entity) -> Option<ClientId> {
+    match owners.get(actor).ok()? {
+        (Some(&OwnedBy(connection)), _) => Some(ClientId::Client(connection)),
+        (None, local) => local.then_some(ClientId::Server),
+    }
+}
+
+fn check_owner<T: Send + Sync + 'static>(
+    mut requests: ResMut<Messages<FromClient<Request<T>>>>,
+    mut calls: MessageWriter<FromOwner<T>>,
+    actors: Actors,
+    owners: Owners,
+) {
+    for FromClient { client_id, message } in requests.drain() {
+        let actor = actors.entity(message.actor);
+        match actor.filter(|&actor| owner(&owners, actor) == Some(client_id)) {
+            Some(actor) => drop(calls.write(FromOwner {
+                actor,
+                connection: client_id.entity(),
+                call: message.call,
+            })),
+            None => debug!("dropping a call from {client_id} about {}", message.actor),
+        }
+    }
+}
+
+fn call_clients<T: Send + Sync + 'static>(
+    mut to_owners: ResMut<Messages<ToOwner<T>>>,
+    mut to_all: ResMut<Messages<ToAll<T>>>,
+    mut messages: MessageWriter<ToClients<FromServer<T>>>,
+    (actors, owners, role): (Actors, Owners, Res<Role>),
+) {
+    let to_owners = to_owners.drain().filter_map(|ToOwner { actor, call }| {
+        let owner = owner(&owners, actors.get(actor)?.entity())?;
+        Some((SendTargets::Single(owner), call))
+    });
+    let to_all = to_all.drain().map(|ToAll(call)| (SendTargets::All, call));
+    for (targets, call) in to_owners.chain(to_all).filter(|_| *role != Role::Client) {
+        let message = FromServer(call);
+        messages.write(ToClients { targets, message });
+    }
+}

@@ -1,0 +1,205 @@
+//! An admitted client's input, and the snapshots and happenings that it is sent.
+
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
+use gasworks::ActorId;
+use gasworks::prediction::{
+    Happening, InputBuffer, InputPacket, Item, Snapshot, SnapshotWriter, Tick, wire,
+};
+
+use super::catalogue::{Catalogue, Interest, LastViewpoint, compile, key_of};
+use super::connection::{Connection, OwnedBy, Owns};
+use crate::actor::ActorIndex;
+use crate::gameplay::with_actor;
+use crate::input::apply_frame;
+use crate::net::OwnState;
+use crate::net::channels::{HAPPENINGS, STATE};
+use crate::space::Bodies;
+use crate::{Abilities, ActorEvent, ActorInput, Clock, GameContent};
+
+#[derive(Component)]
+#[require(LastViewpoint)]
+pub(super) struct Feed {
+    inputs: InputBuffer,
+    snapshots: SnapshotWriter,
+    /// The actor that `inputs` is for.
+    controlled: Option<(Entity, ActorId)>,
+    /// The number of the first public cue that it has not had its chance at.
+    next_cue: u64,
+    /// Happenings for it alone, encoded.
+    private: Vec<u8>,
+}
+
+impl Feed {
+    pub fn new(tick_rate: u32, cues: &PublicCues) -> Self {
+        Self {
+            inputs: InputBuffer::new(tick_rate),
+            snapshots: SnapshotWriter::default(),
+            controlled: None,
+            next_cue: cues.end(),
+            private: Vec::new(),
+        }
+    }
+
+    pub fn receive(&mut self, packet: InputPacket, now: Tick) {
+        if let Some(sequence) = packet.acknowledged {
+            self.snapshots.acknowledge(sequence);
+        }
+        self.inputs.receive(packet, now);
+    }
+}
+
+/// Recent one-shot cues that anyone may see, encoded once for all.
+#[derive(Resource, Default)]
+pub(super) struct PublicCues {
+    first: u64,
+    cues: VecDeque<(ActorId, Vec<u8>)>,
+}
+
+impl PublicCues {
+    fn end(&self) -> u64 {
+        self.first + self.cues.len() as u64
+    }
+
+    /// The cues that a client has yet to get, on actors that it sees or has just stopped seeing.
+    fn for_client(&self, feed: &Feed, items: &[Item], own: Option<ActorId>) -> Vec<u8> {
+        let earlier = feed.snapshots.last().map_or(&[][..], |last| &last.items);
+        let among = |items: &[Item], key| items.binary_search_by_key(&key, |it| it.key).is_ok();
+        let mut bytes = Vec::new();
+        for (actor, cue) in self.cues.range((feed.next_cue - self.first) as usize..) {
+            let key = key_of(*actor);
+            if Some(*actor) != own && (among(items, key) || among(earlier, key)) {
+                bytes.extend_from_slice(cue);
+            }
+        }
+        bytes
+    }
+
+    fn forget_before(&mut self, number: u64) {
+        self.cues.drain(..(number - self.first) as usize);
+        self.first = number;
+    }
+}
+
+/// Starts a client's input afresh when it has been given another actor.
+fn follow_ownership(world: &mut World, connection: Entity) -> Option<Entity> {
+    let actor = world.get::<Owns>(connection).map(Owns::entity);
+    let system = actor.and_then(|actor| world.get::<Abilities>(actor));
+    let owned = actor.zip(system.map(|system| system.id()));
+    let controls = system.map(|system| *system.controls()).unwrap_or_default();
+    let last_tick = world.resource::<Clock>().tick();
+    let mut feed = world.get_mut::<Feed>(connection)?;
+    if feed.controlled != owned {
+        feed.controlled = owned;
+        feed.inputs.restart(controls, last_tick);
+    }
+    owned.map(|(actor, _)| actor)
+}
+
+pub(super) fn apply_inputs(world: &mut World, clients: &mut QueryState<Entity, With<Feed>>) {
+    let tick = world.resource::<Clock>().tick();
+    let rewind_cap = world.resource::<Bodies>().rewind_cap;
+    for connection in clients.iter(world).collect::<Vec<_>>() {
+        let actor = follow_ownership(world, connection);
+        let Some(mut feed) = world.get_mut::<Feed>(connection) else {
+            continue;
+        };
+        let due = feed.inputs.take(tick);
+        let (mut frame, stale) = (due.frame.clone(), due.stale);
+        frame.view_lag = frame.view_lag.min(rewind_cap);
+        if let Some(actor) = actor {
+            if stale {
+                with_actor(world, actor, |mut it| it.skip_presses(&frame.controls));
+            }
+            apply_frame(world, actor, &frame);
+        }
+    }
+}
+
+/// An actor whose player has gone lets go of its buttons.
+pub(super) fn let_go(discard: On<Discard, OwnedBy>, mut inputs: Query<&mut ActorInput>) {
+    if let Ok(mut input) = inputs.get_mut(discard.entity) {
+        *input = ActorInput::new(input.neutral());
+    }
+}
+
+pub(super) fn route_happenings(
+    mut events: MessageReader<ActorEvent>,
+    mut public: ResMut<PublicCues>,
+    mut feeds: Query<&mut Feed>,
+    owners: Query<&OwnedBy>,
+    (index, content): (Res<ActorIndex>, Res<GameContent>),
+) {
+    let oldest_wanted = feeds.iter().map(|feed| feed.next_cue).min();
+    let oldest_wanted = oldest_wanted.unwrap_or(public.end());
+    public.forget_before(oldest_wanted);
+    let mut tell_owner = |actor: Option<Entity>, happening: &Happening| {
+        let owner = actor.and_then(|actor| owners.get(actor).ok());
+        if let Some(mut feed) = owner.and_then(|owner| feeds.get_mut(owner.0).ok()) {
+            wire::write(&mut feed.private, happening);
+        }
+    };
+    for event in events.read() {
+        let Some(happening) = Happening::new(event.actor, &event.kind) else {
+            continue;
+        };
+        tell_owner(event.entity, &happening);
+        if let Some((attacker, hit)) = happening.for_attacker(&content) {
+            tell_owner(index.get(attacker), &hit);
+        }
+        if let Some(cue) = happening.for_onlookers(&content) {
+            public.cues.push_back((event.actor, wire::encode(&cue)));
+        }
+    }
+}
+
+pub(super) fn write_snapshots(
+    world: &mut World,
+    clients: &mut QueryState<(Entity, &Connection), With<Feed>>,
+) -> Result {
+    let clock = world.resource::<Clock>();
+    let due = clients.iter(world).filter(|(_, it)| it.is_due(clock));
+    let due: Vec<Entity> = due.map(|(connection, _)| connection).collect();
+    if !due.is_empty() {
+        world.run_system_cached(compile)?;
+    }
+    for connection in due {
+        follow_ownership(world, connection);
+        write_snapshot(world, connection);
+    }
+    Ok(())
+}
+
+fn write_snapshot(world: &mut World, connection: Entity) -> Option<()> {
+    let interest = Interest::of(world, connection);
+    let (clock, cues) = (world.resource::<Clock>(), world.resource::<PublicCues>());
+    let (now, next_cue) = (clock.now(), cues.end());
+    let mut items = world.resource::<Catalogue>().items_for(&interest);
+    items.sort_unstable_by_key(|item| item.key);
+    let mut snapshot = Snapshot {
+        tick: clock.tick(),
+        paused: clock.is_paused(),
+        own: OwnState::capture(world, interest.actor),
+        happenings: cues.for_client(world.get(connection)?, &items, interest.own),
+        items,
+        ..default()
+    };
+
+    let mut client = world.entity_mut(connection);
+    client.get_mut::<LastViewpoint>()?.0 = interest.centre;
+    let mut feed = client.get_mut::<Feed>()?;
+    feed.next_cue = next_cue;
+    (snapshot.epoch, snapshot.arrival) = (feed.inputs.epoch(), feed.inputs.take_arrival());
+    let (snapshot, private) = (
+        feed.snapshots.write(snapshot),
+        std::mem::take(&mut feed.private),
+    );
+
+    let channels = &mut client.get_mut::<Connection>()?.into_inner().channels;
+    channels.send(STATE, snapshot);
+    if !private.is_empty() {
+        channels.send(HAPPENINGS, [wire::encode(&now), private].concat());
+    }
+    Some(())
+}

@@ -1,0 +1,161 @@
+//! From a bare connection to a checked login.
+
+use std::net::SocketAddr;
+
+use bevy::prelude::*;
+use gasworks::prediction::wire;
+
+use super::ConnectionCommands;
+use super::connection::Connection;
+use crate::net::channels::{Channels, LOGIN};
+use crate::net::protocol::{Application, Build, Challenge, LoginStep, MAX_LOGIN, accept_release};
+use crate::net::transport::PeerId;
+use crate::{Admission, DisconnectReason, NetSettings};
+
+/// A client with the right version and content asks to be let in. Its connection has a [`Login`].
+///
+/// Under [`Admission::Manual`], answer with [`ConnectionCommands`], now or in a later frame.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoginRequested {
+    /// The connection entity.
+    pub connection: Entity,
+}
+
+/// What a client has said of itself, on its connection entity.
+#[derive(Component, Clone)]
+pub struct Login {
+    client_id: PeerId,
+    address: Option<SocketAddr>,
+    credentials: Vec<u8>,
+    application: Application,
+    proof: Option<(Challenge, blake3::Hash)>,
+}
+
+impl Login {
+    /// The id that the transport gives it. Without connect tokens, the client chose it.
+    pub fn client_id(&self) -> PeerId {
+        self.client_id
+    }
+
+    /// Where it connects from, if the transport has addresses.
+    pub fn address(&self) -> Option<SocketAddr> {
+        self.address
+    }
+
+    /// The user data of its connect token, or whatever else the transport vouches for.
+    pub fn credentials(&self) -> &[u8] {
+        &self.credentials
+    }
+
+    /// Its [options](crate::Join::options).
+    pub fn options(&self) -> &str {
+        &self.application.options
+    }
+
+    /// Its [attachment](crate::Join::attachment).
+    pub fn attachment(&self) -> &[u8] {
+        &self.application.attachment
+    }
+
+    /// Whether it has shown that it knows `password`.
+    pub fn knows_password(&self, password: &str) -> bool {
+        // Hashes compare in constant time.
+        (self.proof).is_some_and(|(challenge, answer)| challenge.answer(password) == answer)
+    }
+}
+
+/// A login under way.
+#[derive(Component)]
+pub(super) struct Handshake {
+    stage: Stage,
+    pieces: Vec<u8>,
+    login: Login,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Release,
+    Build,
+    Application,
+    Proof(Challenge),
+    Done,
+}
+
+impl Handshake {
+    pub fn new(client_id: PeerId, address: Option<SocketAddr>, credentials: &[u8]) -> Self {
+        Self {
+            stage: Stage::Release,
+            pieces: Vec::new(),
+            login: Login {
+                client_id,
+                address,
+                credentials: credentials.to_vec(),
+                application: Application::default(),
+                proof: None,
+            },
+        }
+    }
+
+    fn read(&mut self, channels: &mut Channels, ours: &Build) -> Result<(), DisconnectReason> {
+        while let Some(message) = channels.receive(LOGIN) {
+            self.stage = self.take(wire::decode(&message)?, ours)?;
+            if let Stage::Proof(challenge) = self.stage {
+                channels.send(LOGIN, wire::encode(&challenge));
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, step: LoginStep, ours: &Build) -> Result<Stage, DisconnectReason> {
+        match (self.stage, step) {
+            (Stage::Release, LoginStep::Release(it)) => accept_release(&it).map(|()| Stage::Build),
+            (Stage::Build, LoginStep::Build(it)) => ours.accepts(&it).map(|()| Stage::Application),
+            (Stage::Application, LoginStep::Piece(piece)) => {
+                self.pieces.extend(piece);
+                let fits = self.pieces.len() <= MAX_LOGIN;
+                (fits.then_some(Stage::Application)).ok_or(DisconnectReason::TooLarge)
+            }
+            (Stage::Application, LoginStep::Done { has_password }) => {
+                self.login.application = wire::decode(&self.pieces)?;
+                Ok(match has_password {
+                    true => Stage::Proof(Challenge::random()),
+                    false => Stage::Done,
+                })
+            }
+            (Stage::Proof(challenge), LoginStep::Proof(answer)) => {
+                self.login.proof = Some((challenge, answer.into()));
+                Ok(Stage::Done)
+            }
+            _ => Err(DisconnectReason::Malformed),
+        }
+    }
+}
+
+pub(super) fn log_in(
+    world: &mut World,
+    waiting: &mut QueryState<(Entity, &mut Connection, &mut Handshake)>,
+) {
+    if waiting.iter(world).next().is_none() {
+        return;
+    }
+    let (build, mut finished) = (Build::of(world), Vec::new());
+    for (entity, mut connection, mut handshake) in waiting.iter_mut(world) {
+        if let Err(reason) = handshake.read(&mut connection.channels, &build) {
+            connection.end(reason);
+        }
+        if matches!(handshake.stage, Stage::Done) && connection.ending.is_none() {
+            finished.push((entity, handshake.login.clone()));
+        }
+    }
+    for (connection, login) in finished {
+        world
+            .entity_mut(connection)
+            .remove::<Handshake>()
+            .insert(login);
+        world.write_message(LoginRequested { connection });
+        if world.resource::<NetSettings>().admission == Admission::Everyone {
+            world.entity_mut(connection).admit();
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! The server: its connections, what it takes from them and what it tells them.
+
+mod catalogue;
+mod connection;
+mod feed;
+mod login;
+mod receive;
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy_replicon::prelude::{ServerMessages, ServerState, ServerSystems};
+use bevy_replicon::server::server_tick::ServerTick;
+
+pub use catalogue::{AlwaysRelevant, Replication, Viewpoint};
+pub(crate) use catalogue::{Interest, audience};
+use connection::Connection;
+pub use connection::{ConnectionCommands, OwnedBy, Owns, PlayerJoined, PlayerLeft};
+pub use login::{Login, LoginRequested};
+
+use super::transport::udp::UdpServer;
+use super::transport::{PeerId, ServerTransport, Traffic};
+use super::{DisconnectReason, NetError, NetSettings, ServerOptions};
+use crate::clock::RemoteInput;
+use crate::space::Bodies;
+use crate::{Clock, Role};
+
+/// A farewell is repeated this often and for this long, since it may be lost.
+const FAREWELL_INTERVAL: Duration = Duration::from_millis(50);
+const FAREWELL_COUNT: u32 = 10;
+
+pub(super) fn plugin(app: &mut App) {
+    let serving = || resource_equals(Role::Server).and_then(resource_exists::<Server>);
+    app.add_message::<LoginRequested>()
+        .add_message::<PlayerJoined>()
+        .add_message::<PlayerLeft>()
+        .init_resource::<catalogue::Catalogue>()
+        .init_resource::<feed::PublicCues>()
+        .add_observer(connection::part)
+        .add_observer(feed::let_go)
+        .add_systems(
+            PreUpdate,
+            (
+                receive::poll,
+                login::log_in,
+                receive::read_messages,
+                say_farewells,
+            )
+                .chain()
+                .run_if(serving())
+                .in_set(ServerSystems::ReceivePackets),
+        )
+        .add_systems(RemoteInput, feed::apply_inputs.run_if(serving()))
+        .add_systems(
+            PostUpdate,
+            (
+                pace_replicon.in_set(ServerSystems::IncrementTick),
+                (feed::route_happenings, feed::write_snapshots, flush)
+                    .chain()
+                    .in_set(ServerSystems::SendPackets),
+            )
+                .run_if(serving()),
+        );
+}
+
+/// Insert this resource to serve. The game goes on as it was, and clients can join it.
+///
+/// Removing it disconnects everyone at once; [`shut_down`](Self::shut_down) gives them a reason.
+#[derive(Resource)]
+pub struct Server {
+    transport: Box<dyn ServerTransport>,
+    connections: BTreeMap<PeerId, Entity>,
+    farewells: Vec<Farewell>,
+    closing: Option<DisconnectReason>,
+    started: bool,
+}
+
+struct Farewell {
+    peer: PeerId,
+    datagram: Vec<u8>,
+    left: u32,
+    until_next: Duration,
+}
+
+impl Server {
+    /// Listens for UDP. Port 0 takes any free port.
+    pub fn bind(address: SocketAddr, options: ServerOptions) -> Result<Self, NetError> {
+        UdpServer::bind(address, options).map(Self::new)
+    }
+
+    /// Serves over another transport.
+    pub fn new(transport: impl ServerTransport) -> Self {
+        Self {
+            transport: Box::new(transport),
+            connections: BTreeMap::new(),
+            farewells: Vec::new(),
+            closing: None,
+            started: false,
+        }
+    }
+
+    /// Where it listens, if its transport has addresses.
+    pub fn local_addr(&self) -> Option<SocketAddr> {
+        self.transport.local_addr()
+    }
+
+    /// The connection entity of a client.
+    pub fn connection(&self, client: PeerId) -> Option<Entity> {
+        self.connections.get(&client).copied()
+    }
+
+    /// The bytes to and from all clients so far.
+    pub fn traffic(&self) -> Traffic {
+        self.transport.traffic()
+    }
+
+    /// Tells every client why the server stops, then removes this resource within a second.
+    pub fn shut_down(&mut self, reason: impl Into<String>) {
+        self.closing = Some(DisconnectReason::ShutDown(reason.into()));
+    }
+
+    pub(super) fn is_new(&self) -> bool {
+        !self.started
+    }
+
+    fn bid_farewell(&mut self, peer: PeerId, reason: &DisconnectReason) {
+        self.connections.remove(&peer);
+        self.farewells.push(Farewell {
+            peer,
+            datagram: reason.farewell(),
+            left: FAREWELL_COUNT,
+            until_next: Duration::ZERO,
+        });
+    }
+}
+
+fn stopped() -> DisconnectReason {
+    DisconnectReason::ShutDown("the server has stopped".to_owned())
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let reason = self.closing.take().unwrap_or_else(stopped);
+        for peer in std::mem::take(&mut self.connections).into_keys() {
+            self.bid_farewell(peer, &reason);
+        }
+        for farewell in &self.farewells {
+            (0..3).for_each(|_| self.transport.send(farewell.peer, &farewell.datagram));
+            self.transport.disconnect(farewell.peer);
+        }
+    }
+}
+
+pub(super) fn start(world: &mut World) {
+    world.resource_mut::<Server>().started = true;
+    let tick_rate = f64::from(world.resource::<Clock>().tick_rate());
+    let max_rewind = world.resource::<NetSettings>().max_rewind.as_secs_f64();
+    world.resource_mut::<Bodies>().rewind_cap = (max_rewind * tick_rate) as u8;
+    world.insert_resource(Role::Server);
+    (world.resource_mut::<NextState<ServerState>>()).set(ServerState::Running);
+}
+
+pub(super) fn stop(world: &mut World) {
+    for mut connection in world.query::<&mut Connection>().iter_mut(world) {
+        connection.end(stopped());
+    }
+    super::despawn_all::<With<Connection>>(world);
+    world.resource_mut::<Bodies>().rewind_cap = 0;
+    world.insert_resource(Role::Standalone);
+    (world.resource_mut::<NextState<ServerState>>()).set(ServerState::Stopped);
+}
+
+fn say_farewells(mut server: ResMut<Server>, time: Res<Time<Real>>, mut commands: Commands) {
+    let server = &mut *server;
+    server.farewells.retain_mut(|farewell| {
+        farewell.until_next = farewell.until_next.saturating_sub(time.delta());
+        if farewell.until_next.is_zero() {
+            server.transport.send(farewell.peer, &farewell.datagram);
+            (farewell.left, farewell.until_next) = (farewell.left - 1, FAREWELL_INTERVAL);
+        }
+        if farewell.left == 0 {
+            server.transport.disconnect(farewell.peer);
+        }
+        farewell.left > 0
+    });
+    if server.closing.is_some() && server.farewells.is_empty() && server.connections.is_empty() {
+        commands.remove_resource::<Server>();
+    }
+}
+
+/// Replicon looks for changes once for each round of snapshots, and also during a pause.
+fn pace_replicon(
+    mut tick: ResMut<ServerTick>,
+    (clock, settings): (Res<Clock>, Res<NetSettings>),
+    mut last_round: Local<u64>,
+) {
+    let round = clock.beats / u64::from(settings.rates(clock.tick_rate()).snapshot_interval);
+    if std::mem::replace(&mut *last_round, round) != round {
+        tick.increment();
+    }
+}
+
+fn flush(
+    mut server: ResMut<Server>,
+    mut messages: ResMut<ServerMessages>,
+    mut connections: Query<&mut Connection>,
+    (clock, settings): (Res<Clock>, Res<NetSettings>),
+) {
+    for (entity, channel, message) in messages.drain_sent() {
+        if let Ok(mut connection) = connections.get_mut(entity) {
+            connection.channels.send_for_replicon(channel, message);
+        }
+    }
+    let interval = u64::from(settings.rates(clock.tick_rate()).snapshot_interval);
+    for mut connection in &mut connections {
+        if connection.is_due(&clock) {
+            for datagram in connection.channels.flush() {
+                server.transport.send(connection.peer, &datagram);
+            }
+            connection.schedule_next(&clock, interval);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Projectiles: simulated in a list, and shown as entities.
+//!
+//! A replay launches and ends projectiles again. Entities follow the list only afterwards, so a
+//! projectile that the correction left alone keeps its entity.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use gasworks::{ActorId, Cause, Projectile, ProjectileId};
+use serde::{Deserialize, Serialize};
+
+use crate::{Body, Clock, Gameplay, Predicted, PredictedSystems, ToVec3};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Flights>()
+        .add_observer(end_flight)
+        .add_systems(Predicted, fly.in_set(PredictedSystems::Projectiles));
+}
+
+/// A projectile in flight, on every machine that sees it. It has a [`Body`].
+///
+/// Despawning it on the authority ends the flight without a hit.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Shot {
+    /// What kind it is.
+    pub kind: ProjectileId,
+    /// Who fired it.
+    pub source: ActorId,
+}
+
+/// On a shot that this machine simulates.
+#[derive(Component, Clone, Copy, Debug)]
+pub(crate) struct Flight(pub Cause);
+
+/// The projectiles that this machine simulates. They fly in the order of their ids.
+#[derive(Resource, Default)]
+pub(crate) struct Flights {
+    pub flying: BTreeMap<Cause, Projectile>,
+    entities: BTreeMap<Cause, Entity>,
+}
+
+impl Flights {
+    pub fn launch(&mut self, projectile: Projectile) {
+        self.flying.insert(projectile.id(), projectile);
+    }
+}
+
+pub(crate) fn fly(mut gameplay: Gameplay) {
+    let (rules, host) = gameplay.split();
+    let mut flying = std::mem::take(&mut host.flights.flying);
+    flying.retain(|_, projectile| rules.fly(host, projectile));
+    let launched_meanwhile = std::mem::replace(&mut host.flights.flying, flying);
+    host.flights.flying.extend(launched_meanwhile);
+}
+
+/// Gives each projectile an entity at its place, and despawns those that have ended.
+pub(crate) fn show_shots(world: &mut World) {
+    (world.run_system_cached(show)).expect("`AbilityPlugin` should have been added");
+}
+
+fn show(
+    mut flights: ResMut<Flights>,
+    mut bodies: Query<&mut Body>,
+    clock: Res<Clock>,
+    mut commands: Commands,
+) {
+    let Flights { flying, entities } = &mut *flights;
+    for (_, entity) in entities.extract_if(.., |id, _| !flying.contains_key(id)) {
+        commands.entity(entity).try_despawn();
+    }
+    for (&id, projectile) in flying.iter() {
+        let body = body_of(projectile, clock.now());
+        match entities.get(&id).map(|&entity| bodies.get_mut(entity)) {
+            Some(Ok(mut shown)) => *shown = body,
+            _ => {
+                let (kind, source) = (projectile.kind(), projectile.shooter());
+                let entity = commands.spawn((Shot { kind, source }, Flight(id), body));
+                entities.insert(id, entity.id());
+            }
+        }
+    }
+}
+
+fn body_of(projectile: &Projectile, now: gasworks::Time) -> Body {
+    let mut body = Body::new(projectile.position(now).to_vec3(), projectile.radius());
+    body.velocity = projectile.velocity(now).to_vec3();
+    body.facing = body.velocity.normalize_or(Vec3::X);
+    body
+}
+
+fn end_flight(remove: On<Remove, Flight>, shots: Query<&Flight>, mut flights: ResMut<Flights>) {
+    if let Ok(Flight(id)) = shots.get(remove.entity)
+        && flights.entities.get(id) == Some(&remove.entity)
+    {
+        flights.entities.remove(id);
+        flights.flying.remove(id);
+    }
+}

@@ -1,0 +1,207 @@
+//! What a client has, and what it should have, read from the live components of each world.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use bevy_replicon::prelude::Replicated;
+use bevy_replicon::shared::server_entity_map::ServerEntityMap;
+use gasworks::prediction::{ActorView, Pose, Tick, fields};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Difference;
+use crate::lookup::avatar_of;
+use crate::net::{Interest, OwnState, audience, describe_own_state, pose_of};
+use crate::shot::Flight;
+use crate::transport::PeerId;
+use crate::{
+    Abilities, AlwaysRelevant, Area, Body, Client, Clock, GameContent, LocalPlayer, NetSettings,
+    Seen, Server, Shot,
+};
+
+/// One client's state, either as it is or as the server says it should be.
+///
+/// The two are equal once the server has been paused and the link has drained.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Observation {
+    connected: Option<bool>,
+    tick: Tick,
+    own: Value,
+    others: BTreeMap<String, Other>,
+    shots: Vec<Value>,
+    areas: Vec<Value>,
+    replicated: BTreeMap<String, BTreeMap<String, Value>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+struct Other {
+    view: ActorView,
+    place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+struct Place {
+    position: Vec3,
+    radius: f32,
+}
+
+impl Observation {
+    /// What the server's world says that `client` should have.
+    pub fn expected(server: &mut World, client: PeerId) -> Self {
+        let connection = server
+            .get_resource::<Server>()
+            .and_then(|it| it.connection(client));
+        let Some(interest) = connection.map(|connection| Interest::of(server, connection)) else {
+            return Self::unknown();
+        };
+        let mut actors = server.query::<(Entity, &Abilities)>();
+        let mut things = server.query_filtered::<Entity, Or<(With<Shot>, With<Area>)>>();
+        let server = &*server;
+        let mut expected = Self::of_own(server, interest.actor);
+        for (entity, system) in actors.iter(server) {
+            if Some(entity) != interest.actor && is_relevant(server, entity, &interest) {
+                let content = server.resource::<GameContent>();
+                let view = ActorView::new(content, system, audience(server.get(entity)));
+                expected.add_actor(server, entity, view);
+            }
+        }
+        for entity in things.iter(server) {
+            let source = server.get::<Shot>(entity).map(|shot| shot.source);
+            if (source.is_none() || source != interest.own)
+                && is_relevant(server, entity, &interest)
+            {
+                expected.add_thing(server, entity);
+            }
+        }
+        expected.finish(server)
+    }
+
+    /// What a client's world has.
+    pub fn live(client: &mut World) -> Self {
+        let mut players = client.query_filtered::<Entity, With<LocalPlayer>>();
+        let mut actors = client.query::<(Entity, &Seen)>();
+        let mut things =
+            client.query_filtered::<Entity, (Or<(With<Shot>, With<Area>)>, Without<Flight>)>();
+        let client = &*client;
+        let mut live = Self::of_own(client, players.iter(client).next());
+        live.connected = Some(
+            client
+                .get_resource::<Client>()
+                .is_some_and(Client::is_joined),
+        );
+        for (entity, view) in actors.iter(client) {
+            live.add_actor(client, entity, (**view).clone());
+        }
+        things
+            .iter(client)
+            .for_each(|entity| live.add_thing(client, entity));
+        live.finish(client)
+    }
+
+    /// The first field in which `live` differs from this.
+    pub fn difference(&self, live: &Observation) -> Option<Difference> {
+        Difference::between(self, live)
+    }
+
+    /// The expectation for a client that the server does not know, which no client meets.
+    pub(super) fn unknown() -> Self {
+        Self::default()
+    }
+
+    fn of_own(world: &World, actor: Option<Entity>) -> Self {
+        Self {
+            connected: Some(true),
+            tick: world.resource::<Clock>().tick(),
+            own: describe_own_state(world, &OwnState::capture(world, actor)),
+            ..default()
+        }
+    }
+
+    fn add_actor(&mut self, world: &World, entity: Entity, view: ActorView) {
+        let place = place(world, entity);
+        self.others
+            .insert(view.id().to_string(), Other { view, place });
+    }
+
+    fn add_thing(&mut self, world: &World, entity: Entity) {
+        let place = place(world, entity);
+        self.shots
+            .extend(world.get::<Shot>(entity).map(|shot| fields(&(shot, place))));
+        self.areas
+            .extend(world.get::<Area>(entity).map(|area| fields(&(area, place))));
+    }
+
+    fn finish(mut self, world: &World) -> Self {
+        self.shots.sort_by_cached_key(Value::to_string);
+        self.areas.sort_by_cached_key(Value::to_string);
+        let observed = world
+            .get_resource::<Observed>()
+            .into_iter()
+            .flat_map(|it| &it.0);
+        self.replicated = observed
+            .map(|(name, read)| (name.clone(), read(world)))
+            .collect();
+        self
+    }
+}
+
+fn body(world: &World, entity: Entity) -> Option<&Body> {
+    world.get(avatar_of(world, entity)?)
+}
+
+fn is_relevant(server: &World, entity: Entity, interest: &Interest) -> bool {
+    server.get::<AlwaysRelevant>(entity).is_some()
+        || body(server, entity).is_none_or(|body| interest.reaches(body.position))
+}
+
+/// The server rounds a position as it would to send it. A client's must be that already.
+fn place(world: &World, entity: Entity) -> Option<Place> {
+    let (body, precision) = (
+        body(world, entity)?,
+        world.resource::<NetSettings>().position_precision,
+    );
+    let rounded = |pose: Pose| Vec3::from_array(pose.position(precision).into());
+    Some(Place {
+        position: match world.contains_resource::<Server>() {
+            true => rounded(pose_of(body, precision)),
+            false => body.position,
+        },
+        radius: body.radius,
+    })
+}
+
+type Read = fn(&World) -> BTreeMap<String, Value>;
+
+#[derive(Resource, Default)]
+struct Observed(Vec<(String, Read)>);
+
+/// Adds a game's own components to each [`Observation`].
+pub trait ObserveAppExt {
+    /// Adds a component that replicon sends to every client, and that holds no entities.
+    fn observe_replicated<C: Component + Serialize>(&mut self) -> &mut Self;
+}
+
+impl ObserveAppExt for App {
+    fn observe_replicated<C: Component + Serialize>(&mut self) -> &mut Self {
+        self.world_mut().register_component::<C>();
+        let mut observed = self.world_mut().get_resource_or_init::<Observed>();
+        observed
+            .0
+            .push((ShortName::of::<C>().to_string(), read::<C>));
+        self
+    }
+}
+
+/// Each replicated `C`, by the server's name for its entity.
+fn read<C: Component + Serialize>(world: &World) -> BTreeMap<String, Value> {
+    let Some(mut components) = world.try_query::<(Entity, &C)>() else {
+        return BTreeMap::new();
+    };
+    let to_server = world.resource::<ServerEntityMap>().to_server();
+    let named = components.iter(world).filter_map(|(entity, component)| {
+        let on_server = world.get::<Replicated>(entity).map(|_| entity);
+        let on_server = to_server.get(&entity).copied().or(on_server)?;
+        Some((on_server.to_string(), fields(component)))
+    });
+    named.collect()
+}

@@ -1,0 +1,17 @@
+//! A small game, played alone and over links of every quality.
+
+#![cfg(feature = "net")]
+
+mod cues;
+mod game;
+mod login;
+mod misbehaviour;
+mod movement;
+mod prediction;
+mod replication;
+mod rollback;
+mod rpc;
+mod standalone;
+mod storm;
+mod targeting;
+mod udp;
