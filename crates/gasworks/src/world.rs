@@ -21,7 +21,7 @@ pub struct World {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Store {
     /// By index. An actor's id is kept beside it, since a stand-in takes its place while it changes.
-    actors: Vec<Option<(ActorId, AbilitySystem)>>,
+    actors: Vec<Slot>,
     space: SimpleSpace,
     projectiles: Vec<Projectile>,
     zones: Vec<Zone>,
@@ -39,11 +39,7 @@ pub struct WorldState {
 impl Host for Store {
     #[inline]
     fn actor(&self, id: ActorId) -> Option<&AbilitySystem> {
-        self.actors
-            .get(id.index())?
-            .as_ref()
-            .filter(|(held, _)| *held == id)
-            .map(|(_, actor)| actor)
+        holding(self.actors.get(id.index())?, id)
     }
 
     #[inline]
@@ -60,11 +56,80 @@ impl Host for Store {
     }
 
     fn spawn(&mut self, spawned: Spawned) {
-        match spawned {
-            Spawned::Projectile(projectile) => self.projectiles.push(projectile),
-            Spawned::Zone(zone) => self.zones.push(zone),
-            Spawned::Actor(summon) => self.summons.push(summon),
-        }
+        keep(
+            spawned,
+            (&mut self.projectiles, &mut self.zones, &mut self.summons),
+        );
+    }
+
+    #[inline]
+    fn split(&mut self, id: ActorId) -> Option<(&mut AbilitySystem, Others<'_>)> {
+        let (before, rest) = self.actors.split_at_mut_checked(id.index())?;
+        let (slot, after) = rest.split_first_mut()?;
+        let (_, actor) = slot.as_mut().filter(|(held, _)| *held == id)?;
+        let lists = (&mut self.projectiles, &mut self.zones, &mut self.summons);
+        Some((
+            actor,
+            Others {
+                before,
+                after,
+                space: &self.space,
+                lists,
+            },
+        ))
+    }
+}
+
+type Slot = Option<(ActorId, AbilitySystem)>;
+type Lists<'a> = (
+    &'a mut Vec<Projectile>,
+    &'a mut Vec<Zone>,
+    &'a mut Vec<Summon>,
+);
+
+#[inline]
+fn holding(slot: &Slot, id: ActorId) -> Option<&AbilitySystem> {
+    slot.as_ref()
+        .filter(|(held, _)| *held == id)
+        .map(|(_, actor)| actor)
+}
+
+fn keep(spawned: Spawned, (projectiles, zones, summons): Lists) {
+    match spawned {
+        Spawned::Projectile(projectile) => projectiles.push(projectile),
+        Spawned::Zone(zone) => zones.push(zone),
+        Spawned::Actor(summon) => summons.push(summon),
+    }
+}
+
+/// A world without the actor that is being changed.
+pub struct Others<'a> {
+    before: &'a [Slot],
+    after: &'a [Slot],
+    space: &'a SimpleSpace,
+    lists: Lists<'a>,
+}
+
+impl Host for Others<'_> {
+    fn actor(&self, id: ActorId) -> Option<&AbilitySystem> {
+        let later = || {
+            self.after
+                .get(id.index().checked_sub(self.before.len() + 1)?)
+        };
+        holding(self.before.get(id.index()).or_else(later)?, id)
+    }
+
+    /// An operation changes only its own actor.
+    fn actor_mut(&mut self, _: ActorId) -> Option<&mut AbilitySystem> {
+        None
+    }
+
+    fn space(&self) -> &dyn Space {
+        self.space
+    }
+
+    fn spawn(&mut self, spawned: Spawned) {
+        keep(spawned, (self.lists.0, self.lists.1, self.lists.2));
     }
 }
 
@@ -72,6 +137,11 @@ impl Store {
     fn insert(&mut self, actor: AbilitySystem) {
         let index = actor.id.index();
         if self.actors.len() <= index {
+            // Doubling could leave half of a crowd's table empty.
+            if self.actors.capacity() <= index {
+                self.actors
+                    .reserve_exact(index + 1 + index / 8 - self.actors.len());
+            }
             self.actors.resize(index + 1, None);
         }
         self.actors[index] = Some((actor.id, actor));

@@ -7,6 +7,7 @@ mod motion;
 mod validate;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 pub use motion::Motion;
 pub(crate) use validate::Validate;
@@ -38,8 +39,8 @@ pub struct AbilitySystem {
     /// When the game last gave a command, and how many it gave then. They have no other cause.
     pub(crate) commanded_at: Time,
     pub(crate) commands: u32,
-    /// Sorted by id.
-    pub(crate) attributes: Vec<AttributeState>,
+    /// Sorted by id. A few lie in the actor itself, which saves a crowd a cache miss for each change.
+    pub(crate) attributes: SmallVec<[AttributeState; 8]>,
     pub(crate) tags: TagCounts,
     /// Oldest first.
     pub(crate) effects: Vec<ActiveEffect>,
@@ -90,7 +91,7 @@ impl AbilitySystem {
             seed,
             commanded_at: Time::ZERO,
             commands: 0,
-            attributes: Vec::new(),
+            attributes: SmallVec::new(),
             tags: TagCounts::default(),
             effects: Vec::new(),
             kit: None,
@@ -237,13 +238,18 @@ impl AbilitySystem {
     pub(crate) fn slot(&self, attribute: AttributeId) -> Option<usize> {
         match self.attributes.get(attribute.index()) {
             Some(state) if state.id == attribute => Some(attribute.index()),
-            _ => self
-                .attributes
-                .binary_search_by_key(&attribute, |state| state.id)
-                .ok(),
+            _ => self.search_slot(attribute),
         }
     }
 
+    #[inline(never)]
+    fn search_slot(&self, attribute: AttributeId) -> Option<usize> {
+        (self.attributes)
+            .binary_search_by_key(&attribute, |state| state.id)
+            .ok()
+    }
+
+    #[inline]
     pub(crate) fn effect_index(&self, handle: EffectHandle) -> Option<usize> {
         self.effects
             .iter()

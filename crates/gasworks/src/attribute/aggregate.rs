@@ -119,6 +119,24 @@ impl Aggregate {
         }
     }
 
+    /// Rule M8.
+    #[inline(never)]
+    fn with_most_negative_only(held: impl Iterator<Item = (ModifierOp, f32)>) -> Self {
+        let mut total = Self::NOTHING;
+        let mut worst = [None; ModifierOp::ALL.len()];
+        for (op, magnitude) in held {
+            if op.harm(magnitude) <= 0.0 {
+                total.include(op, magnitude);
+            } else if worst[op as usize].is_none_or(|other| op.harm(magnitude) > op.harm(other)) {
+                worst[op as usize] = Some(magnitude);
+            }
+        }
+        for (op, worst) in ModifierOp::ALL.into_iter().zip(worst) {
+            worst.into_iter().for_each(|worst| total.include(op, worst));
+        }
+        total
+    }
+
     #[inline]
     pub fn over(&self, base: f32) -> f32 {
         self.replacement.unwrap_or_else(|| {
@@ -147,29 +165,21 @@ impl AbilitySystem {
         if !def.links.modified {
             return base;
         }
-        let mut total = Aggregate::NOTHING;
-        let mut worst = [None; ModifierOp::ALL.len()];
-        for active in self
+        let effects = self
             .effects
             .iter()
-            .filter(|active| !active.inhibited && counts(active))
-        {
-            for (op, magnitude) in active.held_on(content, attribute) {
-                if !def.most_negative_only || op.harm(magnitude) <= 0.0 {
-                    total.include(op, magnitude);
-                } else if worst[op as usize].is_none_or(|other| op.harm(magnitude) > op.harm(other))
-                {
-                    worst[op as usize] = Some(magnitude);
-                }
-            }
-        }
+            .filter(|active| !active.inhibited && counts(active));
         if def.most_negative_only {
-            ModifierOp::ALL
-                .into_iter()
-                .zip(worst)
-                .for_each(|(op, worst)| {
-                    worst.into_iter().for_each(|worst| total.include(op, worst))
-                });
+            return Aggregate::with_most_negative_only(
+                effects.flat_map(|active| active.held_on(content, attribute)),
+            )
+            .over(base);
+        }
+        let mut total = Aggregate::NOTHING;
+        for active in effects {
+            active
+                .held_on(content, attribute)
+                .for_each(|(op, magnitude)| total.include(op, magnitude));
         }
         total.over(base)
     }

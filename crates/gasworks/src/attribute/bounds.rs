@@ -6,7 +6,7 @@ use crate::formula::{Formula, Scope, greatest, least};
 use crate::runtime::Operation;
 use crate::{AbilitySystem, AttributeId, Context};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounds {
     pub min: f32,
     pub max: f32,
@@ -23,6 +23,13 @@ impl Bounds {
 impl AbilitySystem {
     #[inline]
     pub(crate) fn bounds(&self, content: &Definitions, def: &AttributeDef) -> Bounds {
+        def.links
+            .fixed_bounds
+            .unwrap_or_else(|| self.moving_bounds(content, def))
+    }
+
+    #[inline(never)]
+    fn moving_bounds(&self, content: &Definitions, def: &AttributeDef) -> Bounds {
         let bound = |formula: &Option<Formula>, open| {
             formula
                 .as_ref()
@@ -37,13 +44,41 @@ impl AbilitySystem {
     /// A formula that reads this actor and nothing else.
     #[inline]
     pub(crate) fn evaluate(&self, content: &Definitions, formula: &Formula) -> f32 {
-        formula.as_constant().unwrap_or_else(|| {
-            Context::alone(content, self, &Scope::of_actor(self)).evaluate(formula)
-        })
+        match &formula.linear {
+            Some(linear) => linear.on(self),
+            None => formula
+                .as_constant()
+                .unwrap_or_else(|| self.walk(content, formula)),
+        }
+    }
+
+    #[inline(never)]
+    fn walk(&self, content: &Definitions, formula: &Formula) -> f32 {
+        Context::alone(content, self, &Scope::of_actor(self)).evaluate(formula)
     }
 }
 
 impl AttributeState {
+    /// With a new base, bounded.
+    #[inline]
+    pub(super) fn with_base(
+        self,
+        def: &AttributeDef,
+        bounds: Bounds,
+        base: f32,
+    ) -> Result<Self, NotFinite> {
+        let base = bounds.clamp(base);
+        if !base.is_finite() || (def.keep_ratio && !bounds.max.is_finite()) {
+            return Err(NotFinite(self.id));
+        }
+        let scale = if def.keep_ratio { bounds.max } else { 0.0 };
+        Ok(Self {
+            base,
+            scale,
+            ..self
+        })
+    }
+
     /// The base, as the same share of the maximum that it was of the last one.
     #[inline]
     pub(super) fn rescaled(&self, def: &AttributeDef, bounds: Bounds) -> f32 {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use aggregate::Aggregate;
 pub use aggregate::ModifierOp;
+pub(crate) use bounds::Bounds;
 pub use explain::{Contribution, Explanation, Standing};
 pub(crate) use update::{Initialising, NotFinite};
 
@@ -58,6 +59,8 @@ pub(crate) struct Links {
     /// Some lasting effect holds a modifier on it, and one of those is live.
     pub modified: bool,
     pub modified_live: bool,
+    /// Its bounds, unless a formula moves them.
+    pub fixed_bounds: Option<Bounds>,
 }
 
 impl AttributeDef {

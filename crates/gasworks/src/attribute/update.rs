@@ -25,7 +25,7 @@ pub(crate) enum Initialising {
 
 impl Operation<'_> {
     /// Steps 2 to 5 of rule A4. `change` gives the new base from the old.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_base(
         &mut self,
         slot: usize,
@@ -49,6 +49,7 @@ impl Operation<'_> {
     }
 
     /// Sets a base for the game, or refuses and changes nothing.
+    #[inline]
     pub(crate) fn set_base(&mut self, attribute: AttributeId, value: f32) -> Result<(), Error> {
         let slot = self
             .actor
@@ -78,15 +79,25 @@ impl Operation<'_> {
         let entry = (self.content.attributes[attribute].links.rank, attribute);
         let stale = &mut self.work.stale;
         // Falling rank, so that the next to update is last.
-        let index = stale.partition_point(|&other| other > entry);
-        if stale.get(index) != Some(&entry) {
-            stale.insert(index, entry);
+        if stale.last().is_none_or(|&last| last > entry) {
+            stale.push(entry);
+        } else {
+            insert_falling(stale, entry);
         }
     }
 
     /// Recomputes what was marked, in dependency order.
     #[inline]
     pub(crate) fn flush(&mut self) -> Result<(), NotFinite> {
+        if self.work.stale.is_empty() {
+            Ok(())
+        } else {
+            self.recompute_stale()
+        }
+    }
+
+    #[inline(never)]
+    fn recompute_stale(&mut self) -> Result<(), NotFinite> {
         let (mut result, mut updates) = (Ok(()), 0);
         while let Some((_, attribute)) = self.work.stale.pop() {
             result = result.and(self.recompute(attribute));
@@ -100,15 +111,22 @@ impl Operation<'_> {
     }
 
     /// Flushes after a change that cannot be refused, such as an expiry.
+    #[inline]
     pub(crate) fn flush_or_report(&mut self) {
         let result = self.flush();
         self.report(result);
     }
 
+    #[inline]
     pub(crate) fn report(&mut self, result: Result<(), NotFinite>) {
         if let Err(NotFinite(attribute)) = result {
-            self.fault(self.content.not_finite(attribute));
+            self.report_not_finite(attribute);
         }
+    }
+
+    #[cold]
+    fn report_not_finite(&mut self, attribute: AttributeId) {
+        self.fault(self.content.not_finite(attribute));
     }
 
     /// Marks whatever reads the actor's tags or level.
@@ -130,10 +148,20 @@ impl Operation<'_> {
     }
 
     /// Marks whatever reads an attribute.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn mark_readers(&mut self, attribute: AttributeId) {
         let links = &self.content.attributes[attribute].links;
-        links.derived.iter().for_each(|&derived| self.mark(derived));
+        for &derived in &links.derived {
+            self.mark(derived);
+        }
+        if links.captured_live || !links.bounded.is_empty() {
+            self.mark_bounds_and_modifiers(attribute);
+        }
+    }
+
+    #[inline(never)]
+    fn mark_bounds_and_modifiers(&mut self, attribute: AttributeId) {
+        let links = &self.content.attributes[attribute].links;
         links
             .bounded
             .iter()
@@ -150,25 +178,25 @@ impl Operation<'_> {
         }
     }
 
+    #[inline]
     fn recompute(&mut self, attribute: AttributeId) -> Result<(), NotFinite> {
         let Some(slot) = self.actor.slot(attribute) else {
             return Ok(());
         };
         let def = &self.content.attributes[attribute];
         let bounds = self.actor.bounds(self.content, def);
-        match &def.formula {
-            Some(formula) => self.store(
-                slot,
-                def,
-                bounds,
-                self.actor.evaluate(self.content, formula),
-            ),
-            None => self.store_current(slot, def, bounds, self.actor.attributes[slot]),
-        }
+        let old = self.actor.attributes[slot];
+        let new = match &def.formula {
+            Some(formula) => {
+                old.with_base(def, bounds, self.actor.evaluate(self.content, formula))?
+            }
+            None => old,
+        };
+        self.store_current(slot, def, bounds, new)
     }
 
     /// Bounds and stores a new base.
-    #[inline]
+    #[inline(never)]
     pub(super) fn store(
         &mut self,
         slot: usize,
@@ -176,57 +204,73 @@ impl Operation<'_> {
         bounds: Bounds,
         base: f32,
     ) -> Result<(), NotFinite> {
-        let old = self.actor.attributes[slot];
-        let (base, scale) = (
-            bounds.clamp(base),
-            if def.keep_ratio { bounds.max } else { 0.0 },
-        );
-        if !(base.is_finite() && scale.is_finite()) {
-            return Err(NotFinite(old.id));
-        }
-        self.actor.attributes[slot] = AttributeState { base, scale, ..old };
-        self.store_current(slot, def, bounds, old)
-            .inspect_err(|_| self.actor.attributes[slot] = old)
+        let new = self.actor.attributes[slot].with_base(def, bounds, base)?;
+        self.store_current(slot, def, bounds, new)
     }
 
-    /// Steps 4 and 5 of rule A4.
+    /// Steps 3 to 5 of rule A4. `new` has the base to store.
+    #[inline(always)]
     fn store_current(
         &mut self,
         slot: usize,
         def: &AttributeDef,
         bounds: Bounds,
-        old: AttributeState,
+        mut new: AttributeState,
     ) -> Result<(), NotFinite> {
-        if def.links.modified_live {
-            self.refresh_live_modifiers(old.id)?;
-        }
-        let base = self.actor.attributes[slot].base;
-        let mut current = self.actor.aggregate(self.content, old.id, base, |_| true);
-        if let Some(hooks) = self.hooks(old.id, def) {
-            current = self.pre_change(
-                old.id,
-                hooks,
-                &hooks.pre_change,
-                current,
-                crate::AttributeHooks::pre_change,
-            );
-        }
-        let current = bounds.clamp(current);
-        if !current.is_finite() {
+        let old = self.actor.attributes[slot];
+        new.current = bounds.clamp(if def.links.modified_live || def.hooks.is_some() {
+            self.aggregate_with_formulas(slot, def, new)?
+        } else {
+            self.actor
+                .aggregate(self.content, old.id, new.base, |_| true)
+        });
+        if !new.current.is_finite() {
             return Err(NotFinite(old.id));
         }
-        self.actor.attributes[slot].current = current;
+        self.actor.attributes[slot] = new;
         self.work.overwritten.push(old);
-        if current != old.current || base != old.base {
+        if new.current != old.current || new.base != old.base {
             self.mark_readers(old.id);
         }
-        if current != old.current && !self.is_initialising(old.id) {
-            self.announce(old.id, def, old.current, current);
+        if new.current != old.current && !self.is_initialising(old.id) {
+            self.announce(old.id, def, old.current, new.current);
         }
         Ok(())
     }
 
-    #[inline]
+    /// Step 4 where live modifiers or a hook take part. They see the new base, which is not yet kept.
+    #[inline(never)]
+    fn aggregate_with_formulas(
+        &mut self,
+        slot: usize,
+        def: &AttributeDef,
+        new: AttributeState,
+    ) -> Result<f32, NotFinite> {
+        let old = std::mem::replace(&mut self.actor.attributes[slot], new);
+        let refreshed = if def.links.modified_live {
+            self.refresh_live_modifiers(new.id)
+        } else {
+            Ok(())
+        };
+        let current = refreshed.map(|()| {
+            let current = self
+                .actor
+                .aggregate(self.content, new.id, new.base, |_| true);
+            self.hooks(new.id, def).map_or(current, |hooks| {
+                self.pre_change(
+                    new.id,
+                    hooks,
+                    &hooks.pre_change,
+                    current,
+                    crate::AttributeHooks::pre_change,
+                )
+            })
+        });
+        self.actor.attributes[slot] = old;
+        current
+    }
+
+    #[inline(always)]
     fn announce(&mut self, attribute: AttributeId, def: &AttributeDef, old: f32, new: f32) {
         let origin = self.work.origin;
         self.emit(EventKind::AttributeChanged {
@@ -258,6 +302,7 @@ impl Operation<'_> {
             .filter(|_| def.formula.is_some() || !self.is_initialising(attribute))
     }
 
+    #[inline(never)]
     fn pre_change(
         &self,
         attribute: AttributeId,
@@ -277,5 +322,13 @@ impl Operation<'_> {
         self.content
             .native_hooks(hooks)
             .map_or(value, |hooks| native(hooks, &context, attribute, value))
+    }
+}
+
+#[inline(never)]
+fn insert_falling<T: Copy + Ord>(list: &mut Vec<T>, item: T) {
+    let index = list.partition_point(|&other| other > item);
+    if list.get(index) != Some(&item) {
+        list.insert(index, item);
     }
 }

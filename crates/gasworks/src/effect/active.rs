@@ -79,21 +79,14 @@ impl ActiveEffect {
         content: &Definitions,
         attribute: AttributeId,
     ) -> impl Iterator<Item = (ModifierOp, f32)> {
-        let modifiers = content.effects[self.effect()]
-            .held_modifiers()
+        let held = content.effects[self.effect()]
+            .shortcuts
+            .held
             .iter()
             .enumerate();
-        modifiers
-            .filter(move |&(position, modifier)| {
-                modifier.attribute == attribute && self.is_enabled(position)
-            })
-            .filter_map(|(position, modifier)| {
-                Some((
-                    modifier.op,
-                    modifier
-                        .op
-                        .stacked(*self.magnitudes.get(position)?, self.stacks),
-                ))
+        held.filter(move |&(position, held)| held.0 == attribute && self.is_enabled(position))
+            .filter_map(|(position, &(_, op))| {
+                Some((op, op.stacked(*self.magnitudes.get(position)?, self.stacks)))
             })
     }
 

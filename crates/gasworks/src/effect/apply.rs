@@ -15,8 +15,24 @@ use crate::{
 /// An actor can hold this many effects.
 pub(crate) const MAX_EFFECTS: usize = 1024;
 
+/// What is evaluated as a lasting effect is applied. A span is zero where there is no timer.
+#[derive(Clone, Debug)]
+pub(crate) struct Prepared {
+    pub duration: Span,
+    pub period: Span,
+    pub disabled: u64,
+    pub magnitudes: SmallVec<[f32; 4]>,
+}
+
 impl Operation<'_> {
-    pub(crate) fn apply(&mut self, spec: Spec) -> Result<EffectHandle, EffectRefusal> {
+    #[inline]
+    pub(crate) fn apply(&mut self, mut spec: Spec) -> Result<EffectHandle, EffectRefusal> {
+        self.apply_in_place(&mut spec)
+    }
+
+    /// A spec that has just been written is slow to copy.
+    #[inline(never)]
+    fn apply_in_place(&mut self, spec: &mut Spec) -> Result<EffectHandle, EffectRefusal> {
         let (effect, source) = (spec.effect, spec.source);
         let result = self
             .linked(spec.origin(), |op| op.try_apply(spec))
@@ -44,42 +60,49 @@ impl Operation<'_> {
         }
     }
 
-    #[inline]
-    fn try_apply(&mut self, mut spec: Spec) -> Result<EffectHandle, EffectRefusal> {
-        let (content, def) = (self.content, &self.content.effects[spec.effect]);
-        self.capture_on_arrival(&mut spec);
-        self.admit(def, &spec)?;
-        let handle = if def.is_instant() {
-            self.apply_instant(def, &spec)?
-        } else {
-            self.apply_lasting(def, &spec)?
-        };
-        if !def.removes.is_empty() {
-            self.remove_where(None, |other| {
-                other.handle() != handle
-                    && def
-                        .removes
-                        .iter()
-                        .any(|filter| filter.matches(content, &other.spec))
-            });
+    #[inline(always)]
+    fn try_apply(&mut self, spec: &mut Spec) -> Result<EffectHandle, EffectRefusal> {
+        let def = &self.content.effects[spec.effect];
+        self.capture_on_arrival(spec);
+        if !def.shortcuts.always_admitted {
+            self.admit(def, spec)?;
         }
-        if !def.additional.is_empty() {
-            let earned = def.additional.iter().filter(|additional| {
-                additional
-                    .source
-                    .passes(&content.tags, &spec.details().source_tags)
-            });
-            self.apply_followers(
-                &spec,
-                earned.map(|additional| additional.effect),
-                spec.cause,
-                Via::Additional,
-            );
+        let handle = if def.is_instant() {
+            self.apply_instant(def, spec)?
+        } else {
+            self.apply_lasting(def, spec)?
+        };
+        if !(def.removes.is_empty() && def.additional.is_empty()) {
+            self.remove_and_add_others(def, spec, handle);
         }
         Ok(handle)
     }
 
-    #[inline]
+    /// Rules E5 and E8.
+    #[inline(never)]
+    fn remove_and_add_others(&mut self, def: &EffectDef, spec: &Spec, handle: EffectHandle) {
+        let content = self.content;
+        self.remove_where(None, |other| {
+            other.handle() != handle
+                && def
+                    .removes
+                    .iter()
+                    .any(|filter| filter.matches(content, &other.spec))
+        });
+        let earned = def.additional.iter().filter(|additional| {
+            additional
+                .source
+                .passes(&content.tags, &spec.details().source_tags)
+        });
+        self.apply_followers(
+            spec,
+            earned.map(|additional| additional.effect),
+            spec.cause,
+            Via::Additional,
+        );
+    }
+
+    #[inline(never)]
     fn admit(&mut self, def: &EffectDef, spec: &Spec) -> Result<(), EffectRefusal> {
         let (tree, scope) = (&self.content.tags, Scope::of_spec(spec, 1));
         if let Some(ward) = self.immunity_to(spec) {
@@ -132,84 +155,111 @@ impl Operation<'_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply_instant(
         &mut self,
         def: &EffectDef,
         spec: &Spec,
     ) -> Result<EffectHandle, EffectRefusal> {
         let handle = EffectHandle(spec.cause);
-        let disabled = self.disabled_modifiers(def, spec);
+        let disabled = match def.shortcuts.changes {
+            Some(_) => 0,
+            None => self.disabled_modifiers(def, spec),
+        };
         let result = self.execute(spec, 1, disabled, |op| op.announce_applied(spec, handle, 1));
         self.refuse_if(result).map(|()| handle)
     }
 
-    #[inline]
+    #[inline(never)]
     fn apply_lasting(
         &mut self,
         def: &EffectDef,
         spec: &Spec,
     ) -> Result<EffectHandle, EffectRefusal> {
-        let fresh = self.prepare(def, spec)?;
+        let evaluated;
+        let prepared = match &def.shortcuts.prepared {
+            Some(prepared) => prepared,
+            None => {
+                evaluated = self.prepare(def, spec)?;
+                &evaluated
+            }
+        };
         match def
             .stacking
             .as_ref()
             .filter(|_| self.find_stack(spec.effect, spec.source).is_some())
         {
-            Some(stacking) => self.restack(def, stacking, fresh),
-            None => self.add(def, fresh),
+            Some(stacking) => self.restack(def, stacking, self.fresh(def, spec, prepared)),
+            None => self.add(def, self.fresh(def, spec, prepared)),
         }
     }
 
-    /// Works out everything that is evaluated at application.
-    #[inline]
-    fn prepare(&mut self, def: &EffectDef, spec: &Spec) -> Result<ActiveEffect, EffectRefusal> {
-        let scope = Scope::of_spec(spec, 1);
-        let mut timer = |formula: Option<&Formula>| match formula
-            .map(|formula| self.evaluate(formula, &scope))
-        {
-            None => Ok((Span::ZERO, Time::NEVER)),
-            Some(seconds) if !seconds.is_finite() => Err(EffectRefusal::NotFinite),
-            Some(seconds) => Span::timer(seconds)
-                .map(|span| (span, self.now + span))
-                .ok_or(EffectRefusal::NoTime),
+    /// One stack of an effect, starting now.
+    #[inline(always)]
+    fn fresh(&self, def: &EffectDef, spec: &Spec, prepared: &Prepared) -> ActiveEffect {
+        let after = |span| {
+            if span == Span::ZERO {
+                Time::NEVER
+            } else {
+                self.now + span
+            }
         };
-        let (duration, ends_at) = timer(if let Duration::Timed(formula) = &def.duration {
-            Some(formula)
-        } else {
-            None
-        })?;
-        let (period, next_tick) = timer(def.period.as_ref().map(|period| &period.length))?;
-        let disabled = self.disabled_modifiers(def, spec);
-        let mut active = ActiveEffect {
-            spec: spec.clone(),
-            ends_at,
-            next_tick,
-            duration,
-            period,
-            ticks: 0,
-            stacks: 1,
+        ActiveEffect {
             inhibited: def
                 .ongoing
                 .as_ref()
                 .is_some_and(|ongoing| !ongoing.passes(&self.content.tags, &self.actor.tags)),
-            disabled,
-            magnitudes: SmallVec::new(),
-        };
-        self.evaluate_magnitudes(def, &mut active).map(|()| active)
+            magnitudes: match *prepared.magnitudes {
+                [only] => SmallVec::from_buf_and_len([only, 0.0, 0.0, 0.0], 1),
+                _ => SmallVec::from_slice(&prepared.magnitudes),
+            },
+            spec: spec.clone(),
+            ends_at: after(prepared.duration),
+            next_tick: after(prepared.period),
+            duration: prepared.duration,
+            period: prepared.period,
+            ticks: 0,
+            stacks: 1,
+            disabled: prepared.disabled,
+        }
     }
 
-    #[inline]
-    pub(super) fn evaluate_magnitudes(
+    #[inline(never)]
+    fn prepare(&mut self, def: &EffectDef, spec: &Spec) -> Result<Prepared, EffectRefusal> {
+        let scope = Scope::of_spec(spec, 1);
+        let duration = match &def.duration {
+            Duration::Timed(formula) => self.timer(formula, &scope)?,
+            Duration::Instant | Duration::Infinite => Span::ZERO,
+        };
+        let period = (def.period.as_ref())
+            .map_or(Ok(Span::ZERO), |period| self.timer(&period.length, &scope))?;
+        let disabled = self.disabled_modifiers(def, spec);
+        let magnitudes = self.evaluate_magnitudes(def, &scope, disabled)?;
+        Ok(Prepared {
+            duration,
+            period,
+            disabled,
+            magnitudes,
+        })
+    }
+
+    fn timer(&mut self, formula: &Formula, scope: &Scope) -> Result<Span, EffectRefusal> {
+        match self.evaluate(formula, scope) {
+            seconds if !seconds.is_finite() => Err(EffectRefusal::NotFinite),
+            seconds => Span::timer(seconds).ok_or(EffectRefusal::NoTime),
+        }
+    }
+
+    fn evaluate_magnitudes(
         &mut self,
         def: &EffectDef,
-        active: &mut ActiveEffect,
-    ) -> Result<(), EffectRefusal> {
-        let scope = Scope::of_spec(&active.spec, active.stacks);
+        scope: &Scope,
+        disabled: u64,
+    ) -> Result<SmallVec<[f32; 4]>, EffectRefusal> {
         let mut magnitudes = SmallVec::new();
         for (position, modifier) in def.held_modifiers().iter().enumerate() {
-            let magnitude = if active.is_enabled(position) {
-                self.evaluate(&modifier.magnitude, &scope)
+            let magnitude = if disabled & (1 << position) == 0 {
+                self.evaluate(&modifier.magnitude, scope)
             } else {
                 0.0
             };
@@ -221,10 +271,9 @@ impl Operation<'_> {
             magnitudes.push(magnitude);
         }
         for formula in def.cues.iter().flat_map(|cue| &cue.magnitude) {
-            magnitudes.push(self.evaluate_finite(formula, &scope).unwrap_or(0.0));
+            magnitudes.push(self.evaluate_finite(formula, scope).unwrap_or(0.0));
         }
-        active.magnitudes = magnitudes;
-        Ok(())
+        Ok(magnitudes)
     }
 
     /// Rule M7.
@@ -233,6 +282,7 @@ impl Operation<'_> {
         def.disabled_modifiers(self.content, spec, self.actor)
     }
 
+    #[inline(always)]
     pub(super) fn add(
         &mut self,
         def: &EffectDef,
@@ -268,10 +318,10 @@ impl Operation<'_> {
     }
 
     /// Lets the new or restacked effect at `index` count. On a refusal, every value is as before.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_hold(&mut self, def: &EffectDef, index: usize) -> Result<(), EffectRefusal> {
         let active = &self.actor.effects[index];
-        if self.feeds_on_itself(active) {
+        if def.shortcuts.prepared.is_none() && self.feeds_on_itself(active) {
             return Err(EffectRefusal::Cycle);
         }
         let (spec, handle, stacks) = (active.spec.clone(), active.handle(), active.stacks);
@@ -286,14 +336,14 @@ impl Operation<'_> {
         self.refuse_if(result)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn mark_held(&mut self, def: &EffectDef) {
-        def.held_modifiers()
-            .iter()
-            .for_each(|modifier| self.mark(modifier.attribute));
+        for &(attribute, _) in &def.shortcuts.held {
+            self.mark(attribute);
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn announce_applied(&mut self, spec: &Spec, handle: EffectHandle, stacks: u16) {
         self.emit(EventKind::EffectApplied {
             effect: spec.effect,

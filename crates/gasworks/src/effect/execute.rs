@@ -25,8 +25,35 @@ pub(crate) struct Change {
 impl Operation<'_> {
     /// Executes an effect's modifiers, then its executions. Either all of it happens, `announce`
     /// included, or none does.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn execute(
+        &mut self,
+        spec: &Spec,
+        stacks: u16,
+        disabled: u64,
+        announce: impl FnOnce(&mut Self),
+    ) -> Result<(), NotFinite> {
+        let def = &self.content.effects[spec.effect];
+        let Some(changes) = def.shortcuts.changes.as_deref().filter(|_| stacks == 1) else {
+            return self.evaluate_and_execute(spec, stacks, disabled, announce);
+        };
+        self.atomically(|op| {
+            announce(op);
+            for change in changes {
+                if let Some(slot) = op.actor.slot(change.attribute) {
+                    op.write_base(slot, |base| change.op.executed(base, change.magnitude))?;
+                }
+            }
+            Ok(())
+        })?;
+        if !def.cues.is_empty() {
+            self.play_executed_cues(&Scope::of_spec(spec, stacks), spec, &Report::default());
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn evaluate_and_execute(
         &mut self,
         spec: &Spec,
         stacks: u16,
@@ -221,12 +248,14 @@ impl Operation<'_> {
         if let Some(amount) = report.amount.or((!report.tags.is_empty()).then_some(0.0)) {
             self.publish_outcome(spec, amount, report);
         }
-        self.apply_followers(
-            spec,
-            report.effects.iter().copied(),
-            spec.cause,
-            Via::Conditional,
-        );
+        if !report.effects.is_empty() {
+            self.apply_followers(
+                spec,
+                report.effects.iter().copied(),
+                spec.cause,
+                Via::Conditional,
+            );
+        }
     }
 
     fn publish_outcome(&mut self, spec: &Spec, amount: f32, report: &Report) {

@@ -23,6 +23,7 @@ impl Operation<'_> {
         tags.for_each(|tag| self.count_tag(tag, hold, by));
     }
 
+    #[inline(never)]
     fn count_tag(&mut self, changed: Tag, hold: Hold, by: i16) {
         if !self.actor.tags.change(changed, hold, by) {
             return;
@@ -44,11 +45,17 @@ impl Operation<'_> {
     /// Rule Z2: lets formulas and effects react to changed tags, oldest effect first.
     #[inline]
     pub(crate) fn settle_tags(&mut self) {
-        if std::mem::take(&mut self.work.tags_changed) {
-            self.mark_status_readers();
-            self.flush_or_report();
-            self.review_effects();
+        if self.work.tags_changed {
+            self.react_to_tags();
         }
+    }
+
+    #[inline(never)]
+    fn react_to_tags(&mut self) {
+        self.work.tags_changed = false;
+        self.mark_status_readers();
+        self.flush_or_report();
+        self.review_effects();
     }
 
     /// An effect that waits its turn in an outer review is left to it. So many effects that answer

@@ -11,7 +11,7 @@ mod spec;
 mod stacking;
 
 pub use active::{ActiveEffect, EffectHandle};
-pub(crate) use apply::MAX_EFFECTS;
+pub(crate) use apply::{MAX_EFFECTS, Prepared};
 pub(crate) use execute::Change;
 pub(crate) use execution::{Conditional, ExecutionDef, OutcomeDef, Output, Report, ScopedModifier};
 pub(crate) use spec::Details;
@@ -56,6 +56,20 @@ pub(crate) struct EffectDef {
     pub captures: Vec<Capture>,
     /// It lasts, and reads its source live.
     pub follows_source: bool,
+    pub shortcuts: Shortcuts,
+}
+
+/// What is the same in every application of an effect, worked out once all content is read.
+#[derive(Debug, Default)]
+pub(crate) struct Shortcuts {
+    /// What each held modifier acts on, and how.
+    pub held: Box<[(AttributeId, ModifierOp)]>,
+    /// No immunity, requirement, check or chance can refuse it.
+    pub always_admitted: bool,
+    /// Its timers and magnitudes, if they are all numbers.
+    pub prepared: Option<Prepared>,
+    /// What executing one stack does, if that is only to change bases by numbers, with no hook.
+    pub changes: Option<Box<[Change]>>,
 }
 
 #[derive(Debug, Default)]

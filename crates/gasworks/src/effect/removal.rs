@@ -9,6 +9,7 @@ use crate::{ActiveEffect, EffectHandle, EventKind, Spec};
 
 impl Operation<'_> {
     /// Removes some stacks, or all. Tells whether the effect was there.
+    #[inline]
     pub(crate) fn remove(&mut self, handle: EffectHandle, stacks: Option<u16>) -> bool {
         self.actor
             .effect_index(handle)
@@ -94,11 +95,9 @@ impl Operation<'_> {
         } else {
             &def.on_remove
         };
-        self.apply_followers(
-            &active.spec,
-            first.iter().chain(&def.on_end).copied(),
-            active.spec.cause,
-            Via::Completion,
-        );
+        if !(first.is_empty() && def.on_end.is_empty()) {
+            let effects = first.iter().chain(&def.on_end).copied();
+            self.apply_followers(&active.spec, effects, active.spec.cause, Via::Completion);
+        }
     }
 }

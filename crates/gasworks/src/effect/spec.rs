@@ -147,19 +147,32 @@ impl Spec {
             .map(|&(_, value)| value)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn made_by(content: &Definitions, effect: EffectId, source: &AbilitySystem) -> Self {
-        let mut spec = Self {
+        let spec = Self {
             source: Some(source.id),
             ..Self::new(effect)
         };
+        let captures = content
+            .effects
+            .get(effect)
+            .is_some_and(|def| !def.captures.is_empty());
+        if captures || content.links.reads_source_tags {
+            spec.with_snapshot(content, source)
+        } else {
+            spec
+        }
+    }
+
+    #[inline(never)]
+    fn with_snapshot(mut self, content: &Definitions, source: &AbilitySystem) -> Self {
         if content.links.reads_source_tags {
-            let details = spec.details_mut();
+            let details = self.details_mut();
             details.source_tags = source.tags.held().collect();
             details.source_level = source.level;
         }
-        spec.capture(content, source, |capture| capture.side == Side::Other);
-        spec
+        self.capture(content, source, |capture| capture.side == Side::Other);
+        self
     }
 
     #[inline]
@@ -185,7 +198,7 @@ impl Spec {
     }
 
     /// Stores what the effect's captures that pass `wanted` read of `actor`.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn capture(
         &mut self,
         content: &Definitions,

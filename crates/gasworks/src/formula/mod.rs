@@ -2,6 +2,7 @@
 
 mod context;
 mod lexer;
+mod linear;
 mod parser;
 mod vocabulary;
 
@@ -11,12 +12,16 @@ pub use context::Context;
 pub(crate) use context::Scope;
 pub(crate) use parser::{Dialect, Names, parse};
 
+use linear::Linear;
+
 use crate::{AttributeId, Cause, CurveId, Tag};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Formula {
     pub expr: Expr,
     pub reads: Reads,
+    /// The same formula, if it is that simple.
+    pub linear: Option<Linear>,
 }
 
 /// What a formula's result depends on.
@@ -29,11 +34,16 @@ pub(crate) struct Reads {
 }
 
 impl Formula {
-    pub fn constant(value: f32) -> Self {
+    pub fn new(expr: Expr, reads: Reads) -> Self {
         Self {
-            expr: Expr::Number(value),
-            reads: Reads::default(),
+            linear: Linear::of(&expr),
+            expr,
+            reads,
         }
+    }
+
+    pub fn constant(value: f32) -> Self {
+        Self::new(Expr::Number(value), Reads::default())
     }
 
     #[inline]

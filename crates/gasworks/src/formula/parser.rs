@@ -62,7 +62,7 @@ pub(crate) fn parse(
     }
     let mut reads = Reads::default();
     collect_reads(&expr, dialect, &mut reads);
-    Ok(Formula { expr, reads })
+    Ok(Formula::new(expr, reads))
 }
 
 pub(super) struct Parser<'a> {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::space::Nowhere;
+use crate::world::Others;
 use crate::{AbilitySystem, ActorId, ArchetypeId, Cause, Projectile, Space, Team, Vector, Zone};
 
 /// Keeps the actors and knows where they are. [`World`](crate::World) has one host, and the Bevy
@@ -22,6 +23,13 @@ pub trait Host {
     /// Takes over something that an ability made. By default it is dropped.
     fn spawn(&mut self, spawned: Spawned) {
         let _ = spawned;
+    }
+
+    /// One actor to change, beside all else. From other hosts the runtime moves the actor out and back.
+    #[doc(hidden)]
+    fn split(&mut self, id: ActorId) -> Option<(&mut AbilitySystem, Others<'_>)> {
+        let _ = id;
+        None
     }
 }
 

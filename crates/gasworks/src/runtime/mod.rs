@@ -9,6 +9,7 @@ mod roster;
 mod timers;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 pub use actor_mut::ActorMut;
 pub(crate) use deferred::Action;
@@ -18,11 +19,13 @@ pub(crate) use roster::MAX_ACTORS;
 
 use crate::cause::{Dice, Via};
 use crate::{
-    AbilitySystem, ActorId, ArchetypeId, Cause, Content, Error, Event, EventKind, Team, Time,
+    AbilitySystem, ActiveEffect, ActorId, ArchetypeId, Cause, Content, Error, Event, EventKind,
+    Team, Time,
 };
 use agenda::Agenda;
 use operation::Work;
 use roster::Roster;
+use timers::Due;
 
 /// Runs the rules on the actors that a [`Host`] keeps.
 ///
@@ -189,25 +192,45 @@ impl Runtime {
     /// Runs everything that is due up to and at `time`, in one order whatever the step size.
     /// Time does not go back this way: see [`rewind`](Self::rewind).
     pub fn advance_to(&mut self, host: &mut dyn Host, time: Time) {
-        while let Some((due, id)) = self.agenda.pop_until(time) {
-            let Some(actual) = host
-                .actor(id)
-                .map(|actor| actor.next_due(&self.content.0, self.work.authority))
-            else {
-                continue;
-            };
-            if actual > due {
-                self.agenda.wake_by(id, actual);
-                continue;
+        while self.agenda.start_batch(time) {
+            self.fetch_batch(host);
+            while let Some((due, id)) = self.agenda.pop() {
+                self.wake(host, id, due);
             }
-            self.now = self.now.max(due.time);
-            // Whatever goes wrong has been reported as a fault.
-            let _ = self.operate(host, id, |op| {
-                op.fire(actual);
-                Ok(())
-            });
         }
         self.now = self.now.max(time);
+    }
+
+    /// Reads a little of each actor that is about to come up, so that their cache misses overlap.
+    fn fetch_batch(&self, host: &dyn Host) {
+        let mut effects = SmallVec::<[&[ActiveEffect]; 32]>::new();
+        let mut read = 0;
+        for actor in self.agenda.batch().filter_map(|id| host.actor(id)) {
+            effects.push(&actor.effects);
+            read ^= actor
+                .attributes
+                .iter()
+                .step_by(3)
+                .fold(actor.level, |read, state| read ^ state.id.0);
+        }
+        for active in effects.into_iter().flatten() {
+            read ^= active.stacks ^ active.spec.effect.0 as u16 ^ active.ends_at.flicks() as u16;
+        }
+        std::hint::black_box(read);
+    }
+
+    fn wake(&mut self, host: &mut dyn Host, id: ActorId, due: Due) {
+        let Some(actor) = host.actor(id) else { return };
+        let actual = actor.next_due(&self.content.0, self.work.authority);
+        if actual > due {
+            return self.agenda.wake_by(id, actual);
+        }
+        self.now = self.now.max(due.time);
+        // Whatever goes wrong has been reported as a fault.
+        let _ = self.operate(host, id, |op| {
+            op.fire(actual);
+            Ok(())
+        });
     }
 
     /// Sets the clock without running anything, as after restoring actors to an earlier state.
@@ -275,7 +298,7 @@ impl Runtime {
     }
 
     /// One operation on one actor, and then all that it queued for others.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn operate<T>(
         &mut self,
         host: &mut dyn Host,
@@ -284,7 +307,12 @@ impl Runtime {
     ) -> Result<T, Error> {
         self.work.begin();
         let result = self.run_on(host, id, change);
-        self.drain(host);
+        if !self.work.queue.is_empty() {
+            self.drain(host);
+        }
+        if self.work.stopped_by.is_none() {
+            return result;
+        }
         self.work
             .stopped_by
             .take()
@@ -299,7 +327,7 @@ impl Runtime {
         });
     }
 
-    #[inline]
+    #[inline(never)]
     fn drain(&mut self, host: &mut dyn Host) {
         while let Some(deferred) = self.work.queue.pop_front() {
             self.work.resume(deferred.chain);
@@ -310,46 +338,50 @@ impl Runtime {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_on<T>(
         &mut self,
         host: &mut dyn Host,
         id: ActorId,
         change: impl FnOnce(&mut Operation) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        std::mem::swap(
-            host.actor_mut(id)
-                .filter(|actor| actor.id == id)
-                .ok_or(Error::NoSuchActor(id))?,
-            &mut self.stand_in,
-        );
-        let result = self.run_on_stand_in(host, change);
-        if let Some(place) = host.actor_mut(id) {
-            std::mem::swap(place, &mut self.stand_in);
+        let mut split = host.split(id);
+        let moved_out = split.is_none();
+        let (actor, others): (_, &mut dyn Host) = match &mut split {
+            Some((actor, others)) => (&mut **actor, others),
+            None => {
+                let place = host.actor_mut(id).filter(|actor| actor.id == id);
+                exchange(place.ok_or(Error::NoSuchActor(id))?, &mut self.stand_in);
+                (&mut self.stand_in, &mut *host)
+            }
+        };
+        let op = Operation {
+            content: &self.content.0,
+            actor,
+            host: others,
+            now: self.now,
+            work: &mut self.work,
+        };
+        let result = op.run(&mut self.agenda, change);
+        if moved_out && let Some(place) = host.actor_mut(id) {
+            exchange(place, &mut self.stand_in);
         }
         result
     }
 
-    #[inline]
     fn run_on_stand_in<T>(
         &mut self,
         host: &mut dyn Host,
         change: impl FnOnce(&mut Operation) -> T,
     ) -> T {
-        let mut op = Operation {
+        let op = Operation {
             content: &self.content.0,
             actor: &mut self.stand_in,
             host,
             now: self.now,
             work: &mut self.work,
         };
-        let result = change(&mut op);
-        op.settle();
-        self.agenda.wake_by(
-            self.stand_in.id,
-            self.stand_in.next_due(&self.content.0, self.work.authority),
-        );
-        result
+        op.run(&mut self.agenda, change)
     }
 
     fn forget(&mut self, id: ActorId) {
@@ -358,4 +390,24 @@ impl Runtime {
             .followers
             .retain(|&(source, follower)| source != id && follower != id);
     }
+}
+
+impl Operation<'_> {
+    /// Makes a change, lets it settle, and books the actor's next deadline.
+    #[inline(always)]
+    fn run<T>(mut self, agenda: &mut Agenda, change: impl FnOnce(&mut Self) -> T) -> T {
+        let result = change(&mut self);
+        self.settle();
+        agenda.wake_by(
+            self.actor.id,
+            self.actor.next_due(self.content, self.work.authority),
+        );
+        result
+    }
+}
+
+/// Kept out of line, or every command would hold two long copies.
+#[inline(never)]
+fn exchange(one: &mut AbilitySystem, other: &mut AbilitySystem) {
+    std::mem::swap(one, other);
 }

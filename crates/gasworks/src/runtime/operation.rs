@@ -122,7 +122,7 @@ impl Work {
 }
 
 impl Operation<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, kind: EventKind) {
         self.work.events.push(Event {
             at: self.now,
@@ -189,7 +189,7 @@ impl Operation<'_> {
         value.is_finite().then_some(value)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn on_behalf_of<T>(&mut self, origin: Origin, change: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.work.origin, origin);
         let result = change(self);
@@ -198,7 +198,7 @@ impl Operation<'_> {
     }
 
     /// Makes a change as the next link of a cascade, unless the cascade has gone too far.
-    #[inline]
+    #[inline(always)]
     pub fn linked<T>(&mut self, origin: Origin, change: impl FnOnce(&mut Self) -> T) -> Option<T> {
         self.with_link(Link::Change(origin.reason), |op| {
             op.on_behalf_of(origin, change)
@@ -213,7 +213,7 @@ impl Operation<'_> {
         self.with_link(Link::Ability(ability), change)
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_link<T>(&mut self, link: Link, change: impl FnOnce(&mut Self) -> T) -> Option<T> {
         self.work.chain.push(link);
         // The first link is what set the reactions off.
@@ -234,7 +234,7 @@ impl Operation<'_> {
     }
 
     /// Counts one piece of work, and tells whether it may go ahead.
-    #[inline]
+    #[inline(always)]
     pub fn spend(&mut self) -> bool {
         self.work.spent = self.work.spent.saturating_add(1);
         if self.work.spent > BUDGET {
@@ -273,7 +273,7 @@ impl Operation<'_> {
     }
 
     /// Rule Z3: makes changes to attributes, and undoes them all if one would not be finite.
-    #[inline]
+    #[inline(always)]
     pub fn atomically(
         &mut self,
         change: impl FnOnce(&mut Self) -> Result<(), NotFinite>,
@@ -306,8 +306,19 @@ impl Operation<'_> {
     }
 
     /// Ends the operation: bounds apply, abilities react, and those who follow this actor are told.
-    #[inline]
+    #[inline(always)]
     pub(super) fn settle(&mut self) {
+        let work = &*self.work;
+        let is_quiet =
+            work.moved_bounds.is_empty() && work.signals.is_empty() && !work.captured_changed;
+        if !is_quiet || self.actor.kit.is_some() {
+            self.react();
+        }
+        self.work.overwritten.clear();
+    }
+
+    #[inline(never)]
+    fn react(&mut self) {
         loop {
             if !self.work.moved_bounds.is_empty() {
                 self.enforce_bounds();
@@ -317,7 +328,6 @@ impl Operation<'_> {
                 break;
             }
         }
-        self.work.overwritten.clear();
         if std::mem::take(&mut self.work.captured_changed) {
             self.tell_followers();
         }

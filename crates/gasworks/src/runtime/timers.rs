@@ -18,29 +18,15 @@ pub(crate) struct Due {
     pub phase: Phase,
 }
 
-impl Due {
-    pub const NEVER: Self = Self {
-        time: Time::NEVER,
-        phase: Phase::Tick,
-    };
-}
-
 impl AbilitySystem {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next_due(&self, content: &Definitions, authority: bool) -> Due {
         let (mut tick, mut expiry, mut step) = (Time::NEVER, Time::NEVER, Time::NEVER);
         for active in &self.effects {
             (tick, expiry) = (tick.min(active.next_tick), expiry.min(active.ends_at));
         }
-        if let Some(kit) = &self.kit {
-            expiry = kit
-                .cooldowns
-                .iter()
-                .fold(expiry, |first, cooldown| first.min(cooldown.ready_at));
-            step = self
-                .live_runs(content, authority)
-                .flat_map(|run| &run.cursors)
-                .fold(step, |first, cursor| first.min(cursor.due));
+        if self.kit.is_some() {
+            (expiry, step) = self.first_charge_and_step(content, authority, expiry);
         }
         let time = tick.min(expiry).min(step);
         Due {
@@ -53,6 +39,30 @@ impl AbilitySystem {
                 Phase::Step
             },
         }
+    }
+
+    /// A charge returns in the same phase as an effect expires.
+    #[inline(never)]
+    fn first_charge_and_step(
+        &self,
+        content: &Definitions,
+        authority: bool,
+        expiry: Time,
+    ) -> (Time, Time) {
+        let charges = self
+            .kit()
+            .cooldowns
+            .iter()
+            .map(|cooldown| cooldown.ready_at);
+        let cursors = self
+            .live_runs(content, authority)
+            .flat_map(|run| &run.cursors);
+        (
+            charges.fold(expiry, Time::min),
+            cursors
+                .map(|cursor| cursor.due)
+                .fold(Time::NEVER, Time::min),
+        )
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod captures;
 mod ranks;
+mod shortcuts;
 
 pub(super) use ranks::rank_attributes;
 
@@ -14,6 +15,7 @@ pub(super) fn link(content: &mut Definitions) {
     link_attributes(content);
     captures::collect(content);
     link_effects(content);
+    shortcuts::find(content);
     for item in &mut content.items.0 {
         item.attributes
             .sort_by_key(|&(attribute, _)| content.attributes[attribute].links.rank);

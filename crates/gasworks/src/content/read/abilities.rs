@@ -117,7 +117,7 @@ fn spending(reader: &mut Reader, entry: &Entry) -> Option<ModifierDef> {
         reader.find_at(&entry.key, entry.at),
         reader.formula_in(Dialect::Effect, &entry.node),
     );
-    let (attribute, Formula { expr, reads }) = (attribute?, amount?);
+    let (attribute, Formula { expr, reads, .. }) = (attribute?, amount?);
     let expr = match expr {
         Expr::Number(amount) if amount < 0.0 => {
             return reader.fail(
@@ -128,7 +128,7 @@ fn spending(reader: &mut Reader, entry: &Entry) -> Option<ModifierDef> {
         Expr::Number(amount) => Expr::Number(0.0 - amount),
         amount => Expr::Binary(Operator::Subtract, Box::new([Expr::Number(0.0), amount])),
     };
-    let magnitude = Formula { expr, reads };
+    let magnitude = Formula::new(expr, reads);
     reader.note_executed(entry.at, attribute, ModifierOp::Add, &magnitude);
     Some(ModifierDef::plain(attribute, ModifierOp::Add, magnitude))
 }

@@ -78,6 +78,7 @@ impl FromNode for EffectDef {
                 survives: fields.or_default("survives"),
                 captures: Vec::new(),
                 follows_source: false,
+                shortcuts: Default::default(),
             }
         })
     }

@@ -1,0 +1,91 @@
+//! Works out once what would come out the same each time that an effect or attribute is used.
+
+use crate::attribute::{AttributeDef, Bounds};
+use crate::content::Definitions;
+use crate::effect::{Change, Duration, EffectDef, Prepared, Shortcuts};
+use crate::formula::Formula;
+use crate::id::ById;
+use crate::{AttributeId, Span};
+
+pub(super) fn find(content: &mut Definitions) {
+    for attribute in &mut content.attributes.0 {
+        attribute.links.fixed_bounds = fixed_bounds(attribute);
+    }
+    for effect in &mut content.effects.0 {
+        let held = effect.held_modifiers().iter();
+        effect.shortcuts = Shortcuts {
+            held: held
+                .map(|modifier| (modifier.attribute, modifier.op))
+                .collect(),
+            always_admitted: !content.links.has_immunities && is_unconditional(effect),
+            prepared: prepared(effect),
+            changes: changes(effect, &content.attributes),
+        };
+    }
+}
+
+fn fixed_bounds(attribute: &AttributeDef) -> Option<Bounds> {
+    let fixed =
+        |bound: &Option<Formula>, open| bound.as_ref().map_or(Some(open), Formula::as_constant);
+    Some(Bounds {
+        min: fixed(&attribute.min, f32::NEG_INFINITY)?,
+        max: fixed(&attribute.max, f32::INFINITY)?,
+    })
+}
+
+fn is_unconditional(effect: &EffectDef) -> bool {
+    effect.application.is_none()
+        && effect.check.is_none()
+        && effect.removal.is_none()
+        && effect.chance.is_none()
+}
+
+fn prepared(effect: &EffectDef) -> Option<Prepared> {
+    let timer = |formula: &Formula| Span::timer(finite_constant(formula)?);
+    let held = effect
+        .held_modifiers()
+        .iter()
+        .map(|modifier| &modifier.magnitude);
+    let magnitudes = held.chain(effect.cues.iter().flat_map(|cue| &cue.magnitude));
+    has_no_modifier_requirements(effect).then_some(Prepared {
+        duration: match &effect.duration {
+            Duration::Timed(formula) => timer(formula)?,
+            Duration::Instant | Duration::Infinite => Span::ZERO,
+        },
+        period: (effect.period.as_ref())
+            .map_or(Some(Span::ZERO), |period| timer(&period.length))?,
+        disabled: 0,
+        magnitudes: magnitudes.map(finite_constant).collect::<Option<_>>()?,
+    })
+}
+
+fn changes(
+    effect: &EffectDef,
+    attributes: &ById<AttributeId, AttributeDef>,
+) -> Option<Box<[Change]>> {
+    if !(effect.executions.is_empty() && has_no_modifier_requirements(effect)) {
+        return None;
+    }
+    let changes = effect.modifiers.iter().map(|modifier| {
+        let target = &attributes[modifier.attribute];
+        let is_plain = target.hooks.is_none() && target.formula.is_none() && !target.meta;
+        is_plain.then_some(Change {
+            attribute: modifier.attribute,
+            op: modifier.op,
+            magnitude: finite_constant(&modifier.magnitude)?,
+            on_source: false,
+        })
+    });
+    changes.collect()
+}
+
+fn has_no_modifier_requirements(effect: &EffectDef) -> bool {
+    effect
+        .modifiers
+        .iter()
+        .all(|modifier| modifier.requirements.is_none())
+}
+
+fn finite_constant(formula: &Formula) -> Option<f32> {
+    formula.as_constant().filter(|value| value.is_finite())
+}

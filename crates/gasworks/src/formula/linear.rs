@@ -1,0 +1,53 @@
+//! The commonest shape of formula, `Vigor * 2 + 80`, which needs no walk of a tree.
+
+use super::{Capture, Expr, Operator, Part, Side};
+use crate::{AbilitySystem, AttributeId};
+
+/// `attribute * times + plus`. It rounds exactly as the formula that it stands for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Linear {
+    attribute: AttributeId,
+    times: f32,
+    plus: f32,
+}
+
+impl Linear {
+    pub fn of(expr: &Expr) -> Option<Self> {
+        // Adding -0 changes no number, while adding 0 would change -0.
+        let (product, plus) = without_number(expr, Operator::Add).unwrap_or((expr, -0.0));
+        let (operand, times) =
+            without_number(product, Operator::Multiply).unwrap_or((product, 1.0));
+        match *operand {
+            Expr::Attribute(Capture {
+                attribute,
+                side: Side::Own,
+                part: Part::Current,
+                source_tag: None,
+                target_tag: None,
+                ..
+            }) => Some(Self {
+                attribute,
+                times,
+                plus,
+            }),
+            _ => None,
+        }
+    }
+
+    /// Its value where there is no spec, and so no snapshot.
+    #[inline]
+    pub fn on(&self, actor: &AbilitySystem) -> f32 {
+        actor.value(self.attribute).unwrap_or(0.0) * self.times + self.plus
+    }
+}
+
+/// The two operands, if `expr` applies `operator` to something and a number.
+fn without_number(expr: &Expr, operator: Operator) -> Option<(&Expr, f32)> {
+    match expr {
+        Expr::Binary(found, parts) if *found == operator => match &**parts {
+            [rest, Expr::Number(number)] | [Expr::Number(number), rest] => Some((rest, *number)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
