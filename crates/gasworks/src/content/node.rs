@@ -53,7 +53,7 @@ pub(crate) struct Entry {
 }
 
 impl Node {
-    /// The TOML parser limits nesting, and with it this recursion.
+    /// A source limits its nesting, and with it this recursion.
     fn from_toml(file: u32, value: Spanned<DeValue>) -> Self {
         let at = Location::new(file, value.span());
         let value = match value.into_inner() {

@@ -2,17 +2,20 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use toml::de::{DeTable, ValueDeserializer};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::node::Entry;
 use super::{Flaw, Problem};
 
 const MAX_FILE_MEGABYTES: usize = 32;
 const MAX_FILE_BYTES: usize = MAX_FILE_MEGABYTES << 20;
+const MAX_DEPTH: usize = 80;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
@@ -85,16 +88,43 @@ impl Source {
     }
 
     fn toml(&self) -> Result<DeTable<'_>, Problem> {
-        DeTable::parse(&self.text)
-            .map(toml::Spanned::into_inner)
-            .map_err(|error| {
-                let flaw = Flaw::Syntax(error.message().into());
-                match error.span() {
-                    Some(span) => Problem::new(self, span, flaw),
-                    None => Problem::about(&self.name, flaw),
-                }
-            })
+        let root = DeTable::parse(&self.text).map_err(|error| {
+            // The parser's own limit on nesting is the same as ours.
+            let flaw = if error.message().contains("recursion") {
+                too_deep()
+            } else {
+                Flaw::Syntax(error.message().into())
+            };
+            match error.span() {
+                Some(span) => Problem::new(self, span, flaw),
+                None => Problem::about(&self.name, flaw),
+            }
+        })?;
+        match root
+            .get_ref()
+            .values()
+            .find_map(|value| first_below(MAX_DEPTH, value))
+        {
+            Some(span) => Err(Problem::new(self, span, too_deep())),
+            None => Ok(root.into_inner()),
+        }
     }
+}
+
+/// The parser limits brackets and dotted keys apart, and together they go much deeper.
+fn first_below(depth: usize, value: &Spanned<DeValue>) -> Option<Range<usize>> {
+    match value.get_ref() {
+        DeValue::Array(_) | DeValue::Table(_) if depth == 0 => Some(value.span()),
+        DeValue::Array(items) => items.iter().find_map(|item| first_below(depth - 1, item)),
+        DeValue::Table(table) => table.values().find_map(|item| first_below(depth - 1, item)),
+        _ => None,
+    }
+}
+
+fn too_deep() -> Flaw {
+    Flaw::Syntax(format!(
+        "tables and lists may nest {MAX_DEPTH} deep at most"
+    ))
 }
 
 /// The file itself, or a folder's content files at any depth. Hidden files are editors' and tools'.

@@ -105,6 +105,9 @@ impl<'f, 'a> Fields<'f, 'a> {
             .collect();
         found.sort_by_key(|(_, node)| node.at.span().start);
         let (first, others) = found.split_first()?;
+        // The other choices are no longer worth suggesting.
+        self.asked
+            .retain(|asked| !keys.contains(asked) || found.iter().any(|(key, _)| key == asked));
         others.iter().for_each(|(other, _)| {
             self.reject(
                 &[other],

@@ -352,10 +352,19 @@ fn target(fields: &mut Fields, name: &Node) -> Option<TargetStep> {
             "has no meaning without `confirm`, since the step does not wait",
         );
     }
+    let searches = matches!(
+        shape,
+        Shape::Ray { .. } | Shape::Sphere { .. } | Shape::Cone { .. }
+    );
+    let (filter, limit) = if searches {
+        (fields.target_filter(), fields.with("limit", Reader::count))
+    } else {
+        Default::default()
+    };
     Some(TargetStep {
         shape,
-        filter: fields.target_filter(),
-        limit: fields.with("limit", Reader::count).map_or(all, usize::from),
+        filter,
+        limit: limit.map_or(all, usize::from),
         through_walls: fields.or_default("through_walls"),
         confirm: fields.get("confirm"),
         cancel: fields.get("cancel"),
