@@ -1,0 +1,153 @@
+//! Content from Rust: definitions, handles, native code and a game's own tables.
+
+use gasworks::native::Calculation;
+use gasworks::{
+    AttributeId, Content, Context, Definition, ModifierOp, Natives, NewActor, Setting, Tag,
+};
+
+use crate::{load, spawn, value};
+
+gasworks::handles! {
+    struct Hud {
+        health: AttributeId = "Health",
+        content: AttributeId = "Contentment",
+        stunned: Tag = "State.Stunned",
+    }
+}
+
+#[test]
+fn definitions_in_code_equal_the_same_in_a_file() {
+    let built = Content::builder()
+        .define(Definition::tag("State.Stunned"))
+        .define(Definition::attribute("Max \"HP\"").set("base", 0.1_f32))
+        .define(Definition::curve("Growth").set("keys", [[1, 2], [10, 20]]))
+        .define(Definition::effect("Potion").modifier(
+            "Max \"HP\"",
+            ModifierOp::Add,
+            "Growth(level)",
+        ))
+        .define(
+            Definition::ability("Drink")
+                .step("commit")
+                .step(Setting::table("apply", "Potion").and("level", 2)),
+        );
+    let written = r#"
+        tags."State.Stunned" = {}
+        attributes.'Max "HP"' = { base = 0.1 }
+        curves.Growth.keys = [[1, 2], [10, 20]]
+        effects.Potion.modifiers = [{ attribute = 'Max "HP"', add = "Growth(level)" }]
+        abilities.Drink.steps = ["commit", { apply = "Potion", level = 2 }]
+    "#;
+    assert_eq!(built.build().unwrap().hash(), load(written).hash());
+}
+
+#[test]
+fn a_mistake_in_code_names_its_definition() {
+    let errors = Content::builder()
+        .define(Definition::effect("Potion").modifier("Health", ModifierOp::Add, 1))
+        .build()
+        .unwrap_err();
+    assert_eq!(errors.problems()[0].file(), "<effects.Potion in code>");
+}
+
+#[test]
+fn handles_resolve_or_report_every_unknown_name() {
+    let content = load("attributes = { Contentment = 0, Health = 1 }\ntags.'State.Stunned' = ''");
+    let hud = Hud::resolve(&content).unwrap();
+    assert_eq!(
+        [
+            content.name(hud.health),
+            content.name(hud.content),
+            content.name(hud.stunned)
+        ],
+        ["Health", "Contentment", "State.Stunned"]
+    );
+    let unknown = Hud::resolve(&load("attributes = { Contentment = 0, Heath = 1 }")).unwrap_err();
+    assert_eq!(
+        unknown
+            .names()
+            .iter()
+            .map(|name| (name.name(), name.nearest()))
+            .collect::<Vec<_>>(),
+        [("Health", Some("Heath")), ("State.Stunned", None)]
+    );
+}
+
+struct Times(f32);
+
+impl Calculation for Times {
+    fn calculate(&self, _: &mut Context, arguments: &[f32]) -> f32 {
+        self.0 * arguments[0]
+    }
+}
+
+#[test]
+fn native_names_reach_their_own_code() {
+    let natives = Natives::default()
+        .calculation("Triple", |_| Ok(Times(3.0)))
+        .calculation("Double", |_| Ok(Times(2.0)));
+    let text = "native.calculations = ['Triple']\nattributes.A = 'Triple(100) + Double(1)'";
+    let (world, actor) = spawn(
+        &Content::builder()
+            .toml("a", text)
+            .natives(natives)
+            .build()
+            .unwrap(),
+        NewActor::default(),
+    );
+    assert_eq!(value(&world, actor, "A"), Some(302.0));
+}
+
+#[test]
+fn only_check_accepts_code_that_is_declared_and_not_registered() {
+    let builder = Content::builder().toml(
+        "a",
+        "attributes.A = 'Double(1)'\nnative.calculations = ['Double']",
+    );
+    builder.clone().check().unwrap();
+    assert_eq!(builder.build().unwrap_err().problems()[0].line(), 2);
+}
+
+#[test]
+fn native_code_that_lacks_a_handle_fails_the_load() {
+    let natives = Natives::default().calculation("Double", |content| {
+        Ok(Hud::resolve(content).map(|_| Times(2.0))?)
+    });
+    let message = Content::builder()
+        .natives(natives)
+        .build()
+        .unwrap_err()
+        .to_string();
+    assert_eq!(
+        message,
+        "<native.calculations.Double in code>: unknown attribute `Health`"
+    );
+}
+
+#[test]
+fn a_games_own_table_is_read_with_its_place() {
+    #[derive(Debug, PartialEq, serde::Deserialize)]
+    struct Rules {
+        score: u32,
+    }
+    let content = Content::builder()
+        .toml("a", "game.good.score = 3")
+        .toml("rules.toml", "[game.bad]\n\nscore = 'ten'")
+        .build()
+        .unwrap();
+    assert_eq!(content.game::<Rules>("good").unwrap(), Rules { score: 3 });
+    assert!(
+        content
+            .game::<Rules>("bad")
+            .unwrap_err()
+            .to_string()
+            .starts_with("rules.toml:3:9: invalid type")
+    );
+    assert!(
+        content
+            .game::<Rules>("absent")
+            .unwrap_err()
+            .to_string()
+            .contains("no file has `[game.absent]`")
+    );
+}

@@ -1,0 +1,79 @@
+//! The examples in the manual load, and no damage to them makes loading panic.
+
+use gasworks::{Content, NewActor, Span};
+use toml::Value;
+
+use crate::{spawn, value};
+
+fn examples() -> String {
+    let manual = include_str!("../../../../docs/content.md").replace("\r\n", "\n");
+    manual
+        .split("```toml\n")
+        .skip(1)
+        .filter_map(|rest| rest.split("```").next())
+        .collect()
+}
+
+#[test]
+fn the_manuals_examples_load_and_run() {
+    let content = Content::builder()
+        .toml("content.md", examples())
+        .check()
+        .unwrap();
+    assert_eq!(content.warnings(), []);
+    let (mut world, mage) = spawn(&content, NewActor::of(content.find("Mage").unwrap()));
+    world
+        .actor_mut(mage)
+        .apply(content.find("Burn").unwrap())
+        .unwrap();
+    world.advance(Span::from_secs(4.0));
+    assert_eq!(value(&world, mage, "Health"), Some(80.0));
+}
+
+/// Every tree that differs from `value` in having `replacement` in one place.
+fn damaged(value: &Value, replacement: &Value) -> Vec<Value> {
+    let mut trees = vec![replacement.clone()];
+    let mut replace = |part: &Value, put: &dyn Fn(&mut Value, Value)| {
+        for part in damaged(part, replacement) {
+            trees.push(value.clone());
+            put(trees.last_mut().unwrap(), part);
+        }
+    };
+    match value {
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .for_each(|(index, item)| replace(item, &|tree, part| tree[index] = part)),
+        Value::Table(table) => table
+            .iter()
+            .for_each(|(key, item)| replace(item, &|tree, part| tree[key] = part)),
+        _ => {}
+    }
+    trees
+}
+
+#[test]
+fn a_wrong_value_anywhere_loads_or_is_reported_in_place() {
+    let manual: Value = toml::from_str(&examples()).unwrap();
+    let wrong: Value = toml::from_str("values = [-1, nan, 'é(', [[]], {}]").unwrap();
+    let trees = wrong["values"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|value| damaged(&manual, value).into_iter().skip(1));
+    let failures: Vec<_> = trees
+        .filter_map(|tree| {
+            Content::builder()
+                .toml("a", toml::to_string(&tree).unwrap())
+                .check()
+                .err()
+        })
+        .collect();
+    assert!(failures.len() > 1000);
+    for problem in failures.iter().flat_map(|errors| errors.problems()) {
+        assert!(
+            problem.line() > 0 && format!("{problem:#}").ends_with('^'),
+            "{problem}"
+        );
+    }
+}
