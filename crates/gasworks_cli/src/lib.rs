@@ -1,1 +1,125 @@
-//! The designer command.
+//! The `gasworks` command, with which designers check and simulate content.
+//!
+//! Content that calls a game's own Rust code can be simulated only by a program that has that code.
+//! Such a game builds the command itself:
+//!
+//! ```no_run
+//! # fn my_natives() -> gasworks::Natives { gasworks::Natives::default() }
+//! fn main() -> std::process::ExitCode {
+//!     gasworks_cli::Tool::default().with_natives(my_natives()).main()
+//! }
+//! ```
+//!
+//! [`Tool::run`] does the same from a test, so that a game's scenarios run with `cargo test`.
+
+mod check;
+mod console;
+mod diagnostic;
+mod files;
+mod project;
+mod scenario;
+mod simulate;
+mod simulation;
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use gasworks::Natives;
+
+use console::Console;
+
+const EXAMPLES: &str = "\
+Examples:
+  gasworks check content/
+  gasworks simulate potion.toml --explain hero.Health
+  gasworks simulate content/ scenarios/ --json
+
+Exit status: 0 if all is well, 1 if an expectation failed, 2 for bad input.";
+
+/// Checks and simulates Gasworks content.
+#[derive(Parser)]
+#[command(name = "gasworks", version, after_help = EXAMPLES)]
+enum Arguments {
+    /// Report every mistake in content and scenarios, without running anything
+    #[command(after_help = EXAMPLES)]
+    Check(check::Options),
+    /// Run scenarios and test their expectations
+    #[command(after_help = EXAMPLES)]
+    Simulate(simulate::Options),
+}
+
+/// How a run of the command ended, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Status {
+    /// Exit status 0.
+    Passed,
+    /// Exit status 1: an expectation did not hold.
+    Failed,
+    /// Exit status 2: a mistake in a file or on the command line.
+    BadInput,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+/// The command.
+#[derive(Clone, Default)]
+pub struct Tool {
+    natives: Natives,
+}
+
+impl Tool {
+    /// Gives it a game's own steps, calculations, executions and hooks.
+    #[must_use]
+    pub fn with_natives(self, natives: Natives) -> Self {
+        Self { natives }
+    }
+
+    /// Runs with the process's arguments and standard streams.
+    pub fn main(&self) -> ExitCode {
+        let (mut out, mut err) = (BufWriter::new(io::stdout().lock()), io::stderr());
+        self.run_on(
+            std::env::args_os().skip(1),
+            Console::for_process(&mut out, &mut err),
+        )
+        .into()
+    }
+
+    /// Runs with `arguments`, which start at the subcommand. Results go to `out` and mistakes to `err`.
+    pub fn run(
+        &self,
+        arguments: impl IntoIterator<Item = impl Into<OsString>>,
+        out: &mut dyn Write,
+        err: &mut dyn Write,
+    ) -> Status {
+        self.run_on(
+            arguments.into_iter().map(Into::into),
+            Console::plain(out, err),
+        )
+    }
+
+    fn run_on(&self, arguments: impl Iterator<Item = OsString>, mut console: Console) -> Status {
+        let status =
+            match Arguments::try_parse_from(std::iter::once("gasworks".into()).chain(arguments)) {
+                Ok(Arguments::Check(options)) => check::run(&options, &self.natives, &mut console),
+                Ok(Arguments::Simulate(options)) => {
+                    simulate::run(&options, &self.natives, &mut console)
+                }
+                Err(mistake) if mistake.use_stderr() => {
+                    console.complain(mistake.to_string().trim_end());
+                    Status::BadInput
+                }
+                Err(help) => {
+                    console.print(help.to_string().trim_end());
+                    Status::Passed
+                }
+            };
+        status.max(console.finish())
+    }
+}

@@ -1,0 +1,122 @@
+//! A message about a place in a file.
+
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use gasworks::Problem;
+use serde::Serialize;
+
+use crate::console::printable;
+use crate::files::File;
+
+/// A long line is shown for this many bytes on either side of the place.
+const MARGIN: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+}
+
+/// Ordered by file and place.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub(crate) struct Diagnostic {
+    file: String,
+    /// From 1. `None` for the file as a whole.
+    line: Option<usize>,
+    column: Option<usize>,
+    pub severity: Severity,
+    message: String,
+    #[serde(skip)]
+    excerpt: Option<Box<Excerpt>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Excerpt {
+    text: String,
+    start: usize,
+    end: usize,
+}
+
+impl Diagnostic {
+    /// An error in a file as a whole.
+    pub fn about(file: impl ToString, message: impl ToString) -> Self {
+        Self {
+            file: file.to_string(),
+            line: None,
+            column: None,
+            severity: Severity::Error,
+            message: message.to_string(),
+            excerpt: None,
+        }
+    }
+
+    /// An error in some bytes of a file.
+    pub fn at(file: &File, span: Range<usize>, message: impl ToString) -> Self {
+        let (text, start) = (&file.text, file.text.floor_char_boundary(span.start));
+        let (line, bounds) = file.line_at(start);
+        let from = text
+            .floor_char_boundary(start.saturating_sub(MARGIN))
+            .max(bounds.start);
+        let to = text
+            .floor_char_boundary(start + MARGIN)
+            .min(bounds.end)
+            .max(start);
+        let end = text.floor_char_boundary(span.end).clamp(start, to);
+        Self {
+            line: Some(line),
+            column: Some(text[bounds.start..start].chars().count() + 1),
+            excerpt: Some(Box::new(Excerpt {
+                text: text[from..to].into(),
+                start: start - from,
+                end: end - from,
+            })),
+            ..Self::about(&file.name, message)
+        }
+    }
+
+    /// A problem in content that was read from `files`.
+    pub fn of(problem: &Problem, severity: Severity, files: &[&File]) -> Self {
+        let line = Some(problem.line()).filter(|&line| line > 0);
+        let placed = match files
+            .iter()
+            .find(|file| line.is_some() && file.name == problem.file())
+        {
+            Some(file) => Self::at(file, problem.span(), problem.flaw()),
+            None => Self {
+                line,
+                column: line.map(|_| problem.column()),
+                ..Self::about(problem.file(), problem.flaw())
+            },
+        };
+        Self { severity, ..placed }
+    }
+
+    pub fn render(&self, renderer: &Renderer) -> String {
+        let level = if self.severity == Severity::Error {
+            Level::ERROR
+        } else {
+            Level::WARNING
+        };
+        let (title, path) = (
+            level.primary_title(printable(&self.message)),
+            printable(&self.file),
+        );
+        let group = match (self.excerpt.as_deref(), self.line) {
+            (Some(Excerpt { text, start, end }), Some(line)) => title.element(
+                Snippet::source(text)
+                    .path(path)
+                    .line_start(line)
+                    .annotation(AnnotationKind::Primary.span(*start..*end)),
+            ),
+            (_, Some(line)) => title.element(
+                Origin::path(path)
+                    .line(line)
+                    .char_column(self.column.unwrap_or(1)),
+            ),
+            (_, None) => title.element(Origin::path(path)),
+        };
+        renderer.render(&[group])
+    }
+}

@@ -1,0 +1,81 @@
+//! What a timeline can tell actors to do.
+
+use gasworks::{AbilityId, AttributeId, EffectId, Hit, InputId, ItemId, Span, Tag, Team, Vector};
+
+use super::Role;
+
+pub(crate) enum Command {
+    Change(Role, Change),
+    /// As one operation.
+    Together(Role, Vec<Change>),
+    /// Captures the source now, for a later [`SpecSource::Kept`].
+    MakeSpec(String, Recipe),
+    Place(Role, Vector),
+    Despawn(Role),
+}
+
+/// One call on one actor.
+pub(crate) enum Change {
+    Apply(SpecSource),
+    Remove {
+        effect: EffectId,
+        stacks: Option<u16>,
+    },
+    RemoveTagged(Tag),
+    Set(AttributeId, f32),
+    Init(AttributeId, f32),
+    AddTag(Tag),
+    RemoveTag(Tag),
+    Grant {
+        ability: AbilityId,
+        level: f32,
+        input: Option<InputId>,
+    },
+    Revoke(AbilityId),
+    Activate(AbilityId, Option<Message>),
+    ActivateTagged(Tag),
+    Cancel(AbilityId),
+    End(AbilityId),
+    AdjustCooldown(AbilityId, Span),
+    Send(Tag, Message),
+    Press(InputId),
+    Release(InputId),
+    Aim(Vector),
+    Steer(Vector),
+    Give(ItemId),
+    Take(ItemId),
+    Equip(ItemId),
+    Stow(ItemId),
+    SetLevel(u16),
+    SetTeam(Team),
+    SetAvatar(bool),
+    Die {
+        killer: Option<Role>,
+    },
+    Respawn,
+    Travel,
+}
+
+pub(crate) enum SpecSource {
+    Fresh(Recipe),
+    Kept(String),
+}
+
+/// How to make a spec.
+pub(crate) struct Recipe {
+    pub effect: EffectId,
+    pub source: Role,
+    pub level: f32,
+    pub caller_values: Vec<(Tag, f32)>,
+    pub hit: Option<Hit>,
+}
+
+/// How to make a payload.
+#[derive(Default, PartialEq)]
+pub(crate) struct Message {
+    pub instigator: Option<Role>,
+    pub target: Option<Role>,
+    pub magnitude: Option<f32>,
+    pub tags: Vec<Tag>,
+    pub hit: Option<Hit>,
+}

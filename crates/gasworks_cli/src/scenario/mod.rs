@@ -1,0 +1,96 @@
+//! Scenarios: some actors, what they are told to do, and what must then be true.
+
+mod command;
+mod expectation;
+mod read;
+
+use std::ops::Range;
+
+use gasworks::{AttributeId, Content, CueRouter, NewActor, Span, Tag, Time, Vector, Wall, Zone};
+
+pub(crate) use command::{Change, Command, Message, Recipe, SpecSource};
+pub(crate) use expectation::{Column, EventFilter, Expectation, Gauge, Reading, Test, Value};
+pub(crate) use read::{content_paths, read};
+
+use crate::diagnostic::Diagnostic;
+use crate::files::File;
+
+pub(crate) struct Scenario {
+    pub variant: Option<String>,
+    /// Of its table.
+    pub span: Range<usize>,
+    pub seed: u64,
+    pub rolls: Vec<f32>,
+    /// The most that the clock advances at once.
+    pub step: Span,
+    pub end: Time,
+    pub actors: Vec<Actor>,
+    pub walls: Vec<Wall>,
+    pub zones: Vec<Zone>,
+    /// Each handler is known by the tag that it handles.
+    pub cue_handlers: CueRouter<Tag>,
+    /// In the order of running: by time, and at one instant the commands first.
+    pub timeline: Vec<Entry>,
+}
+
+pub(crate) struct Actor {
+    pub name: String,
+    pub span: Range<usize>,
+    /// `None` for a name that waits for an ability to spawn its actor.
+    pub new: Option<NewActor>,
+    pub position: Option<Vector>,
+    pub radius: f32,
+}
+
+/// An actor, by its place in [`Scenario::actors`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Role(pub usize);
+
+pub(crate) struct Entry {
+    pub at: Time,
+    pub span: Range<usize>,
+    pub action: Action,
+}
+
+pub(crate) enum Action {
+    Command {
+        command: Command,
+        /// The entry in words.
+        text: String,
+        repeat: u16,
+        /// What each repetition must come to.
+        result: Option<&'static str>,
+    },
+    Expect(Vec<Expectation>),
+    Explain(Role, AttributeId),
+}
+
+/// Something wrong with a scenario, and the bytes of its file that say it.
+pub(crate) struct Mistake {
+    pub span: Range<usize>,
+    pub message: String,
+}
+
+impl Mistake {
+    pub fn new(span: Range<usize>, message: impl ToString) -> Self {
+        Self {
+            span,
+            message: message.to_string(),
+        }
+    }
+
+    pub fn in_file(self, file: &File) -> Diagnostic {
+        Diagnostic::at(file, self.span, self.message)
+    }
+}
+
+impl Scenario {
+    /// What a path such as `hero.Health` names.
+    pub fn attribute(&self, content: &Content, path: &str) -> Result<(Role, AttributeId), String> {
+        read::Names {
+            content,
+            actors: &self.actors,
+        }
+        .attribute(path)
+    }
+}

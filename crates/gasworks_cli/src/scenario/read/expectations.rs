@@ -1,0 +1,372 @@
+//! The entries of a timeline that test something.
+
+use gasworks::{AbilityId, AttributeId, EffectId, Handle, ItemId, Kind, Tag, TagQuery, ZoneId};
+
+use super::Names;
+use super::table::{
+    Node, Read, Table, entries, flag, items, keyword, not_negative, number, text, time, vector,
+};
+use crate::scenario::{Column, EventFilter, Expectation, Gauge, Mistake, Reading, Test, Value};
+use crate::simulation::Topic;
+
+const TOLERANCE: f64 = 1e-4;
+
+pub(super) const KEYS: &[&str] = &[
+    "expect",
+    "expect_tag",
+    "expect_query",
+    "expect_stacks",
+    "expect_time_left",
+    "expect_granted",
+    "expect_running",
+    "expect_cooldown",
+    "expect_charges",
+    "expect_item",
+    "expect_state",
+    "expect_position",
+    "expect_projectiles",
+    "expect_zones",
+    "expect_events",
+];
+
+/// Reads the value of `is`, for one kind of reading.
+type ValueReader = fn(&Node) -> Read<Value>;
+
+/// Gathers the expectations of one entry.
+struct Asking<'t, 'a> {
+    table: &'t mut Table<'a>,
+    tolerance: f64,
+    found: Vec<Expectation>,
+}
+
+/// `node` is the value of `key`, which is one of [`KEYS`].
+pub(super) fn read(
+    names: Names,
+    table: &mut Table,
+    key: &str,
+    node: &Node,
+) -> Read<Vec<Expectation>> {
+    let tolerance = table.get("within", not_negative)?.unwrap_or(TOLERANCE);
+    let mut asking = Asking {
+        table,
+        tolerance,
+        found: Vec::new(),
+    };
+    let about = |what: &str| text(node).map(|name| format!("{what} of {name}"));
+    match key {
+        "expect" => asking.attribute(names, node)?,
+        "expect_events" => asking.events(names, node)?,
+        "expect_state" => asking.exactly(
+            "is",
+            &about("the state")?,
+            Reading::State(names.role(node)?),
+            state,
+        )?,
+        "expect_position" => asking.exactly(
+            "is",
+            &about("the position")?,
+            Reading::Of(names.role(node)?, Gauge::Position),
+            position,
+        )?,
+        "expect_projectiles" => asking.number(
+            &about("projectiles")?,
+            Reading::Projectiles(names.find(node)?),
+            tally,
+        )?,
+        "expect_zones" => {
+            asking.number(&about("zones")?, Reading::Zones(names.find(node)?), tally)?
+        }
+        _ => asking.gauge(names, key, node)?,
+    }
+    if asking.found.is_empty() {
+        // A misspelt key is the likelier mistake.
+        asking.table.finish()?;
+        return Err(asking.table.missing(&[], "`is`, to say what is expected"));
+    }
+    Ok(asking.found)
+}
+
+impl Asking<'_, '_> {
+    fn attribute(&mut self, names: Names, node: &Node) -> Read<()> {
+        let path = text(node)?;
+        if let Some((actor, "level")) = path.split_once('.') {
+            let role = names
+                .role_named(actor)
+                .map_err(|why| Mistake::new(node.span(), why))?;
+            return self.number(path, Reading::Of(role, Gauge::Level), amount);
+        }
+        let (role, attribute) = names.attribute_at(node)?;
+        self.exactly(
+            "base",
+            &format!("the base of {path}"),
+            Reading::Of(role, Gauge::Base(attribute)),
+            amount,
+        )?;
+        self.number(path, Reading::Of(role, Gauge::Current(attribute)), amount)
+    }
+
+    fn gauge(&mut self, names: Names, key: &str, node: &Node) -> Read<()> {
+        let role = names.subject(self.table, None)?;
+        if key == "expect_query" {
+            let reading = Reading::Of(role, Gauge::Query(query(names, node, false)?));
+            return self.exactly(
+                "is",
+                &format!("the query on {}", names.name(role)),
+                reading,
+                |node| flag(node).map(Value::Flag),
+            );
+        }
+        let about =
+            |what: &str| text(node).map(|name| format!("{what} of {name} on {}", names.name(role)));
+        let (what, gauge, value): (_, _, ValueReader) = match key {
+            "expect_item" => {
+                return self.exactly(
+                    "is",
+                    &about("the state")?,
+                    Reading::Of(role, Gauge::Item(names.find(node)?)),
+                    carriage,
+                );
+            }
+            "expect_tag" => match (
+                names.find(node)?,
+                self.table.get("exact", flag)?.unwrap_or(false),
+            ) {
+                (tag, exact @ true) => ("the exact count", Gauge::TagCount { tag, exact }, tally),
+                (tag, exact) => ("the count", Gauge::TagCount { tag, exact }, tally),
+            },
+            "expect_stacks" => ("stacks", Gauge::Stacks(names.find(node)?), tally),
+            "expect_time_left" => (
+                "the time left",
+                Gauge::TimeLeft(names.find(node)?),
+                duration,
+            ),
+            "expect_granted" => ("grants", Gauge::Granted(names.find(node)?), tally),
+            "expect_running" => ("runs", Gauge::Running(names.find(node)?), tally),
+            "expect_cooldown" => ("the cooldown", Gauge::Cooldown(names.find(node)?), duration),
+            _ => ("charges", Gauge::Charges(names.find(node)?), amount),
+        };
+        self.number(&about(what)?, Reading::Of(role, gauge), value)
+    }
+
+    fn events(&mut self, names: Names, node: &Node) -> Read<()> {
+        let word = keyword(node, &Topic::ALL.map(Topic::word))?;
+        let topic = Topic::ALL
+            .into_iter()
+            .find(|topic| topic.word() == word)
+            .unwrap_or(Topic::Fault);
+        let filter = event_filter(names, self.table, topic)?;
+        let subject = describe(names, &filter);
+        let numbers = |node: &Node| {
+            items(node)
+                .iter()
+                .map(amount)
+                .collect::<Read<_>>()
+                .map(Value::List)
+        };
+        let words = |node: &Node, read: &dyn Fn(&Node) -> Read<String>| {
+            items(node)
+                .iter()
+                .map(|item| read(item).map(Value::Word))
+                .collect::<Read<_>>()
+                .map(Value::List)
+        };
+        let mut column = |key, column, read: &dyn Fn(&Node) -> Read<Value>| {
+            self.exactly(
+                key,
+                &format!("{key} of {subject}"),
+                Reading::Events(filter.clone(), column),
+                read,
+            )
+        };
+        column("times", Column::Time, &numbers)?;
+        column("values", Column::Value, &numbers)?;
+        column("names", Column::Name, &|node| {
+            words(node, &|item| event_name(names, topic, item))
+        })?;
+        column("results", Column::Result, &|node| {
+            words(node, &|item| event_result(topic, item).map(String::from))
+        })?;
+        self.number(&subject, Reading::EventCount(filter), tally)
+    }
+
+    /// Takes `is`, and the keys that set limits.
+    fn number(&mut self, subject: &str, reading: Reading, value: ValueReader) -> Read<()> {
+        self.exactly("is", subject, reading.clone(), value)?;
+        for (key, test) in [
+            ("at_least", Test::AtLeast as fn(f64) -> Test),
+            ("at_most", Test::AtMost),
+            ("above", Test::Above),
+            ("below", Test::Below),
+        ] {
+            let test = self.table.get(key, number)?.map(test);
+            self.add(subject, reading.clone(), test);
+        }
+        Ok(())
+    }
+
+    fn exactly(
+        &mut self,
+        key: &'static str,
+        subject: &str,
+        reading: Reading,
+        value: impl Fn(&Node) -> Read<Value>,
+    ) -> Read<()> {
+        let test = self.table.get(key, value)?.map(Test::Is);
+        self.add(subject, reading, test);
+        Ok(())
+    }
+
+    fn add(&mut self, subject: &str, reading: Reading, test: Option<Test>) {
+        self.found.extend(test.map(|test| Expectation {
+            subject: subject.into(),
+            reading,
+            test,
+            tolerance: self.tolerance,
+        }));
+    }
+}
+
+fn amount(node: &Node) -> Read<Value> {
+    number(node).map(Value::Number)
+}
+
+/// A count, or whether there is any.
+fn tally(node: &Node) -> Read<Value> {
+    node.get_ref()
+        .as_bool()
+        .map_or_else(|| amount(node), |any| Ok(Value::Flag(any)))
+}
+
+fn duration(node: &Node) -> Read<Value> {
+    if node.get_ref().is_str() {
+        keyword(node, &["infinite"]).map(Value::from)
+    } else {
+        amount(node)
+    }
+}
+
+fn state(node: &Node) -> Read<Value> {
+    keyword(node, &["alive", "dead", "no_avatar", "gone"]).map(Value::from)
+}
+
+fn carriage(node: &Node) -> Read<Value> {
+    keyword(node, &["equipped", "stowed", "none"]).map(Value::from)
+}
+
+fn position(node: &Node) -> Read<Value> {
+    Ok(Value::List(
+        <[f32; 3]>::from(vector(node)?).map(Value::from).into(),
+    ))
+}
+
+/// As content spells a query. `exact` holds for everything inside the table that says it.
+fn query(names: Names, node: &Node, exact: bool) -> Read<TagQuery> {
+    match entries(node) {
+        Err(_) => names.find(node).map(if exact {
+            TagQuery::HasExact
+        } else {
+            TagQuery::Has
+        }),
+        Ok(keys) if keys.is_empty() => Ok(TagQuery::Empty),
+        Ok(_) => Table::read(node, |table| {
+            let (keys, exact) = (
+                ["any", "all", "none"],
+                table.get("exact", flag)?.unwrap_or(exact),
+            );
+            let (key, parts) = table
+                .first_of(&keys)
+                .ok_or_else(|| table.missing(&keys, "`any`, `all` or `none`"))?;
+            let parts = items(parts)
+                .iter()
+                .map(|part| query(names, part, exact))
+                .collect::<Read<_>>()?;
+            Ok(match key {
+                "any" => TagQuery::Any(parts),
+                "all" => TagQuery::All(parts),
+                _ => TagQuery::None(parts),
+            })
+        }),
+    }
+}
+
+/// A key that no event of the topic could match is refused, since `is = 0` would then always pass.
+fn event_filter(names: Names, table: &mut Table, topic: Topic) -> Read<EventFilter> {
+    let only_if = |possible: bool, node: &Node| match possible {
+        true => Ok(()),
+        false => Err(Mistake::new(
+            node.span(),
+            format!("`{}` events cannot be chosen by this key", topic.word()),
+        )),
+    };
+    Ok(EventFilter {
+        topic,
+        of: table.get("of", |node| event_name(names, topic, node))?,
+        on: table.get("on", |node| names.role(node))?,
+        from: table.get("from", |node| {
+            only_if(topic.has_source(), node).and_then(|()| names.role(node))
+        })?,
+        result: table.get("result", |node| event_result(topic, node))?,
+        tagged: table.get("tagged", |node| {
+            only_if(
+                matches!(topic, Topic::Cue | Topic::Hit | Topic::Received),
+                node,
+            )
+            .and_then(|()| names.find(node))
+        })?,
+        handler: table.get("handler", |node| {
+            only_if(topic == Topic::Cue, node).and_then(|()| names.find(node))
+        })?,
+        since: table.get("since", time)?.unwrap_or_default(),
+    })
+}
+
+fn event_result(topic: Topic, node: &Node) -> Read<&'static str> {
+    match topic.results() {
+        [] => Err(Mistake::new(
+            node.span(),
+            format!("`{}` events have no result", topic.word()),
+        )),
+        results => keyword(node, results),
+    }
+}
+
+/// The name as content spells it, whatever its case and redirects.
+fn event_name(names: Names, topic: Topic, node: &Node) -> Read<String> {
+    fn spelling<H: Handle>(names: Names, node: &Node) -> Read<String> {
+        names
+            .find::<H>(node)
+            .map(|handle| names.content.name(handle).into())
+    }
+    match topic.names() {
+        Some(Kind::Tag) => spelling::<Tag>(names, node),
+        Some(Kind::Attribute) => spelling::<AttributeId>(names, node),
+        Some(Kind::Effect) => spelling::<EffectId>(names, node),
+        Some(Kind::Ability) => spelling::<AbilityId>(names, node),
+        Some(Kind::Item) => spelling::<ItemId>(names, node),
+        Some(Kind::Zone) => spelling::<ZoneId>(names, node),
+        _ => Err(Mistake::new(
+            node.span(),
+            format!("`{}` events have no name", topic.word()),
+        )),
+    }
+}
+
+fn describe(names: Names, filter: &EventFilter) -> String {
+    let (actor, tag) = (|role| names.name(role), |tag: Tag| names.content.name(tag));
+    let parts = [
+        ("of", filter.of.as_deref()),
+        ("on", filter.on.map(actor)),
+        ("from", filter.from.map(actor)),
+        ("with result", filter.result),
+        ("tagged", filter.tagged.map(tag)),
+        ("handled by", filter.handler.map(tag)),
+    ];
+    let given = parts
+        .into_iter()
+        .filter_map(|(word, name)| Some(format!(" {word} {}", name?)));
+    format!(
+        "`{}` events{}",
+        filter.topic.word(),
+        given.collect::<String>()
+    )
+}

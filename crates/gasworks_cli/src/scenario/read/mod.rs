@@ -1,0 +1,237 @@
+//! Reads `[scenario]`, and goes on after a mistake so as to report them all.
+
+mod commands;
+mod expectations;
+mod names;
+mod setting;
+mod table;
+mod timeline;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use gasworks::{Content, CueRouter, Span, Time};
+
+pub(super) use names::Names;
+use table::{Node, Read, Table, entries, items, text, time, whole};
+
+use super::{Mistake, Scenario};
+
+const MAX_ACTORS: usize = 1000;
+const MAX_VARIANTS: usize = 1000;
+/// Over all the variants of a file.
+const MAX_ENTRIES: usize = 100_000;
+const MAX_STEPS: i64 = 10_000_000;
+const MAX_MISTAKES: usize = 100;
+
+/// What the key `content` names, for a scenario whose file is in `folder`.
+pub(crate) fn content_paths(scenario: &Node, folder: &Path) -> Result<Vec<PathBuf>, Mistake> {
+    Table::new(scenario)?.list("content", |node| {
+        let path = folder.join(text(node)?);
+        if path.exists() {
+            Ok(path)
+        } else {
+            Err(Mistake::new(
+                node.span(),
+                format!("there is no file or folder `{}`", path.display()),
+            ))
+        }
+    })
+}
+
+/// The scenario itself, or else each of its variants.
+pub(crate) fn read(scenario: &Node, content: &Content) -> Result<Vec<Scenario>, Vec<Mistake>> {
+    let (mut scenarios, mut mistakes, mut entries_left) = (Vec::new(), Vec::new(), MAX_ENTRIES);
+    for variant in variants(scenario).map_err(|mistake| vec![mistake])? {
+        let mut reader = Reader {
+            layers: Vec::new(),
+            mistakes: &mut mistakes,
+        };
+        match reader.scenario(scenario, variant, content, &mut entries_left) {
+            Ok(scenario) => scenarios.push(scenario),
+            Err(mistake) => mistakes.push(mistake),
+        }
+    }
+    if mistakes.is_empty() {
+        Ok(scenarios)
+    } else {
+        Err(mistakes)
+    }
+}
+
+type Variant<'a> = Option<(&'a str, &'a Node<'a>)>;
+
+fn variants<'a>(scenario: &'a Node<'a>) -> Read<Vec<Variant<'a>>> {
+    let Some(node) = entries(scenario)?.get("variants") else {
+        return Ok(vec![None]);
+    };
+    let mut variants: Vec<_> = entries(node)?
+        .iter()
+        .map(|(name, variant)| (&**name.get_ref(), variant))
+        .collect();
+    if !(1..=MAX_VARIANTS).contains(&variants.len()) {
+        return Err(Mistake::new(
+            node.span(),
+            format!("a scenario may have from 1 to {MAX_VARIANTS} variants"),
+        ));
+    }
+    variants.sort_by_key(|(_, variant)| variant.span().start);
+    Ok(variants.into_iter().map(Some).collect())
+}
+
+struct Reader<'a, 'm> {
+    /// `[scenario]`, and over it the variant.
+    layers: Vec<Table<'a>>,
+    mistakes: &'m mut Vec<Mistake>,
+}
+
+impl<'a> Reader<'a, '_> {
+    fn scenario(
+        &mut self,
+        shared: &'a Node<'a>,
+        variant: Variant<'a>,
+        content: &Content,
+        entries_left: &mut usize,
+    ) -> Read<Scenario> {
+        self.layers = std::iter::once(shared)
+            .chain(variant.map(|(_, node)| node))
+            .map(Table::new)
+            .collect::<Read<_>>()?;
+        let span = variant.map_or(shared, |(_, node)| node).span();
+        self.layers[0].node("content");
+        self.layers[0].node("variants");
+        self.get("description", text)?;
+        let names = Names {
+            content,
+            actors: &[],
+        };
+        let actors = setting::actors(names, self.actor_nodes(&span)?)?;
+        let mut cue_handlers = CueRouter::default();
+        self.each("cue_handlers", |node| {
+            setting::add_cue_handler(names, node, &mut cue_handlers)
+        });
+        let timelines: Vec<_> = self
+            .layers
+            .iter_mut()
+            .filter_map(|layer| layer.node("timeline"))
+            .map(items)
+            .collect();
+        let length = timelines.iter().map(|timeline| timeline.len()).sum();
+        *entries_left = entries_left.checked_sub(length).ok_or_else(|| {
+            Mistake::new(
+                span.clone(),
+                format!("the timelines of a file may have {MAX_ENTRIES} entries at most"),
+            )
+        })?;
+        let timeline = timeline::read(
+            Names {
+                content,
+                actors: &actors,
+            },
+            &timelines,
+            self.mistakes,
+        );
+        let end = self
+            .get("until", time)?
+            .unwrap_or_default()
+            .max(timeline.last().map_or(Time::ZERO, |entry| entry.at));
+        let scenario = Scenario {
+            variant: variant.map(|(name, _)| name.into()),
+            seed: self
+                .get("seed", |node| whole(node, 0..=u64::MAX))?
+                .unwrap_or(0),
+            rolls: self.each("rolls", setting::roll),
+            step: self
+                .get("step", |node| step(node, end))?
+                .unwrap_or(Span::SECOND),
+            walls: self.each("walls", setting::wall),
+            zones: self.each("zones", |node| setting::zone(names, node)),
+            span,
+            end,
+            actors,
+            cue_handlers,
+            timeline,
+        };
+        self.layers
+            .iter()
+            .try_for_each(Table::finish)
+            .map(|()| scenario)
+    }
+
+    fn actor_nodes(&mut self, span: &Range<usize>) -> Read<&'a [Node<'a>]> {
+        let nodes = self
+            .node("actors")
+            .map(items)
+            .ok_or_else(|| self.layers[0].missing(&["actors"], "`actors`"))?;
+        if nodes.len() > MAX_ACTORS {
+            Err(Mistake::new(
+                span.clone(),
+                format!("a scenario may have {MAX_ACTORS} actors at most"),
+            ))
+        } else {
+            Ok(nodes)
+        }
+    }
+
+    /// The variant's value, or else the shared one.
+    fn node(&mut self, key: &'static str) -> Option<&'a Node<'a>> {
+        self.layers
+            .iter_mut()
+            .fold(None, |below, layer| layer.node(key).or(below))
+    }
+
+    fn get<T>(
+        &mut self,
+        key: &'static str,
+        read: impl FnOnce(&'a Node<'a>) -> Read<T>,
+    ) -> Read<Option<T>> {
+        self.node(key).map(read).transpose()
+    }
+
+    fn each<T>(&mut self, key: &'static str, read: impl FnMut(&'a Node<'a>) -> Read<T>) -> Vec<T> {
+        let nodes = self.node(key).map_or(&[][..], items);
+        keep_good(nodes, read, self.mistakes)
+    }
+}
+
+/// Leaves out the items that have a mistake, and gives up once nobody would read more of those.
+fn keep_good<'a, T>(
+    nodes: &'a [Node<'a>],
+    mut read: impl FnMut(&'a Node<'a>) -> Read<T>,
+    mistakes: &mut Vec<Mistake>,
+) -> Vec<T> {
+    let mut good = Vec::new();
+    for node in nodes {
+        if mistakes.len() >= MAX_MISTAKES {
+            break;
+        }
+        match read(node) {
+            Ok(item) => good.push(item),
+            Err(mistake) => mistakes.push(mistake),
+        }
+    }
+    good
+}
+
+/// Seconds, or a rate such as `"60 Hz"`.
+fn step(node: &Node, end: Time) -> Read<Span> {
+    let step = match node.get_ref().as_str() {
+        Some(rate) => rate
+            .strip_suffix("Hz")
+            .and_then(|hertz| hertz.trim().parse().ok())
+            .filter(|&hertz| hertz > 0)
+            .map(Span::per_tick),
+        None => Some(time(node)? - Time::ZERO),
+    };
+    match step.filter(|&step| step > Span::ZERO) {
+        Some(step) if end.flicks() / step.flicks() <= MAX_STEPS => Ok(step),
+        Some(_) => Err(Mistake::new(
+            node.span(),
+            format!("a scenario may take {MAX_STEPS} steps at most; make them longer"),
+        )),
+        None => Err(Mistake::new(
+            node.span(),
+            "a step is a number of seconds above 0, or a rate such as \"60 Hz\"",
+        )),
+    }
+}

@@ -1,0 +1,150 @@
+//! Takes the readings that expectations test.
+
+use gasworks::{AbilitySystem, Space, Time};
+
+use super::Transcript;
+use super::record::Record;
+use super::stage::Stage;
+use crate::scenario::{Column, EventFilter, Gauge, Reading, Value};
+
+impl Stage<'_> {
+    /// What cannot be read gives a word that says why, which no expected number equals.
+    pub fn measure(&self, reading: &Reading, transcript: &Transcript) -> Value {
+        let (world, now) = (&self.world, self.world.now());
+        let events = |filter| {
+            transcript
+                .records()
+                .filter(move |&(at, record)| self.selects(filter, at, record))
+        };
+        match reading {
+            Reading::Of(role, gauge) => self
+                .actor(*role)
+                .map_or("gone".into(), |actor| self.gauge(actor, gauge)),
+            Reading::State(role) => match self.actor(*role) {
+                Err(_) => "gone".into(),
+                Ok(actor) if actor.is_dead() => "dead".into(),
+                Ok(actor) if actor.has_avatar() => "alive".into(),
+                Ok(_) => "no_avatar".into(),
+            },
+            Reading::Projectiles(kind) => world
+                .projectiles()
+                .iter()
+                .filter(|projectile| projectile.kind() == *kind)
+                .count()
+                .into(),
+            Reading::Zones(kind) => world
+                .zones()
+                .iter()
+                .filter(|zone| zone.kind() == *kind && zone.is_available(now))
+                .count()
+                .into(),
+            Reading::EventCount(filter) => events(filter).count().into(),
+            Reading::Events(filter, column) => Value::List(
+                events(filter)
+                    .map(|(at, record)| cell(at, record, *column))
+                    .collect(),
+            ),
+        }
+    }
+
+    fn gauge(&self, actor: &AbilitySystem, gauge: &Gauge) -> Value {
+        let attribute = |value: Option<f32>| value.map_or("no such attribute".into(), Value::from);
+        let until = |end: Option<Time>| {
+            end.map_or("infinite".into(), |end| {
+                Value::Number((end - self.world.now()).as_secs())
+            })
+        };
+        match *gauge {
+            Gauge::Current(id) => attribute(actor.value(id)),
+            Gauge::Base(id) => attribute(actor.base(id)),
+            Gauge::Level => usize::from(actor.level()).into(),
+            Gauge::TagCount { tag, exact: false } => {
+                Value::Number(actor.tag_count(self.content, tag).into())
+            }
+            Gauge::TagCount { tag, exact: true } => Value::Number(
+                actor
+                    .tags()
+                    .find(|&(held, _)| held == tag)
+                    .map_or(0, |(_, count)| count)
+                    .into(),
+            ),
+            Gauge::Query(ref query) => Value::Flag(actor.matches(self.content, query)),
+            Gauge::Stacks(effect) => Value::Number(actor.stacks(effect).into()),
+            Gauge::TimeLeft(effect) => {
+                let mut ends = actor
+                    .effects()
+                    .iter()
+                    .filter(|active| active.effect() == effect)
+                    .map(|active| active.ends_at());
+                until(ends.try_fold(self.world.now(), |last, end| Some(last.max(end?))))
+            }
+            Gauge::Granted(ability) => actor
+                .abilities()
+                .iter()
+                .filter(|granted| granted.ability() == ability)
+                .count()
+                .into(),
+            Gauge::Running(ability) => actor
+                .runs()
+                .iter()
+                .filter(|run| run.ability() == ability)
+                .count()
+                .into(),
+            Gauge::Cooldown(ability) => {
+                let readiness = actor.readiness(self.content, ability);
+                until(
+                    readiness
+                        .ready_at
+                        .or((readiness.charges > 0).then(|| self.world.now())),
+                )
+            }
+            Gauge::Charges(ability) => {
+                usize::from(actor.readiness(self.content, ability).charges).into()
+            }
+            Gauge::Item(item) => match actor.items().find(|&(held, _)| held == item) {
+                Some((_, true)) => "equipped".into(),
+                Some((_, false)) => "stowed".into(),
+                None => "none".into(),
+            },
+            Gauge::Position => match self.world.space().position(actor.id()) {
+                Some(position) => Value::List(<[f32; 3]>::from(position).map(Value::from).into()),
+                None => "nowhere".into(),
+            },
+        }
+    }
+
+    fn selects(&self, filter: &EventFilter, at: Time, record: &Record) -> bool {
+        let is = |role, id| self.id(role).is_ok_and(|own| Some(own) == id);
+        let handles = |handler, cue| {
+            self.scenario
+                .cue_handlers
+                .handlers(self.content, cue)
+                .any(|&other| other == handler)
+        };
+        record.covers(filter.topic)
+            && at >= filter.since
+            && (filter.of.is_none() || filter.of == record.name)
+            && (filter.result.is_none() || filter.result == record.result)
+            && filter.on.is_none_or(|role| is(role, Some(record.actor_id)))
+            && filter.from.is_none_or(|role| is(role, record.source_id))
+            && filter.tagged.is_none_or(|wanted| {
+                record
+                    .tag_set
+                    .iter()
+                    .any(|held| self.content.matches(held, wanted))
+            })
+            && filter
+                .handler
+                .is_none_or(|handler| record.cue.is_some_and(|cue| handles(handler, cue)))
+    }
+}
+
+fn cell(at: Time, record: &Record, column: Column) -> Value {
+    let value = match column {
+        Column::Time => Some(Value::Number(at.as_secs())),
+        Column::Name => record.name.as_deref().map(Value::from),
+        Column::Result => record.result.map(Value::from),
+        Column::Value => record.value.map(Value::from),
+    };
+    value.unwrap_or("none".into())
+}

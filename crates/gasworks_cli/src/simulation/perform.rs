@@ -1,0 +1,211 @@
+//! Turns a timeline's commands into calls on the world.
+
+use gasworks::{AbilityId, ActorMut, EffectId, Error, Payload, Refusal, Spec};
+
+use super::stage::Stage;
+use super::topic::error_result;
+use crate::scenario::{Change, Command, Message, Recipe, Role, SpecSource};
+
+/// Why a command did not go through.
+pub(super) enum Setback {
+    /// An actor that it needs has been despawned, or has not been summoned yet.
+    Gone,
+    Error(Error),
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        if matches!(error, Error::NoSuchActor(_)) {
+            Self::Gone
+        } else {
+            Self::Error(error)
+        }
+    }
+}
+
+impl Setback {
+    pub fn result(&self) -> &'static str {
+        match self {
+            Self::Gone => "gone",
+            Self::Error(error) => error_result(error),
+        }
+    }
+
+    /// What the timeline adds to the command. A refusal has an event of its own.
+    pub fn note(&self) -> String {
+        match self {
+            Self::Gone => " (failed: the actor does not exist)".into(),
+            Self::Error(Error::Refused(_) | Error::EffectRefused(_)) => String::new(),
+            Self::Error(error) => format!(" (failed: {error})"),
+        }
+    }
+}
+
+/// A change that has read what it needs of other actors.
+type Call = Box<dyn FnOnce(&mut ActorMut) -> Result<(), Error>>;
+
+fn call<T>(change: impl FnOnce(&mut ActorMut) -> Result<T, Error> + 'static) -> Call {
+    Box::new(|actor| change(actor).map(drop))
+}
+
+impl Stage<'_> {
+    pub fn perform(&mut self, command: &Command) -> Result<(), Setback> {
+        match command {
+            Command::Change(role, change) => {
+                let (id, call) = (self.id(*role)?, self.prepare(*role, change)?);
+                call(&mut self.world.actor_mut(id))?;
+            }
+            Command::Together(role, changes) => {
+                let (id, calls) = (
+                    self.id(*role)?,
+                    changes
+                        .iter()
+                        .map(|change| self.prepare(*role, change))
+                        .collect::<Result<Vec<_>, _>>()?,
+                );
+                self.world
+                    .actor_mut(id)
+                    .together(|actor| calls.into_iter().try_for_each(|call| call(actor)))?;
+            }
+            Command::MakeSpec(name, recipe) => {
+                _ = self.specs.insert(name.clone(), self.spec(recipe)?)
+            }
+            Command::Place(role, position) => {
+                let id = self.actor(*role)?.id();
+                let radius = self
+                    .world
+                    .space()
+                    .radius(id)
+                    .unwrap_or(self.scenario.actors[role.0].radius);
+                self.world.space_mut().place(id, *position, radius);
+            }
+            Command::Despawn(role) => self.world.despawn(self.id(*role)?)?,
+        }
+        Ok(())
+    }
+
+    fn prepare(&self, role: Role, change: &Change) -> Result<Call, Setback> {
+        Ok(match *change {
+            Change::Apply(ref source) => {
+                let spec = self.spec_for(role, source)?;
+                call(|actor| actor.apply_spec(spec))
+            }
+            Change::Activate(ability, Some(ref message)) => {
+                let payload = self.payload(message)?;
+                call(move |actor| actor.activate_with(ability, payload))
+            }
+            Change::Send(tag, ref message) => {
+                let payload = self.payload(message)?;
+                call(move |actor| actor.send_event(tag, payload))
+            }
+            Change::Die { killer } => {
+                let killer = killer.map(|killer| self.id(killer)).transpose()?;
+                call(move |actor| actor.die(killer))
+            }
+            Change::Remove {
+                effect,
+                stacks: None,
+            } => call(move |actor| actor.remove_effect(effect)),
+            Change::Remove {
+                effect,
+                stacks: Some(stacks),
+            } => call(move |actor| remove_stacks(actor, effect, stacks)),
+            Change::RemoveTagged(tag) => call(move |actor| actor.remove_effects_tagged(tag)),
+            Change::Set(attribute, value) => call(move |actor| actor.set_base(attribute, value)),
+            Change::Init(attribute, value) => call(move |actor| actor.init(attribute, value)),
+            Change::AddTag(tag) => call(move |actor| actor.add_tag(tag)),
+            Change::RemoveTag(tag) => call(move |actor| actor.remove_tag(tag)),
+            Change::Grant {
+                ability,
+                level,
+                input,
+            } => call(move |actor| actor.grant(ability, level, input)),
+            Change::Revoke(ability) => call(move |actor| revoke(actor, ability)),
+            Change::Activate(ability, None) => call(move |actor| actor.activate(ability)),
+            Change::ActivateTagged(tag) => call(move |actor| actor.activate_tagged(tag)),
+            Change::Cancel(ability) => call(move |actor| actor.cancel(ability)),
+            Change::End(ability) => call(move |actor| actor.end(ability)),
+            Change::AdjustCooldown(ability, by) => {
+                call(move |actor| actor.adjust_cooldown(ability, by))
+            }
+            Change::Press(input) => call(move |actor| actor.press(input)),
+            Change::Release(input) => call(move |actor| actor.release(input)),
+            Change::Aim(offset) => call(move |actor| actor.aim(offset)),
+            Change::Steer(movement) => call(move |actor| {
+                let mut controls = *actor.get()?.controls();
+                controls.set_movement(movement);
+                actor.control(controls)
+            }),
+            Change::Give(item) => call(move |actor| actor.give(item)),
+            Change::Take(item) => call(move |actor| actor.take(item)),
+            Change::Equip(item) => call(move |actor| actor.equip(item)),
+            Change::Stow(item) => call(move |actor| actor.stow(item)),
+            Change::SetLevel(level) => call(move |actor| actor.set_level(level)),
+            Change::SetTeam(team) => call(move |actor| actor.set_team(Some(team))),
+            Change::SetAvatar(present) => call(move |actor| actor.set_avatar(present)),
+            Change::Respawn => call(|actor| actor.respawn()),
+            Change::Travel => call(|actor| actor.travel()),
+        })
+    }
+
+    /// Its hit, if it has one, is on `target`.
+    fn spec_for(&self, target: Role, source: &SpecSource) -> Result<Spec, Setback> {
+        let spec = match source {
+            SpecSource::Fresh(recipe) => self.spec(recipe)?,
+            SpecSource::Kept(name) => self.specs.get(name).cloned().ok_or(Setback::Gone)?,
+        };
+        let target = self.id(target)?;
+        Ok(spec
+            .hit()
+            .map(|hit| hit.on(target))
+            .into_iter()
+            .fold(spec, Spec::with_hit))
+    }
+
+    fn spec(&self, recipe: &Recipe) -> Result<Spec, Setback> {
+        let spec = Spec::from_source(self.content, recipe.effect, self.actor(recipe.source)?)
+            .with_level(recipe.level);
+        let spec = recipe
+            .caller_values
+            .iter()
+            .fold(spec, |spec, &(tag, value)| {
+                spec.with_caller_value(tag, value)
+            });
+        Ok(recipe.hit.into_iter().fold(spec, Spec::with_hit))
+    }
+
+    fn payload(&self, message: &Message) -> Result<Payload, Setback> {
+        let mut payload = message
+            .tags
+            .iter()
+            .copied()
+            .fold(Payload::default(), Payload::with_tag);
+        payload.instigator = message.instigator.map(|role| self.id(role)).transpose()?;
+        payload.target = message.target.map(|role| self.id(role)).transpose()?;
+        payload.magnitude = message.magnitude.unwrap_or(0.0);
+        payload.hit = message.hit;
+        Ok(payload)
+    }
+}
+
+/// From the oldest application.
+fn remove_stacks(actor: &mut ActorMut, effect: EffectId, stacks: u16) -> Result<(), Error> {
+    let oldest = actor
+        .get()?
+        .effects()
+        .iter()
+        .find(|active| active.effect() == effect)
+        .map(|active| active.handle());
+    actor.remove_stacks(oldest.ok_or(Error::EffectEnded)?, stacks)
+}
+
+/// Its newest grant.
+fn revoke(actor: &mut ActorMut, ability: AbilityId) -> Result<(), Error> {
+    let newest = actor
+        .get()?
+        .abilities()
+        .iter()
+        .rfind(|granted| granted.ability() == ability)
+        .map(|granted| granted.handle());
+    actor.revoke(newest.ok_or(Refusal::NotGranted)?)
+}

@@ -1,0 +1,99 @@
+//! A scenario's world, and which of its actors goes by which name.
+
+use std::collections::BTreeMap;
+
+use gasworks::{AbilitySystem, ActorId, Content, Spec, World};
+
+use super::perform::Setback;
+use crate::scenario::{Mistake, Role, Scenario};
+
+pub(super) struct Stage<'a> {
+    pub content: &'a Content,
+    pub scenario: &'a Scenario,
+    pub world: World,
+    /// What `make_spec` has made.
+    pub specs: BTreeMap<String, Spec>,
+    /// By role. A summoned actor has none at first.
+    ids: Vec<Option<ActorId>>,
+    /// Of every actor that there has been.
+    names: BTreeMap<ActorId, String>,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(content: &'a Content, scenario: &'a Scenario) -> Result<Self, Mistake> {
+        let (mut world, mut ids, mut names) = (
+            World::new(content.clone(), scenario.seed),
+            Vec::new(),
+            BTreeMap::new(),
+        );
+        world.script_rolls(scenario.rolls.iter().copied());
+        scenario
+            .walls
+            .iter()
+            .for_each(|&wall| world.space_mut().add_wall(wall));
+        for zone in &scenario.zones {
+            world
+                .add_zone(zone.clone())
+                .map_err(|error| Mistake::new(scenario.span.clone(), error))?;
+        }
+        for actor in &scenario.actors {
+            let id = actor.new.map(|new| world.spawn(new)).transpose();
+            let id = id.map_err(|error| {
+                Mistake::new(
+                    actor.span.clone(),
+                    format!("`{}` cannot be made: {error}", actor.name),
+                )
+            })?;
+            id.zip(actor.position)
+                .into_iter()
+                .for_each(|(id, position)| world.space_mut().place(id, position, actor.radius));
+            names.extend(id.map(|id| (id, actor.name.clone())));
+            ids.push(id);
+        }
+        Ok(Self {
+            content,
+            scenario,
+            world,
+            specs: BTreeMap::new(),
+            ids,
+            names,
+        })
+    }
+
+    /// The id stays after a despawn, as a game's would.
+    pub fn id(&self, role: Role) -> Result<ActorId, Setback> {
+        self.ids[role.0].ok_or(Setback::Gone)
+    }
+
+    pub fn actor(&self, role: Role) -> Result<&AbilitySystem, Setback> {
+        self.world.actor(self.id(role)?).ok_or(Setback::Gone)
+    }
+
+    pub fn name(&self, id: ActorId) -> String {
+        self.names
+            .get(&id)
+            .cloned()
+            .unwrap_or_else(|| id.to_string())
+    }
+
+    /// Gives each actor that an ability has spawned the next name that waits for one, or makes one up.
+    pub fn name_newcomers(&mut self) {
+        for actor in self.world.actors() {
+            let number = self.names.len() + 1;
+            self.names.entry(actor.id()).or_insert_with(|| {
+                match self.ids.iter().position(Option::is_none) {
+                    Some(role) => {
+                        self.ids[role] = Some(actor.id());
+                        self.scenario.actors[role].name.clone()
+                    }
+                    None => format!(
+                        "{} #{number}",
+                        actor
+                            .archetype()
+                            .map_or("actor", |archetype| self.content.name(archetype))
+                    ),
+                }
+            });
+        }
+    }
+}

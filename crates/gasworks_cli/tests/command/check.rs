@@ -1,0 +1,47 @@
+//! `gasworks check`.
+
+use crate::{POTION, folder, gasworks, on_file};
+
+#[test]
+fn good_content_passes_without_being_run() {
+    on_file("check", POTION.replace("is = 65", "is = 66"))
+        .exits(0)
+        .prints("1 file checked: 0 errors, 0 warnings");
+}
+
+#[test]
+fn scenarios_are_checked_too() {
+    on_file("check", POTION.replace("hero.Mana", "hero.Manna"))
+        .exits(2)
+        .complains("did you mean `Mana`?");
+}
+
+#[test]
+fn every_problem_of_a_folder_is_reported() {
+    let folder = folder(&[
+        ("a.toml", "tags.Wet = ''\neffects.Rain.tags = ['Wett']"),
+        ("deep/b.toml", "abilities.Cast.steps = [{ apply = 'Rian' }]"),
+    ]);
+    gasworks(&folder, "check .")
+        .exits(2)
+        .complains("did you mean `Wet`?")
+        .complains("did you mean `Rain`?")
+        .prints("2 files checked: 2 errors");
+    let problem = &gasworks(&folder, "check --json a.toml").exits(2).json()["problems"][0];
+    assert_eq!(
+        (&problem["file"], &problem["line"], &problem["severity"]),
+        (&"a.toml".into(), &2.into(), &"error".into())
+    );
+}
+
+#[test]
+fn a_warning_fails_only_on_request() {
+    let content = format!(
+        "effects.Wise = {{ duration = 1, modifiers = [{{ attribute = 'Mana', add = 5 }}] }}\n{}",
+        "attributes.Mana = 9\nabilities.Cast.cost.Mana = 1"
+    );
+    on_file("check", &content)
+        .exits(0)
+        .complains("warning: `Mana` is spent");
+    on_file("check --deny-warnings", &content).exits(1);
+}
