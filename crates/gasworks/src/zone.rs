@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::actor::Validate;
 use crate::cause::Via;
-use crate::effect::Duration;
+use crate::effect::{Duration, Lender};
 use crate::formula::Formula;
-use crate::runtime::Action;
+use crate::runtime::{Action, Operation};
 use crate::space::{TargetFilter, overlapped};
 use crate::{
-    ActorId, Cause, Causer, Content, EffectId, Error, EventKind, Host, ItemId, Overlap, Runtime,
-    Span, Spec, Team, Time, Vector, ZoneId,
+    ActorId, Cause, Causer, Content, EffectId, EffectRefusal, Error, EventKind, Host, ItemId,
+    Overlap, Runtime, Span, Spec, Team, Time, Vector, ZoneId,
 };
 
 #[derive(Debug, Default)]
@@ -48,7 +48,7 @@ pub struct Zone {
     pub(crate) specs: Vec<Spec>,
     pub(crate) available_at: Time,
     pub(crate) ends_at: Time,
-    /// Who is inside, with the effects that each accepted.
+    /// Who is inside, with the infinite effects that each is to have for as long as it stays.
     pub(crate) inside: Vec<(ActorId, Vec<Spec>)>,
 }
 
@@ -203,21 +203,22 @@ impl Runtime {
                 .any(|actor| self.consume(host, zone, def, actor));
             return lasts && (!taken || def.respawn.is_some());
         }
-        let (stay, leave) = std::mem::take(&mut zone.inside)
-            .into_iter()
-            .partition(|(actor, _)| present.contains(actor));
-        zone.inside = stay;
-        for (actor, specs) in leave.into_iter().filter(|_| def.remove_on_leave) {
-            specs
-                .into_iter()
-                .for_each(|spec| self.perform(host, actor, Action::Withdraw(spec)));
+        let lender = def.remove_on_leave.then_some(Lender::Zone(zone.id));
+        for (actor, _) in zone
+            .inside
+            .extract_if(.., |(actor, _)| !present.contains(actor))
+        {
+            if let Some(lender) = lender {
+                self.perform(host, actor, Action::Withdraw(lender));
+            }
         }
         for actor in present {
-            match zone.inside.iter().find(|&&(inside, _)| inside == actor) {
-                Some((_, specs)) => self.uphold(host, actor, specs),
-                None => zone
-                    .inside
-                    .push((actor, self.enter(host, zone, def, actor))),
+            match zone.inside.iter_mut().find(|(inside, _)| *inside == actor) {
+                Some((_, specs)) => specs.retain(|spec| self.uphold(host, actor, lender, spec)),
+                None => {
+                    let entry = self.enter(host, zone, def, actor, lender);
+                    zone.inside.push((actor, entry.to_uphold));
+                }
             }
         }
         lasts
@@ -231,7 +232,7 @@ impl Runtime {
         def: &ZoneDef,
         actor: ActorId,
     ) -> bool {
-        let taken = !self.enter(host, zone, def, actor).is_empty()
+        let taken = self.enter(host, zone, def, actor, None).accepted_any
             || def.effects.is_empty()
             || !def.items.is_empty();
         if taken {
@@ -243,14 +244,14 @@ impl Runtime {
         taken
     }
 
-    /// Gives the specs that the actor accepted.
     fn enter(
         &mut self,
         host: &mut dyn Host,
         zone: &Zone,
         def: &ZoneDef,
         actor: ActorId,
-    ) -> Vec<Spec> {
+        lender: Option<Lender>,
+    ) -> Entry {
         let cause = zone
             .id
             .via(Via::Collision, actor.to_bits())
@@ -260,32 +261,58 @@ impl Runtime {
                 .with_causer(Causer::Zone(zone.kind))
                 .caused_by(cause.then(index))
         });
-        let accepted = self.operate(host, actor, |op| {
+        let mut entry = Entry::default();
+        // Whatever goes wrong has been reported as a fault.
+        let _ = self.operate(host, actor, |op| {
+            op.work.origin.cause = cause;
             for &item in &def.items {
                 op.give_item(item).unwrap_or_else(|error| op.fault(error));
             }
-            Ok(specs
-                .filter(|spec| spec.level.is_finite() && op.apply(spec.clone()).is_ok())
-                .collect())
+            for spec in specs.filter(|spec| spec.level.is_finite()) {
+                let result = bestow(op, lender, &spec);
+                entry.accepted_any |= result.is_ok();
+                let infinite =
+                    matches!(op.content.effects[spec.effect].duration, Duration::Infinite);
+                if infinite && result != Err(EffectRefusal::Chance) {
+                    entry.to_uphold.push(spec);
+                }
+            }
+            Ok(())
         });
-        accepted.unwrap_or_default()
+        entry
     }
 
-    /// Puts back an infinite effect that went meanwhile, as when another zone took a shared stack.
-    fn uphold(&mut self, host: &mut dyn Host, actor: ActorId, specs: &[Spec]) {
-        for spec in specs {
-            let infinite = matches!(
-                self.content().0.effects[spec.effect].duration,
-                Duration::Infinite
-            );
-            if infinite
-                && host
-                    .actor(actor)
-                    .is_some_and(|actor| actor.stacks(spec.effect) == 0)
-            {
-                self.perform(host, actor, Action::Apply(spec.clone()));
-            }
-        }
+    /// Applies an effect that was refused or has been removed, once the actor would accept it.
+    /// Tells whether to keep trying.
+    fn uphold(
+        &mut self,
+        host: &mut dyn Host,
+        actor: ActorId,
+        lender: Option<Lender>,
+        spec: &Spec,
+    ) -> bool {
+        let in_place = host.actor(actor).is_some_and(|actor| match lender {
+            Some(lender) => actor.has_borrowed(lender, spec.effect),
+            None => actor.stacks(spec.effect) > 0,
+        });
+        let retry =
+            |op: &mut Operation| Ok(!op.would_accept(spec) || bestow(op, lender, spec).is_ok());
+        in_place || self.operate(host, actor, retry) == Ok(true)
+    }
+}
+
+/// What came of an actor entering a zone.
+#[derive(Default)]
+struct Entry {
+    accepted_any: bool,
+    to_uphold: Vec<Spec>,
+}
+
+/// Without a lender, the effect is the actor's to keep.
+fn bestow(op: &mut Operation, lender: Option<Lender>, spec: &Spec) -> Result<(), EffectRefusal> {
+    match lender {
+        Some(lender) => op.lend(lender, spec.clone()),
+        None => op.apply(spec.clone()).map(drop),
     }
 }
 

@@ -6,6 +6,7 @@ use super::Stop;
 use super::run::At;
 use super::step::{Act, Application, ItemAct, SpecSettings, Whom};
 use super::walk::Flow;
+use crate::effect::Lender;
 use crate::formula::{Formula, Scope};
 use crate::native::{Progress, StepContext};
 use crate::runtime::{Action, Operation, Origin};
@@ -85,10 +86,10 @@ impl Operation<'_> {
                 };
                 self.or_fault(result)?;
             }
-            Act::EquipNext(slot) => self
-                .equip_next(slot)
-                .map_err(|error| self.fault(error))
-                .ok()?,
+            Act::EquipNext(slot) => {
+                let result = self.equip_next(slot);
+                self.or_fault(result)?;
+            }
             Act::AdjustCooldown { ability, by } => self
                 .number(at, by)
                 .map(|by| self.adjust_cooldown(*ability, Span::from_formula(by)))?,
@@ -159,25 +160,24 @@ impl Operation<'_> {
                 ..self.actor.scope(at)
             };
             for spec in self.make_specs(at, &application.effects, &application.settings, &scope)? {
-                let held = Spec {
-                    details: None,
-                    ..spec.clone()
-                };
-                let accepted = if target == self.actor.id {
-                    self.apply(spec).is_ok()
+                if while_active {
+                    self.lend_for_run(at.run, target, spec);
                 } else {
                     self.act_on(target, Action::Apply(spec));
-                    true
-                };
-                if accepted && while_active && !self.content.effects[held.effect].is_instant() {
-                    match self.actor.run_mut(at.run) {
-                        Some(run) => run.applied.push((target, held)),
-                        None => self.act_on(target, Action::Withdraw(held)),
-                    }
                 }
             }
         }
         Some(())
+    }
+
+    fn lend_for_run(&mut self, run: Cause, target: ActorId, spec: Spec) {
+        self.act_on(target, Action::Lend(Lender::Run(run), spec));
+        match self.actor.run_mut(run) {
+            Some(run) if run.borrowers.contains(&target) => {}
+            Some(run) => run.borrowers.push(target),
+            // The effect has ended the run.
+            None => self.act_on(target, Action::Withdraw(Lender::Run(run))),
+        }
     }
 
     fn send_step(&mut self, at: At, tag: Tag, to: Whom, magnitude: &Formula) -> Option<()> {

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{AbilityDef, Instancing, Run};
 use crate::cause::Via;
+use crate::effect::Lender;
 use crate::formula::Scope;
 use crate::runtime::{Action, Operation, Origin};
 use crate::tag::{Hold, Tagged};
@@ -117,7 +118,7 @@ impl Operation<'_> {
                 .collect(),
             cursors: Vec::new(),
             cues: Vec::new(),
-            applied: Vec::new(),
+            borrowers: Vec::new(),
         };
         self.linked_ability(ability, |op| op.launch(run))
             .unwrap_or(Err(Refusal::Limit))
@@ -206,9 +207,9 @@ impl Operation<'_> {
         run.cues
             .into_iter()
             .for_each(|cue| self.emit_cue(cue.with_kind(CueKind::Removed)));
-        run.applied
-            .into_iter()
-            .for_each(|(target, spec)| self.act_on(target, Action::Withdraw(spec)));
+        for borrower in run.borrowers {
+            self.act_on(borrower, Action::Withdraw(Lender::Run(run.id)));
+        }
     }
 
     fn change_owned_tags(&mut self, def: &AbilityDef, run: Cause, by: i16) {

@@ -6,8 +6,7 @@ use super::step::StepIndex;
 use crate::content::Definitions;
 use crate::formula::Scope;
 use crate::{
-    AbilityHandle, AbilityId, AbilitySystem, ActorId, Cause, Cue, Hit, InputId, Payload, Span,
-    Spec, Time,
+    AbilityHandle, AbilityId, AbilitySystem, ActorId, Cause, Cue, Hit, InputId, Payload, Span, Time,
 };
 
 /// One run of an ability.
@@ -27,9 +26,10 @@ pub struct Run {
     pub(crate) targets: Vec<Hit>,
     /// Oldest first.
     pub(crate) cursors: Vec<Cursor>,
-    /// The looping cues, and the effects on any actor, that end with it.
+    /// The looping cues that end with it.
     pub(crate) cues: Vec<Cue>,
-    pub(crate) applied: Vec<(ActorId, Spec)>,
+    /// The actors that it has applied effects to for as long as it lasts.
+    pub(crate) borrowers: Vec<ActorId>,
 }
 
 /// A step that is under way.

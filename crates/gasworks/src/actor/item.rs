@@ -6,6 +6,7 @@ use super::archetype::AbilityGrant;
 use crate::ability::Grantor;
 use crate::attribute::{AttributeState, Initialising};
 use crate::cause::Via;
+use crate::effect::Lender;
 use crate::formula::Formula;
 use crate::runtime::{Operation, Origin};
 use crate::tag::Hold;
@@ -28,8 +29,6 @@ pub(crate) struct HeldItem {
     pub equipped: bool,
     /// The bases of its attributes while it is stowed. Empty until it has been equipped.
     pub stowed: Vec<(AttributeId, f32)>,
-    /// What it has applied while it is equipped.
-    pub applied: Vec<Spec>,
 }
 
 impl AbilitySystem {
@@ -45,6 +44,10 @@ impl AbilitySystem {
 
     fn held(&self, item: ItemId) -> Option<&HeldItem> {
         self.kit().items.iter().find(|held| held.item == item)
+    }
+
+    fn is_equipped(&self, item: ItemId) -> bool {
+        self.held(item).is_some_and(|held| held.equipped)
     }
 
     fn held_mut(&mut self, item: ItemId) -> Option<&mut HeldItem> {
@@ -66,7 +69,6 @@ impl Operation<'_> {
             item,
             equipped: false,
             stowed: Vec::new(),
-            applied: Vec::new(),
         });
         if self.rival(item).is_some() {
             return Ok(());
@@ -147,30 +149,32 @@ impl Operation<'_> {
 
     /// Applies those of an equipped item's effects that are not on the actor, as after a death.
     pub(crate) fn apply_item_effects(&mut self, item: ItemId, instant_too: bool) {
-        for (index, &effect) in self.content.items[item].effects.iter().enumerate() {
-            let Some(held) = self.actor.held(item).filter(|held| held.equipped) else {
-                return;
-            };
-            let present = held
-                .applied
-                .iter()
-                .any(|spec| spec.effect == effect && self.added_by(spec).is_some());
-            let spec = Spec::made_by(self.content, effect, self.actor)
-                .caused_by(self.item_origin(item).cause.then(index as u64));
-            if !present
-                && (instant_too || !self.content.effects[effect].is_instant())
-                && self.apply(spec.clone()).is_ok()
-            {
-                match self.actor.held_mut(item).filter(|held| held.equipped) {
-                    Some(held) => {
-                        held.applied.retain(|old| old.effect != effect);
-                        held.applied.push(Spec {
-                            details: None,
-                            ..spec
-                        });
-                    }
-                    None => self.withdraw(&spec),
-                }
+        let (content, lender) = (self.content, Lender::Item(item));
+        let missing: Vec<_> = (content.items[item].effects.iter().copied().zip(0..))
+            .filter(|&(effect, _)| instant_too || !content.effects[effect].is_instant())
+            .filter(|&(effect, _)| !self.actor.has_borrowed(lender, effect))
+            .collect();
+        for (effect, index) in missing {
+            if self.actor.is_equipped(item) {
+                let cause = self.item_origin(item).cause.then(index);
+                let _ = self.lend(
+                    lender,
+                    Spec::made_by(content, effect, self.actor).caused_by(cause),
+                );
+            }
+        }
+        // One of the effects may have led to the item being stowed.
+        if !self.actor.is_equipped(item) {
+            self.withdraw(lender);
+        }
+    }
+
+    /// Brings the abilities of equipped items to the levels that their formulas now give.
+    pub(super) fn relevel_item_abilities(&mut self) {
+        let content = self.content;
+        for (item, _) in self.actor.items().collect::<Vec<_>>() {
+            for (index, grant) in content.items[item].abilities.iter().enumerate() {
+                self.relevel_grant(grant, Grantor::Item(item), index);
             }
         }
     }
@@ -234,16 +238,7 @@ impl Operation<'_> {
         let Some(held) = self.actor.held_mut(item).filter(|held| held.equipped) else {
             return;
         };
-        let applied = std::mem::replace(
-            held,
-            HeldItem {
-                item,
-                equipped: false,
-                stowed,
-                applied: Vec::new(),
-            },
-        )
-        .applied;
+        (held.equipped, held.stowed) = (false, stowed);
         self.emit(EventKind::ItemChanged {
             item,
             equipped: false,
@@ -257,7 +252,7 @@ impl Operation<'_> {
         self.flush_or_report();
         self.count_tags(def.grants_tags.iter(), Hold::Granted, -1);
         self.settle_tags();
-        applied.iter().for_each(|spec| self.withdraw(spec));
+        self.withdraw(Lender::Item(item));
     }
 
     /// The other item that is equipped in this one's slot.

@@ -14,6 +14,7 @@ pub(crate) use validate::Validate;
 
 use crate::ability::{Cooldown, Granted, Run};
 use crate::attribute::AttributeState;
+use crate::effect::Loan;
 use crate::id::sealed::Indexed;
 use crate::tag::{TagCounts, Tagged};
 use crate::{
@@ -68,6 +69,7 @@ pub(crate) struct Kit {
     pub cooldowns: Vec<Cooldown>,
     /// Oldest first.
     pub runs: Vec<Run>,
+    pub loans: Vec<Loan>,
 }
 
 static NO_KIT: Kit = Kit {
@@ -78,6 +80,7 @@ static NO_KIT: Kit = Kit {
     items: Vec::new(),
     cooldowns: Vec::new(),
     runs: Vec::new(),
+    loans: Vec::new(),
 };
 
 impl AbilitySystem {

@@ -4,7 +4,7 @@ use super::item::HeldItem;
 use super::{AbilitySystem, Kit};
 use crate::ability::{Cooldown, Granted, Run};
 use crate::content::Definitions;
-use crate::effect::{Details, MAX_EFFECTS};
+use crate::effect::{Details, Lender, Loan, MAX_EFFECTS};
 use crate::runtime::MAX_ACTORS;
 use crate::{
     ActiveEffect, Causer, Content, Cue, Error, Handle, Hit, Payload, Span, Spec, TagSet, Time,
@@ -69,7 +69,17 @@ impl Validate for Kit {
         self.granted.validate(content)?;
         self.items.validate(content)?;
         self.cooldowns.validate(content)?;
+        self.loans.validate(content)?;
         self.runs.validate(content)
+    }
+}
+
+impl Validate for Loan {
+    fn validate(&self, content: &Definitions) -> Checked {
+        match self.lender {
+            Lender::Item(item) => item.validate(content),
+            Lender::Run(_) | Lender::Zone(_) => Ok(()),
+        }
     }
 }
 
@@ -106,9 +116,6 @@ impl Validate for Run {
         self.payload
             .as_deref()
             .map_or(Ok(()), |payload| payload.validate(content))?;
-        self.applied
-            .iter()
-            .try_for_each(|(_, spec)| spec.validate(content))?;
         self.targets
             .validate(content)
             .and(self.cues.validate(content))
@@ -133,7 +140,6 @@ impl Validate for HeldItem {
         self.item
             .validate(content)
             .and(self.stowed.validate(content))
-            .and(self.applied.validate(content))
     }
 }
 

@@ -103,7 +103,7 @@ impl Operation<'_> {
     }
 
     #[inline(never)]
-    fn admit(&mut self, def: &EffectDef, spec: &Spec) -> Result<(), EffectRefusal> {
+    pub(super) fn admit(&mut self, def: &EffectDef, spec: &Spec) -> Result<(), EffectRefusal> {
         let (tree, scope) = (&self.content.tags, Scope::of_spec(spec, 1));
         if let Some(ward) = self.immunity_to(spec) {
             return Err(EffectRefusal::Immune(ward));

@@ -5,6 +5,7 @@ mod apply;
 mod execute;
 mod execution;
 mod inhibition;
+mod loan;
 mod periodic;
 mod removal;
 mod spec;
@@ -14,6 +15,7 @@ pub use active::{ActiveEffect, EffectHandle};
 pub(crate) use apply::{MAX_EFFECTS, Prepared};
 pub(crate) use execute::Change;
 pub(crate) use execution::{Conditional, ExecutionDef, OutcomeDef, Output, Report, ScopedModifier};
+pub(crate) use loan::{Lender, Loan};
 pub(crate) use spec::Details;
 pub use spec::{Causer, Spec};
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::ability::Signal;
 use crate::cause::Via;
 use crate::runtime::Operation;
-use crate::{ActiveEffect, EffectHandle, EventKind, Spec};
+use crate::{ActiveEffect, EffectHandle, EventKind};
 
 impl Operation<'_> {
     /// Removes some stacks, or all. Tells whether the effect was there.
@@ -34,19 +34,6 @@ impl Operation<'_> {
             .into_iter()
             .filter(|&handle| self.remove(handle, stacks))
             .count()
-    }
-
-    /// Takes back the one stack that applying `spec` added.
-    pub(crate) fn withdraw(&mut self, spec: &Spec) {
-        if let Some(index) = self.added_by(spec) {
-            self.remove_at(index, Some(1), false);
-        }
-    }
-
-    pub(crate) fn added_by(&self, spec: &Spec) -> Option<usize> {
-        self.actor
-            .effect_index(EffectHandle(spec.cause))
-            .or_else(|| self.find_stack(spec.effect, spec.source))
     }
 
     pub(crate) fn remove_at(&mut self, index: usize, stacks: Option<u16>, expired: bool) {
@@ -81,6 +68,7 @@ impl Operation<'_> {
     #[inline]
     fn complete(&mut self, active: &ActiveEffect, expired: bool) {
         let def = &self.content.effects[active.effect()];
+        self.actor.forget_loans_of(active.handle());
         if !active.inhibited {
             self.switch_off(def, active);
         }

@@ -4,14 +4,14 @@ use smallvec::SmallVec;
 
 use super::Operation;
 use super::operation::Link;
-use crate::effect::{Change, EffectFilter};
+use crate::effect::{Change, EffectFilter, Lender};
 use crate::{ActorId, Cause, GameplayEvent, Motion, Spec};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Action {
     Apply(Spec),
-    /// Takes back the stack that applying this spec added.
-    Withdraw(Spec),
+    Lend(Lender, Spec),
+    Withdraw(Lender),
     Remove(Vec<EffectFilter>, Option<u16>),
     Execute(Spec, Change),
     Send(Box<GameplayEvent>, Cause),
@@ -47,7 +47,8 @@ impl Operation<'_> {
         let content = self.content;
         match action {
             Action::Apply(spec) => _ = self.apply(spec),
-            Action::Withdraw(spec) => self.withdraw(&spec),
+            Action::Lend(lender, spec) => _ = self.lend(lender, spec),
+            Action::Withdraw(lender) => self.withdraw(lender),
             Action::Remove(filters, stacks) => {
                 _ = self.remove_where(stacks, |active| {
                     filters

@@ -3,12 +3,15 @@
 mod cascades;
 mod determinism;
 mod explain;
+mod loans;
 mod natives;
 mod not_finite;
 mod play;
 mod properties;
 
-use gasworks::{ActorId, ActorMut, Content, Error, EventKind, Handle, NewActor, Span, World};
+use gasworks::{
+    ActorId, ActorMut, ArchetypeId, Content, Error, EventKind, Handle, NewActor, Span, World,
+};
 
 /// One actor that has everything in a piece of content.
 struct Solo {
@@ -24,6 +27,14 @@ impl Solo {
     fn of(content: Content) -> Self {
         let mut world = World::new(content, 1);
         let actor = world.spawn(NewActor::default()).unwrap();
+        Self { world, actor }
+    }
+
+    /// An actor of the named archetype instead.
+    fn playing(content: &str, archetype: &str) -> Self {
+        let mut world = World::new(Content::from_toml(content).unwrap(), 1);
+        let archetype: ArchetypeId = world.content().find(archetype).unwrap();
+        let actor = world.spawn(archetype).unwrap();
         Self { world, actor }
     }
 
