@@ -54,7 +54,8 @@ impl ModifierOp {
         match self {
             _ if stacks == 1 => magnitude,
             Self::Add | Self::AddFinal => magnitude * times,
-            Self::Multiply | Self::Divide => 1.0 + (magnitude - 1.0) * times,
+            Self::Multiply => 1.0 + (magnitude - 1.0) * times,
+            Self::Divide => cancelling_sum((magnitude - 1.0) * times, 1.0),
             Self::Compound => libm::powf(magnitude, times),
             Self::Override => magnitude,
         }
@@ -87,6 +88,16 @@ fn divisor(value: f32) -> f32 {
     if value.abs() <= 1e-8 { 1.0 } else { value }
 }
 
+/// A sum that is 0 where only rounding keeps it from 0. Five divisors of 0.8 would otherwise leave 6e-8.
+fn cancelling_sum(bias: f32, factor: f32) -> f32 {
+    let sum = bias + factor;
+    if sum.abs() < 1e-5 * bias.abs() {
+        0.0
+    } else {
+        sum
+    }
+}
+
 /// Held modifiers, summed up.
 pub(crate) struct Aggregate {
     add: f32,
@@ -112,7 +123,7 @@ impl Aggregate {
         match op {
             ModifierOp::Add => self.add += magnitude,
             ModifierOp::Multiply => self.multiply = biased(self.multiply, magnitude),
-            ModifierOp::Divide => self.divide = biased(self.divide, magnitude),
+            ModifierOp::Divide => self.divide = cancelling_sum(self.divide - 1.0, magnitude),
             ModifierOp::Compound => self.compound *= magnitude,
             ModifierOp::AddFinal => self.add_final += magnitude,
             ModifierOp::Override => self.replacement = Some(magnitude),

@@ -34,7 +34,8 @@ impl Operation<'_> {
         let state = self.actor.attributes[slot];
         let def = &self.content.attributes[state.id];
         let bounds = self.actor.bounds(self.content, def);
-        let mut base = change(state.rescaled(def, bounds));
+        // A bound that has moved in this operation applies first, or it would swallow the change.
+        let mut base = change(bounds.clamp(state.rescaled(def, bounds)));
         if let Some(hooks) = self.hooks(state.id, def) {
             base = self.pre_change(
                 state.id,
