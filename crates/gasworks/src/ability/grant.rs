@@ -185,6 +185,15 @@ impl Operation<'_> {
         }
     }
 
+    /// Follows the actor's level if the grant has a formula. Otherwise a level that the game set stays.
+    pub(crate) fn relevel_grant(&mut self, grant: &AbilityGrant, grantor: Grantor, index: usize) {
+        let handle = grantor.handle(index);
+        if grant.level.is_some() && self.actor.granted(handle).is_some() {
+            let level = self.level_of_grant(grant, grantor, self.actor.level.into());
+            self.set_ability_level(handle, level);
+        }
+    }
+
     pub(crate) fn set_ability_level(&mut self, handle: AbilityHandle, level: f32) -> bool {
         self.actor
             .granted_mut(handle)

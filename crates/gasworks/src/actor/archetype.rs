@@ -64,21 +64,30 @@ impl Operation<'_> {
             .iter()
             .map(|&(attribute, _)| AttributeState::new(attribute, 0.0))
             .collect();
+        if !def.abilities.is_empty() {
+            // Only an actor with a kit hears of its tags.
+            self.actor.kit_mut();
+        }
         self.count_tags(def.tags.iter(), Hold::Loose, 1);
-        self.initialise_attributes(def, |_| true)?;
+        self.initialise_attributes(def, |_, _| true)?;
         self.settle_tags();
         self.grant_for_levels(def, 0);
         def.items
             .iter()
             .try_for_each(|&item| self.give_item(item))?;
-        let (instant, lasting): (Vec<_>, Vec<_>) = def
+        let (executed, held): (Vec<_>, Vec<_>) = def
             .effects
             .iter()
-            .partition(|&&effect| content.effects[effect].is_instant());
-        self.apply_own(lasting);
-        // `Health = "MaxHealth"` means the maximum with the starting effects on it.
-        self.initialise_attributes(def, |formula| !formula.reads.captures.is_empty())?;
-        self.apply_own(instant);
+            .partition(|&&effect| content.effects[effect].executes());
+        self.apply_own(held);
+        // A value that reads `MaxHealth`, or is bounded by it, means the one with the starting effects on it.
+        self.initialise_attributes(def, |attribute, start| {
+            let mut formulas = content.attributes[attribute]
+                .bound_formulas()
+                .chain([start]);
+            formulas.any(|formula| !formula.reads.captures.is_empty())
+        })?;
+        self.apply_own(executed);
         self.gain_levels();
         Ok(())
     }
@@ -86,36 +95,28 @@ impl Operation<'_> {
     fn initialise_attributes(
         &mut self,
         def: &ArchetypeDef,
-        wanted: impl Fn(&Formula) -> bool,
+        wanted: impl Fn(AttributeId, &Formula) -> bool,
     ) -> Result<(), Error> {
         let content = self.content;
         let mut order: Vec<_> = def
             .attributes
             .iter()
-            .filter(|(_, formula)| wanted(formula))
+            .filter(|(attribute, formula)| wanted(*attribute, formula))
             .collect();
         order.sort_by_key(|(attribute, _)| content.attributes[*attribute].links.rank);
-        // A starting value may read an attribute of a later rank, so only the second pass counts.
-        let passes = if order
-            .iter()
-            .any(|(_, formula)| !formula.reads.captures.is_empty())
-        {
-            2
-        } else {
-            1
-        };
         self.initialising(Initialising::All, |op| {
-            let mut pass = || {
-                order
-                    .iter()
-                    .filter_map(|(attribute, formula)| op.initialise(*attribute, formula).err())
-                    .last()
-            };
-            (0..passes)
-                .map(|_| pass())
-                .last()
-                .flatten()
-                .map_or(Ok(()), Err)
+            // A starting value may read an attribute of a later rank, so a first pass is only a trial.
+            if order
+                .iter()
+                .any(|(_, start)| !start.reads.captures.is_empty())
+            {
+                for (attribute, start) in &order {
+                    let _ = op.initialise(*attribute, start);
+                }
+            }
+            order
+                .iter()
+                .try_for_each(|(attribute, start)| op.initialise(*attribute, start))
         })
     }
 
@@ -188,10 +189,21 @@ impl Operation<'_> {
         self.on_behalf_of(origin, |op| {
             op.mark_status_readers();
             op.flush_or_report();
+            op.relevel_starting_effects(def);
             op.regrow_attributes(def, old);
             op.grant_for_levels(def, old);
+            op.relevel_item_abilities();
             op.apply_own((old..new).flat_map(|_| def.on_level_up.iter().copied()));
         });
+    }
+
+    fn relevel_starting_effects(&mut self, def: &ArchetypeDef) {
+        for index in 0..self.actor.effects.len() {
+            let spec = &self.actor.effects[index].spec;
+            if spec.source == Some(self.actor.id) && def.effects.contains(&spec.effect) {
+                self.follow_own_level(index);
+            }
+        }
     }
 
     /// Moves each base that goes by level by as much as its formula moved, so permanent gains stay.
@@ -214,10 +226,18 @@ impl Operation<'_> {
                 .evaluate(formula)
             };
             let (before, after) = (at(old_level), at(self.actor.level));
-            let result = self.actor.slot(*attribute).map_or(Ok(()), |slot| {
-                self.write_base(slot, |base| (base - before) + after)
-            });
-            self.report(result);
+            let Some(slot) = self.actor.slot(*attribute) else {
+                continue;
+            };
+            let (old, def) = (
+                self.actor.attributes[slot],
+                &self.content.attributes[*attribute],
+            );
+            // One that keeps its ratio to a maximum that has moved grows with that instead.
+            if !def.keep_ratio || old.scale == self.actor.bounds(self.content, def).max {
+                let result = self.write_base(slot, |_| (old.base - before) + after);
+                self.report(result);
+            }
         }
     }
 
@@ -226,10 +246,13 @@ impl Operation<'_> {
         let level = self.actor.level;
         for (index, grant) in def.abilities.iter().enumerate() {
             let handle = Grantor::Archetype.handle(index);
-            let ability_level = self.level_of_grant(grant, Grantor::Archetype, level.into());
             match (grant.at_level.max(1) <= old_level, grant.at_level <= level) {
-                (false, true) => self.grant(grant, Grantor::Archetype, handle, ability_level),
-                (true, true) => _ = self.set_ability_level(handle, ability_level),
+                (false, true) => {
+                    let ability_level =
+                        self.level_of_grant(grant, Grantor::Archetype, level.into());
+                    self.grant(grant, Grantor::Archetype, handle, ability_level);
+                }
+                (true, true) => self.relevel_grant(grant, Grantor::Archetype, index),
                 (true, false) => _ = self.revoke(handle, Revocation::Cancel),
                 (false, false) => {}
             }

@@ -250,7 +250,7 @@ impl Operation<'_> {
         }
     }
 
-    fn evaluate_magnitudes(
+    pub(super) fn evaluate_magnitudes(
         &mut self,
         def: &EffectDef,
         scope: &Scope,

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::content::Definitions;
-use crate::formula::{Capture, Side};
+use crate::formula::{Capture, Scope, Side};
 use crate::runtime::Operation;
 use crate::tag::Tagged;
 use crate::{
-    AbilityId, AbilitySystem, ActorId, Cause, Content, EffectId, Hit, ProjectileId, Tag, TagSet,
-    ZoneId,
+    AbilityId, AbilitySystem, ActiveEffect, ActorId, Cause, Content, EffectId, Hit, ProjectileId,
+    Tag, TagSet, ZoneId,
 };
 
 /// An effect that is ready to apply. It keeps what it captured of its source, so it can be carried
@@ -253,6 +253,25 @@ impl Operation<'_> {
             spec.capture(self.content, source, |capture| capture.side == Side::Other);
         }
         spec
+    }
+
+    /// Brings an effect that the actor applied to itself to the actor's level. Its timers stay.
+    pub(crate) fn follow_own_level(&mut self, index: usize) {
+        let mut active = self.actor.effects[index].clone();
+        let def = &self.content.effects[active.effect()];
+        active.spec.level = self.actor.level.into();
+        if self.content.links.reads_source_tags {
+            active.spec.details_mut().source_level = self.actor.level;
+        }
+        let scope = Scope::of_spec(&active.spec, active.stacks);
+        if let Ok(magnitudes) = self.evaluate_magnitudes(def, &scope, active.disabled) {
+            self.actor.effects[index] = ActiveEffect {
+                magnitudes,
+                ..active
+            };
+            self.mark_held(def);
+            self.flush_or_report();
+        }
     }
 
     /// Rereads `source` for every effect that follows it. Tells whether any does.

@@ -1,8 +1,10 @@
 //! The rules, through the Rust API. What a scenario file can say is tested in `gasworks_cli`.
 
+mod bounds;
 mod cascades;
 mod determinism;
 mod explain;
+mod levels;
 mod loans;
 mod natives;
 mod not_finite;
