@@ -21,11 +21,16 @@ impl Operation<'_> {
     pub(crate) fn die(&mut self, killer: Option<ActorId>, spared: Option<Cause>) {
         if std::mem::replace(&mut self.actor.body, Body::Dead) != Body::Dead {
             self.emit(EventKind::Died { killer });
-            self.go_through(Upheaval::Death, spared);
+            self.lose_body(spared);
+            self.shed_effects(Upheaval::Death);
         }
     }
 
     pub(crate) fn respawn(&mut self) {
+        // A shot that kills may go on to set the body alight.
+        if self.actor.is_dead() {
+            self.shed_effects(Upheaval::Death);
+        }
         self.actor.body = Body::Present;
         self.emit(EventKind::Respawned);
         self.restore_own_effects();
@@ -39,9 +44,15 @@ impl Operation<'_> {
         self.rearm_passives();
     }
 
-    pub(crate) fn go_through(&mut self, upheaval: Upheaval, spared: Option<Cause>) {
+    pub(crate) fn travel(&mut self) {
+        self.lose_body(None);
+        self.shed_effects(Upheaval::Travel);
+        self.restore_own_effects();
+        self.rearm_passives();
+    }
+
+    fn shed_effects(&mut self, upheaval: Upheaval) {
         let content = self.content;
-        self.lose_body(spared);
         self.remove_where(None, |active| {
             !content.effects[active.effect()]
                 .survives
@@ -50,7 +61,7 @@ impl Operation<'_> {
     }
 
     /// Puts back the lasting effects of the archetype and of equipped items.
-    pub(crate) fn restore_own_effects(&mut self) {
+    fn restore_own_effects(&mut self) {
         let (content, id) = (self.content, self.actor.id);
         let held = |effect| {
             self.actor
@@ -74,13 +85,10 @@ impl Operation<'_> {
 
     /// Before a despawn: nothing of the actor runs any more, not even clean-up or completion effects.
     pub(crate) fn vanish(&mut self) {
-        let Some(kit) = self.actor.kit.take() else {
-            return self.silence_effects();
-        };
         self.silence_effects();
-        kit.runs
-            .into_iter()
-            .for_each(|run| self.release_holdings(run));
+        for run in self.actor.kit.take().into_iter().flat_map(|kit| kit.runs) {
+            self.release_holdings(run);
+        }
     }
 
     fn silence_effects(&mut self) {

@@ -6,7 +6,6 @@ use crate::actor::Validate;
 use crate::actor::archetype::{AbilityGrant, Revocation};
 use crate::attribute::Initialising;
 use crate::cause::Via;
-use crate::effect::Upheaval;
 use crate::tag::{Hold, Tagged};
 use crate::{
     AbilityHandle, AbilityId, AbilitySystem, ActorId, AttributeId, Cause, Controls, EffectHandle,
@@ -419,16 +418,14 @@ impl ActorMut<'_> {
     }
 
     /// Brings the actor back, with the lasting effects of its archetype and items and its `on_respawn` effects.
+    /// Effects that it gained while dead go, unless they survive death.
     pub fn respawn(&mut self) -> Result<(), Error> {
         self.checked(&(), |op| op.respawn())
     }
 
     /// Cancels running abilities and removes the effects that do not survive a change of map.
     pub fn travel(&mut self) -> Result<(), Error> {
-        self.checked(&(), |op| {
-            op.go_through(Upheaval::Travel, None);
-            op.restore_own_effects();
-        })
+        self.checked(&(), |op| op.travel())
     }
 }
 

@@ -5,6 +5,7 @@ mod cascades;
 mod determinism;
 mod explain;
 mod levels;
+mod life;
 mod loans;
 mod natives;
 mod not_finite;
