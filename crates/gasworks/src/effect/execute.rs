@@ -245,8 +245,8 @@ impl Operation<'_> {
     /// Reports the outcome, and applies the conditional effects.
     #[inline]
     fn publish(&mut self, spec: &Spec, report: &Report) {
-        if let Some(amount) = report.amount.or((!report.tags.is_empty()).then_some(0.0)) {
-            self.publish_outcome(spec, amount, report);
+        if report.amount.is_some() || !report.tags.is_empty() || !report.events.is_empty() {
+            self.publish_outcome(spec, report.amount.unwrap_or(0.0), report);
         }
         if !report.effects.is_empty() {
             self.apply_followers(

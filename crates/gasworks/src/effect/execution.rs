@@ -64,6 +64,8 @@ pub(crate) struct Report {
     pub events: SmallVec<[(Tag, bool); 2]>,
     pub effects: SmallVec<[EffectId; 2]>,
     pub suppress_cues: bool,
+    /// How many executions have run, so that each has rolls of its own.
+    pub runs: u32,
 }
 
 impl ExecutionDef {
@@ -185,7 +187,9 @@ impl Operation<'_> {
         report: &mut Report,
     ) -> Result<(), NotFinite> {
         let def = &self.content.executions[execution];
+        report.runs += 1;
         let scope = Scope {
+            cause: scope.cause.then(report.runs.into()),
             outcome: Some(&report.tags),
             ..*scope
         };
@@ -219,17 +223,17 @@ impl Operation<'_> {
             Scope::of_spec(spec, scope.stacks),
         );
 
-        // A hook that the outputs reach sees these tags, and has the last word on the amount.
-        report.amount = out
-            .report
-            .amount
-            .map(|amount| amount * f32::from(stacks))
-            .filter(|amount| amount.is_finite())
-            .or(report.amount);
+        // A hook that the outputs reach sees these tags, and has the last word on this part's amount.
+        let earlier = report.amount.take();
+        let own = out.report.amount.map(|amount| amount * f32::from(stacks));
         report
             .tags
             .extend(out.report.tags.iter().filter(|&tag| self.content.owns(tag)));
-        report.events.extend(out.report.events);
+        for event in out.report.events {
+            if !report.events.contains(&event) {
+                report.events.push(event);
+            }
+        }
         report.effects.extend(
             out.report
                 .effects
@@ -247,6 +251,11 @@ impl Operation<'_> {
                 },
                 report,
             )
-        })
+        })?;
+        report.amount = (report.amount.or(own))
+            .map(|part| earlier.unwrap_or(0.0) + part)
+            .filter(|total| total.is_finite())
+            .or(earlier);
+        Ok(())
     }
 }

@@ -28,7 +28,7 @@ pub(crate) struct Formula {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reads {
     pub captures: Vec<Capture>,
-    /// The actor's tags or level.
+    /// The actor's tags or level, or the effect's stacks.
     pub status: bool,
     pub source_tags: bool,
 }

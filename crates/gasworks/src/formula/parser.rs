@@ -238,7 +238,7 @@ fn collect_reads(expr: &Expr, dialect: Dialect, reads: &mut Reads) {
         Expr::Variable(Variable::Level) => {
             reads.status |= matches!(dialect, Dialect::Actor | Dialect::Hook)
         }
-        Expr::Variable(Variable::ActorLevel(Side::Own))
+        Expr::Variable(Variable::ActorLevel(Side::Own) | Variable::Stacks)
         | Expr::Tags(Holder::Actor(Side::Own), ..) => reads.status = true,
         Expr::Variable(Variable::ActorLevel(Side::Other))
         | Expr::Tags(Holder::Actor(Side::Other), ..) => reads.source_tags = true,

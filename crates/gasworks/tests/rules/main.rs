@@ -9,6 +9,7 @@ mod life;
 mod loans;
 mod natives;
 mod not_finite;
+mod outcomes;
 mod play;
 mod properties;
 
