@@ -34,6 +34,7 @@ pub(crate) enum Via {
     Chance,
     Collision,
     Grant,
+    Removal,
 }
 
 impl Cause {

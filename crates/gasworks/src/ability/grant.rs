@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Signal, Stop};
+use super::Stop;
 use crate::actor::archetype::{AbilityGrant, Revocation};
 use crate::cause::Via;
 use crate::formula::Scope;
@@ -30,8 +30,10 @@ pub struct Granted {
     pub(crate) leaving: bool,
     /// It starts as soon as it can up to this instant: a passive one, or a buffered press.
     pub(crate) wanted_until: Option<Time>,
-    /// When it last started by itself or by a press, and how often since the last press.
+    /// When it last started by itself or by a press.
     pub(crate) started_at: Option<Time>,
+    /// Numbers those starts: from 0 after a press, and before any from the cause of the grant, since
+    /// an item's grants have the same handle each time.
     pub(crate) starts: u32,
 }
 
@@ -177,11 +179,8 @@ impl Operation<'_> {
                 leaving: false,
                 wanted_until,
                 started_at: None,
-                starts: 0,
+                starts: self.work.origin.cause.to_bits() as u32,
             });
-            if !def.triggers.is_empty() {
-                self.signal(Signal::Granted(handle));
-            }
         }
     }
 

@@ -8,8 +8,7 @@ use crate::content::Definitions;
 use crate::runtime::{Operation, Origin};
 use crate::tag::Tagged;
 use crate::{
-    AbilityHandle, AbilitySystem, AttributeId, Cause, EventKind, GameplayEvent, InputId, Payload,
-    Spec, Tag,
+    AbilitySystem, AttributeId, Cause, EventKind, GameplayEvent, InputId, Payload, Spec, Tag,
 };
 
 #[derive(Clone, Debug)]
@@ -28,7 +27,6 @@ pub(crate) enum Signal {
         spec: Spec,
         applied: bool,
     },
-    Granted(AbilityHandle),
 }
 
 /// Anything that a step can wait for, time apart.
@@ -126,7 +124,7 @@ impl Operation<'_> {
                 && def
                     .triggers
                     .iter()
-                    .any(|trigger| self.fires(trigger, granted.handle, signal))
+                    .any(|trigger| self.fires(trigger, signal))
         });
         for (handle, _) in triggered {
             let _ = self.activate_granted(
@@ -138,7 +136,7 @@ impl Operation<'_> {
         self.wake(&waiting, Stimulus::Signal(signal));
     }
 
-    fn fires(&self, trigger: &Trigger, grant: AbilityHandle, signal: &Signal) -> bool {
+    fn fires(&self, trigger: &Trigger, signal: &Signal) -> bool {
         let (content, actor) = (self.content, &*self.actor);
         match (trigger, signal) {
             (&Trigger::Event(wanted), Signal::Event(event)) => {
@@ -147,11 +145,6 @@ impl Operation<'_> {
             (&Trigger::TagAdded(wanted), &Signal::Tag { tag, present }) => present && tag == wanted,
             (&Trigger::TagPresent(wanted), &Signal::Tag { tag, present }) => {
                 present && tag == wanted && actor.tags.has(&content.tags, tag)
-            }
-            (&Trigger::TagPresent(wanted), &Signal::Granted(handle)) => {
-                handle == grant
-                    && actor.tags.has(&content.tags, wanted)
-                    && actor.runs().iter().all(|run| run.grant != grant)
             }
             (
                 Trigger::Attribute(wanted, watch),
@@ -174,7 +167,7 @@ impl Operation<'_> {
         match *signal {
             Signal::Tag { tag, .. } => cause.via(Via::Tag, tag.0.into()),
             Signal::Attribute { attribute, .. } => cause.via(Via::Attribute, attribute.0.into()),
-            Signal::Event(_) | Signal::Effect { .. } | Signal::Granted(_) => cause,
+            Signal::Event(_) | Signal::Effect { .. } => cause,
         }
     }
 
@@ -189,7 +182,7 @@ impl Operation<'_> {
             Signal::Attribute { old, new, .. } => {
                 from.with_magnitude((new - old).abs().min(f32::MAX))
             }
-            Signal::Tag { .. } | Signal::Effect { .. } | Signal::Granted(_) => from,
+            Signal::Tag { .. } | Signal::Effect { .. } => from,
         }
     }
 }

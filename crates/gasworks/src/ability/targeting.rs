@@ -7,8 +7,8 @@ use crate::actor::Validate;
 use crate::runtime::{Action, Operation};
 use crate::space::{first_wall, overlapped, swept};
 use crate::{
-    ActorId, Hit, Motion, Overlap, Payload, Projectile, ProjectileId, Span, Spawned, Summon, Sweep,
-    Vector, Zone,
+    AbilitySystem, ActorId, Hit, Motion, Overlap, Payload, Projectile, ProjectileId, Span, Spawned,
+    Summon, Sweep, Vector, Zone,
 };
 
 impl Operation<'_> {
@@ -16,14 +16,8 @@ impl Operation<'_> {
     pub(super) fn acquire(&mut self, at: At, step: &TargetStep) -> Option<Flow> {
         let (origin, aim) = (self.position_of(self.actor.id), self.actor.controls().aim());
         let targets = match &step.shape {
-            Shape::Owner => vec![self.hit_on(self.actor.id)],
-            Shape::Instigator => self
-                .actor
-                .run(at.run)?
-                .instigator()
-                .map(|instigator| self.hit_on(instigator))
-                .into_iter()
-                .collect(),
+            Shape::Owner => self.named(step, Some(self.actor.id)),
+            Shape::Instigator => self.named(step, self.actor.run(at.run)?.instigator()),
             Shape::Ray { range, radius } => {
                 let (range, radius) = (self.number(at, range)?, self.number(at, radius)?);
                 self.along(
@@ -63,6 +57,14 @@ impl Operation<'_> {
             .filter(|hit| hit.validate(content).is_ok())
             .collect();
         Some(Flow::Finish)
+    }
+
+    /// An actor that the step names may be the owner, dead or gone, so only its team and tags are tested.
+    fn named(&self, step: &TargetStep, actor: Option<ActorId>) -> Vec<Hit> {
+        let fits =
+            |actor: &AbilitySystem| step.filter.fits(&self.content.tags, self.actor.team, actor);
+        let actor = actor.filter(|&actor| self.find(actor).is_none_or(fits));
+        actor.map(|actor| self.hit_on(actor)).into_iter().collect()
     }
 
     /// A ray that finds nobody gives where it ends, for cues and spawns.

@@ -148,6 +148,10 @@ impl Operation<'_> {
     /// Grants everything before anything reacts, so that a reaction never finds an effect half on.
     #[inline]
     pub(super) fn switch_on(&mut self, def: &EffectDef, index: usize) {
+        if !def.grants_abilities.is_empty() {
+            // Only an actor with a kit hears of its tags.
+            self.actor.kit_mut();
+        }
         self.count_tags(def.grants_tags.iter(), Hold::Granted, 1);
         if !(def.cues.is_empty() && def.grants_abilities.is_empty()) {
             let active = self.actor.effects[index].clone();

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::ability::Signal;
 use crate::cause::Via;
-use crate::runtime::Operation;
+use crate::runtime::{Operation, Origin};
 use crate::{ActiveEffect, EffectHandle, EventKind};
 
 impl Operation<'_> {
@@ -52,7 +52,10 @@ impl Operation<'_> {
             stacks: left,
             expired,
         });
-        self.on_behalf_of(origin, |op| {
+        // What the removal sets off is not what the application did.
+        let cause = origin.cause.via(Via::Removal, left.into());
+        let cause = cause.then(self.work.origin.cause.to_bits());
+        self.on_behalf_of(Origin { cause, ..origin }, |op| {
             op.mark_held(def);
             if left > 0 {
                 op.actor.effects[index].stacks = left;

@@ -27,13 +27,22 @@ impl TargetFilter {
         team: Option<Team>,
         candidate: &AbilitySystem,
     ) -> bool {
+        candidate.has_avatar()
+            && if seeker == Some(candidate.id) {
+                self.include_self && self.tags.passes(tree, &candidate.tags)
+            } else {
+                self.fits(tree, team, candidate)
+            }
+    }
+
+    /// Whether `candidate` has the team and the tags that a seeker of `team` asks for.
+    pub fn fits(&self, tree: &TagTree, team: Option<Team>, candidate: &AbilitySystem) -> bool {
         let allied = team.is_some() && team == candidate.team;
         let wanted = match self.team {
-            _ if seeker == Some(candidate.id) => self.include_self,
             TeamFilter::Any => true,
             TeamFilter::Enemies => !allied,
             TeamFilter::Allies => allied,
         };
-        wanted && candidate.has_avatar() && self.tags.passes(tree, &candidate.tags)
+        wanted && self.tags.passes(tree, &candidate.tags)
     }
 }

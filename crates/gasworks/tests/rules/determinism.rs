@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::play::{Game, Move};
 
-const EXPECTED: &str = "ba97d2e243bbe55f";
+const EXPECTED: &str = "7bf58b82f67416bd";
 
 #[test]
 fn a_long_game_always_ends_the_same() {

@@ -12,6 +12,7 @@ mod not_finite;
 mod outcomes;
 mod play;
 mod properties;
+mod triggers;
 
 use gasworks::{
     ActorId, ActorMut, ArchetypeId, Content, Error, EventKind, Handle, NewActor, Span, World,
