@@ -1,2 +1,9 @@
-//! The arena.
-fn main() {}
+//! The `arena` command.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    arena::commands::Cli::parse().run()
+}

@@ -1,0 +1,128 @@
+//! The `arena` command.
+
+mod bench;
+mod bot;
+mod console;
+pub mod demo;
+mod figures;
+mod machine;
+pub mod netsim;
+mod options;
+mod serve;
+mod soak;
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use bevy::log::{Level, LogPlugin};
+use bevy::prelude::*;
+use bevy_gasworks::prelude::*;
+use clap::{Parser, Subcommand};
+
+pub use console::Console;
+
+use crate::game::{Rules, RulesError};
+
+/// A top-down deathmatch built on Gasworks. Without a command, it plays the demo.
+#[derive(Debug, Parser)]
+#[command(name = "arena", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Print the result as JSON, and everything else to standard error.
+    #[arg(long, global = true)]
+    json: bool,
+    /// Play the content in this folder, instead of what is built in.
+    #[arg(long, global = true, value_name = "FOLDER")]
+    content: Option<PathBuf>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Play a match between bots over a bad link, and check that they agree with the server.
+    Demo(demo::Options),
+    /// Run a dedicated server.
+    Serve(serve::Options),
+    /// Join a server with a bot.
+    Bot(bot::Options),
+    /// Play one simulated match for each seed, with random network faults.
+    Netsim(netsim::Options),
+    /// Time the server's tick beside that of bare replicon and renet.
+    Bench(bench::Options),
+    /// Check that memory stays flat while players come and go.
+    Soak(soak::Options),
+}
+
+/// Why a command could not do its job.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// The content cannot be played.
+    #[error(transparent)]
+    Rules(#[from] RulesError),
+    /// A server or client could not start.
+    #[error(transparent)]
+    Net(#[from] NetError),
+    /// A client was turned away or cut off.
+    #[error("cannot play on {server}: {reason}")]
+    Disconnected {
+        /// Where it was to play.
+        server: SocketAddr,
+        /// Why it cannot.
+        reason: DisconnectReason,
+    },
+    /// A socket of the simulated link failed.
+    #[error("cannot set up the link on loopback: {0}")]
+    Link(#[from] io::Error),
+    /// The result could not be written.
+    #[error("cannot print the result: {0}")]
+    Output(io::Error),
+    /// Signals cannot be caught.
+    #[error("cannot listen for Ctrl-C: {0}")]
+    Signals(#[from] ctrlc::Error),
+    /// A measurement could not be made.
+    #[error("cannot measure: {0}")]
+    Unmeasured(&'static str),
+}
+
+impl Cli {
+    /// Runs the command. It gives 1 if a check fails, and 2 if it cannot run.
+    pub fn run(self) -> ExitCode {
+        // The logger is the process's, so it is set up once and not for each app.
+        App::new().add_plugins(LogPlugin {
+            level: Level::WARN,
+            ..default()
+        });
+        self.try_run().unwrap_or_else(|failure| {
+            let _ = writeln!(io::stderr(), "error: {failure}");
+            ExitCode::from(2)
+        })
+    }
+
+    fn try_run(self) -> Result<ExitCode, Failure> {
+        let (rules, console) = (
+            Rules::load(self.content.as_deref())?,
+            Console::new(self.json),
+        );
+        match self.command.unwrap_or_else(|| Command::Demo(default())) {
+            Command::Demo(options) => console.conclude(&demo::run(
+                &options,
+                &rules,
+                console.catch_signals()?,
+                |_| {},
+            )?),
+            Command::Serve(options) => {
+                console.conclude(&serve::run(&options, &rules, console.catch_signals()?)?)
+            }
+            Command::Bot(options) => {
+                console.conclude(&bot::run(&options, &rules, console.catch_signals()?)?)
+            }
+            Command::Netsim(options) => {
+                console.conclude(&netsim::run(&options, &rules, &console, |_| {}))
+            }
+            Command::Bench(options) => console.conclude(&bench::run(&options, &rules, &console)?),
+            Command::Soak(options) => console.conclude(&soak::run(&options, &rules, &console)?),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Who has killed whom.
+
+use std::fmt;
+
+use bevy::prelude::*;
+use bevy_gasworks::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Player;
+
+/// A player's record.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Score {
+    /// Other players killed.
+    pub kills: u32,
+    /// Monsters killed.
+    pub monsters: u32,
+    /// Times died.
+    pub deaths: u32,
+}
+
+/// A line of the kill feed. The authority writes one for each death.
+#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Kill {
+    /// Who did it, unless they have gone since.
+    pub killer: Option<String>,
+    /// Who died.
+    pub victim: String,
+}
+
+impl fmt::Display for Kill {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.killer {
+            Some(killer) => write!(f, "{killer} killed {}", self.victim),
+            None => write!(f, "{} died", self.victim),
+        }
+    }
+}
+
+pub(super) fn count_kills(
+    mut events: MessageReader<ActorEvent>,
+    mut kills: MessageWriter<Kill>,
+    mut scores: Query<&mut Score>,
+    players: Query<&Player>,
+    (actors, content): (Actors, Res<GameContent>),
+) {
+    let name = |entity| match players.get(entity) {
+        Ok(player) => Some(player.name.clone()),
+        Err(_) => Some(content.name(actors.get(entity)?.archetype()?).to_owned()),
+    };
+    for event in events.read() {
+        let (&EventKind::Died { killer, .. }, Some(victim)) = (&event.kind, event.entity) else {
+            continue;
+        };
+        let killer = killer
+            .and_then(|killer| actors.entity(killer))
+            .filter(|&killer| killer != victim);
+        if let Ok(mut score) = scores.get_mut(victim) {
+            score.deaths += 1;
+        }
+        match killer.and_then(|killer| scores.get_mut(killer).ok()) {
+            Some(mut score) if players.contains(victim) => score.kills += 1,
+            Some(mut score) => score.monsters += 1,
+            None => {}
+        }
+        kills.write(Kill {
+            killer: killer.and_then(name),
+            victim: name(victim).unwrap_or_default(),
+        });
+    }
+}
