@@ -70,6 +70,23 @@ fn a_mispredicted_loop_is_stopped() {
 }
 
 #[test]
+fn a_press_that_the_server_skipped_does_not_silence_the_next() {
+    let mut game = Game::new();
+    let player = game.player(lag(100));
+    game.set_faults(player.client, lag(100).outage(ms(0), ms(1500)));
+    for _ in 0..2 {
+        game.at(player).tap("Cast");
+        game.wait(2500);
+    }
+
+    assert_eq!(game.host().cues(player.id, "GameplayCue.Cast"), [Executed]);
+    assert_eq!(
+        game.at(player).cues(player.id, "GameplayCue.Cast"),
+        [Executed; 2]
+    );
+}
+
+#[test]
 fn a_late_joiner_gets_loops_that_are_on_and_nothing_from_the_past() {
     let mut game = Game::new();
     let early = game.player(lag(0));

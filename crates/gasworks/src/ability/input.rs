@@ -31,12 +31,27 @@ impl Operation<'_> {
         self.actor.kit_mut().controls.held = new.held;
     }
 
+    /// Skipped presses keep their numbers, since a client may have played their cues.
+    pub(crate) fn skip_presses(&mut self, new: &Controls) {
+        let old = *self.actor.controls();
+        self.actor.kit_mut().controls.presses = new.presses;
+        for input in (0..MAX_INPUTS).map(InputId::from_index) {
+            self.number_presses(input, new.presses_since(&old, input));
+        }
+    }
+
+    fn number_presses(&mut self, input: InputId, presses: u8) {
+        if presses > 0 {
+            let numbers = &mut self.actor.kit_mut().presses;
+            numbers.resize(numbers.len().max(input.index() + 1), 0);
+            numbers[input.index()] = numbers[input.index()].wrapping_add(presses.into());
+        }
+    }
+
     fn press(&mut self, input: InputId, presses: u8) {
-        let kit = self.actor.kit_mut();
-        kit.controls.held |= bit(input);
-        kit.presses
-            .resize(kit.presses.len().max(input.index() + 1), 0);
-        kit.presses[input.index()] = kit.presses[input.index()].wrapping_add(presses.into());
+        self.actor.kit_mut().controls.held |= bit(input);
+        self.number_presses(input, presses);
+
         self.work.origin.cause = self.press_cause(Some(input));
 
         // A press that a run is waiting for, or that ends it, does not start that ability again.

@@ -335,7 +335,7 @@ impl ActorMut<'_> {
 
     /// Takes the press counters of `controls` without firing anything, as when a new player takes over.
     pub fn skip_presses(&mut self, controls: &Controls) -> Result<(), Error> {
-        self.input(|op| op.actor.kit_mut().controls.presses = controls.presses)
+        self.input(|op| op.skip_presses(controls))
     }
 
     /// Presses a button and holds it. One that is held is let go first.
