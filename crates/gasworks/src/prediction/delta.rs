@@ -12,51 +12,60 @@ const COPY_THE_REST: usize = 1;
 
 /// Shorter matches cost more to describe than to repeat.
 const SHORTEST_COPY: usize = 3;
-const SHORTEST_JUMP: usize = 6;
 
-/// How far to look for bytes that have moved. It keeps the work linear in the length.
+/// Bytes that have moved are looked for after each this many literals, so a changed number costs
+/// no search.
+const SEARCH_INTERVAL: usize = 4;
+
+/// How far to look for them. It keeps the work linear in the length.
 const FARTHEST_JUMP: usize = 256;
 
 pub(super) fn write_delta(out: &mut Vec<u8>, base: &[u8], new: &[u8]) {
-    let (mut literal_start, mut at, mut cursor) = (0, 0, 0);
-    while at < new.len() {
-        let Some((from, length)) = find_copy(base, cursor, &new[at..]) else {
-            at += 1;
-            cursor += 1;
-            continue;
-        };
-        write_bytes(out, &new[literal_start..at]);
-        let jumps = from != cursor;
-        if !jumps && at + length == new.len() && from + length == base.len() {
+    let (mut rest, mut cursor) = (new, 0);
+    while let Some((literals, from)) = find_copy(base, cursor, rest) {
+        write_bytes(out, &rest[..literals]);
+        (rest, cursor) = (&rest[literals..], cursor + literals);
+        let (length, jumps) = (matching(&base[from..], rest), from != cursor);
+        if !jumps && length == rest.len() && from + length == base.len() {
             return write(out, &COPY_THE_REST);
         }
         write(out, &(length << 1 | usize::from(jumps)));
         if jumps {
             write(out, &(from as isize - cursor as isize));
         }
-        at += length;
-        cursor = from + length;
-        literal_start = at;
+        (rest, cursor) = (&rest[length..], from + length);
     }
-    write_bytes(out, &new[literal_start..]);
+    write_bytes(out, rest);
     write(out, &END);
 }
 
-/// Where in `base`, near `cursor`, the start of `wanted` is, and for how many bytes.
-fn find_copy(base: &[u8], cursor: usize, wanted: &[u8]) -> Option<(usize, usize)> {
-    let matching = |from: usize| {
-        let rest = base.get(from..).unwrap_or_default();
-        rest.iter().zip(wanted).take_while(|(a, b)| a == b).count()
-    };
-    let in_place = matching(cursor);
-    if in_place >= SHORTEST_COPY || in_place == wanted.len() {
-        return Some((cursor, in_place));
-    }
-    let head = wanted.first_chunk::<SHORTEST_JUMP>()?;
+fn matching(a: &[u8], b: &[u8]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}
+
+/// How many bytes of `new` come before the next that can be copied, and where those are in `base`.
+fn find_copy(base: &[u8], cursor: usize, new: &[u8]) -> Option<(usize, usize)> {
+    (0..new.len()).find_map(|literals| {
+        let (wanted, here) = (&new[literals..], cursor + literals);
+        let enough = &wanted[..wanted.len().min(SHORTEST_COPY)];
+        if matching(base.get(here..).unwrap_or_default(), enough) == enough.len() {
+            return Some((literals, here));
+        }
+        (literals > 0 && literals % SEARCH_INTERVAL == 0).then_some(())?;
+        let from = search(base, here, wanted)?;
+        let earlier = base[..from].iter().rev().zip(new[..literals].iter().rev());
+        let back = earlier.take_while(|(a, b)| a == b).count();
+        Some((literals - back, from - back))
+    })
+}
+
+/// Where the first eight bytes of `wanted` are in `base`, near `cursor`.
+fn search(base: &[u8], cursor: usize, wanted: &[u8]) -> Option<usize> {
+    let head = u64::from_ne_bytes(*wanted.first_chunk()?);
     let start = cursor.saturating_sub(FARTHEST_JUMP);
     let near = base.get(start..base.len().min(cursor + FARTHEST_JUMP))?;
-    let found = near.array_windows().position(|window| window == head)?;
-    Some((start + found, matching(start + found)))
+    let mut windows = near.array_windows().map(|&bytes| u64::from_ne_bytes(bytes));
+    Some(start + windows.position(|window| window == head)?)
 }
 
 /// Rebuilds the bytes, which may be no longer than `limit`.

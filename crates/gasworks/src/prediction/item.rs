@@ -121,7 +121,7 @@ pub(super) fn write_items(out: &mut Vec<u8>, base: &[Item], items: &[Item]) {
         }
     }
     entering.extend(items);
-    write_entering(out, &entering);
+    write_entering(out, &entering, base.last().unwrap_or(&Item::default()));
 }
 
 fn lengthen_run(out: &mut Vec<u8>, run_at: Option<usize>) -> usize {
@@ -133,11 +133,10 @@ fn lengthen_run(out: &mut Vec<u8>, run_at: Option<usize>) -> usize {
 }
 
 /// Things made at about the same time tend to be alike, so each builds on the one before.
-fn write_entering(out: &mut Vec<u8>, items: &[&Item]) {
+fn write_entering<'a>(out: &mut Vec<u8>, items: &[&'a Item], mut previous: &'a Item) {
     write(out, &items.len());
-    let mut previous = &Item::default();
     for item in items {
-        write(out, &(item.key.0 - previous.key.0));
+        write(out, &(item.key.0.wrapping_sub(previous.key.0) as i64));
         item.write(out, previous);
         previous = item;
     }
@@ -149,7 +148,7 @@ pub(super) fn read_items(reader: &mut Reader, base: &[Item]) -> Result<Vec<Item>
         room: MAX_EXPANDED,
     };
     list.read_kept(reader, base)?;
-    list.read_entering(reader)?;
+    list.read_entering(reader, base.last().cloned().unwrap_or_default())?;
     list.items.sort_by_key(|item| item.key);
     match list.items.is_sorted_by(|a, b| a.key < b.key) {
         true => Ok(list.items),
@@ -184,14 +183,13 @@ impl ItemList {
         Ok(())
     }
 
-    fn read_entering(&mut self, reader: &mut Reader) -> Result<(), WireError> {
+    fn read_entering(&mut self, reader: &mut Reader, mut previous: Item) -> Result<(), WireError> {
         let count: usize = reader.read()?;
         if count > MAX_ITEMS - self.items.len() {
             return Err(WireError::TooLarge);
         }
-        let mut previous = Item::default();
         for _ in 0..count {
-            previous.key.0 = previous.key.0.wrapping_add(reader.read()?);
+            previous.key.0 = previous.key.0.wrapping_add_signed(reader.read()?);
             let flags = reader.read()?;
             previous = self.read_changes(reader, &previous, flags)?;
             self.items.push(previous.clone());

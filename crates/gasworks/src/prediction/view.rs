@@ -66,6 +66,7 @@ impl ActorView {
             level: system.level(),
             dead: system.is_dead(),
             attributes: (system.attributes())
+                .filter(|&(attribute, _)| !content.is_meta(attribute))
                 .filter(|&(attribute, _)| owner || !content.is_owner_only(attribute))
                 .collect(),
             tags: (system.tags())
