@@ -16,6 +16,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<LocalInput>()
         .init_resource::<Payloads>()
         .add_observer(take_over)
+        .add_observer(let_go::<LocalPlayer>)
         .add_systems(
             Predicted,
             (control.in_set(PredictedSystems::Abilities))
@@ -160,6 +161,13 @@ fn take_over(
 ) {
     if let Ok(abilities) = players.get(add.entity) {
         input.0 = input.with_presses_of(abilities.controls());
+    }
+}
+
+/// An actor that loses its player, whom `C` marks, lets go of its buttons.
+pub(crate) fn let_go<C: Component>(discard: On<Discard, C>, mut inputs: Query<&mut ActorInput>) {
+    if let Ok(mut input) = inputs.get_mut(discard.entity) {
+        *input = ActorInput::new(input.neutral());
     }
 }
 

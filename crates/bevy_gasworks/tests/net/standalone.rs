@@ -54,6 +54,22 @@ fn a_players_state_is_reached_from_its_pawn_and_outlives_it() {
 }
 
 #[test]
+fn an_actor_that_loses_its_player_stops() {
+    let mut app = alone();
+    let hero = app
+        .world_mut()
+        .spawn_actor("Hero", (pawn(Vec3::ZERO), LocalPlayer));
+    app.world_mut().walk(Vec3::X);
+    wait(&mut app, 500);
+    let (entity, left_at) = (app.world().actor(hero).entity(), app.world().position(hero));
+
+    app.world_mut().entity_mut(entity).remove::<LocalPlayer>();
+    wait(&mut app, 500);
+    assert!(left_at.x > 2.0);
+    assert_eq!(app.world().position(hero), left_at);
+}
+
+#[test]
 fn an_ai_is_its_own_pawn_and_shoots_through_the_same_controls() {
     let mut app = alone();
     let target = app.world_mut().spawn_actor("Monster", pawn(Vec3::Z * 5.0));

@@ -179,6 +179,7 @@ impl Prediction {
             // It has not run these ticks, and input for them would come too late.
             Some(pacing) => due_tick(pacing).max(tick),
         };
+        let head = head.min(tick + self.longest_run());
         if let Verdict::Mispredicted(predicted) = self.history.confirm(tick, &snapshot.own)
             && was_running
         {
@@ -196,6 +197,11 @@ impl Prediction {
             self.presenter.hide_actor(world, state.actor());
         }
         self.replay(world, state, tick, head);
+    }
+
+    /// More ticks than a client is ever ahead by. It bounds a frame's work, whatever a server says.
+    fn longest_run(&self) -> u32 {
+        2 * self.rates.tick_rate
     }
 
     /// Restores the state after `from` and runs to `head`. Gives the first state that came out
@@ -247,7 +253,7 @@ impl Prediction {
         };
         let (head, due) = (clock.tick, due_tick(pacing));
         clock.overstep = (pacing.predicted() - f64::from(due.max(head).0)).clamp(0.0, 1.0);
-        for tick in head.through(due) {
+        for tick in head.through(due.min(head + self.longest_run())) {
             self.check_replay(world)?;
             self.run_tick(world, tick);
         }

@@ -16,6 +16,9 @@ use crate::net::shown::{Shape, Shown, Thing};
 use crate::smoothing::Interpolated;
 use crate::{ActorRef, AvatarOf, Body, Clock, GameContent, Gameplay, NetSettings, Seen, ToVec3};
 
+/// Far more snapshots than the worst link needs to have in hand.
+const MAX_WAITING: usize = 256;
+
 #[derive(Default)]
 pub(super) struct Presenter {
     waiting: BTreeMap<Sequence, Arc<Snapshot>>,
@@ -51,8 +54,9 @@ impl Presenter {
         viewed: f64,
     ) -> Result<(), WireError> {
         self.waiting.extend(arrived);
-        while let Some(next) = self.waiting.first_entry()
-            && (self.current.is_none() || f64::from(next.get().tick.0) <= viewed)
+        while let overdue = self.must_show_next()
+            && let Some(next) = self.waiting.first_entry()
+            && (overdue || f64::from(next.get().tick.0) <= viewed)
         {
             let (sequence, snapshot) = next.remove_entry();
             if self
@@ -68,6 +72,10 @@ impl Presenter {
         }
         self.glide(world, viewed);
         Ok(())
+    }
+
+    fn must_show_next(&self) -> bool {
+        self.current.is_none() || self.waiting.len() > MAX_WAITING
     }
 
     /// Stops showing an actor that is about to be predicted instead.

@@ -16,7 +16,7 @@ use crate::input::apply_frame;
 use crate::net::OwnState;
 use crate::net::channels::{HAPPENINGS, STATE};
 use crate::space::Bodies;
-use crate::{Abilities, ActorEvent, ActorInput, Clock, GameContent};
+use crate::{Abilities, ActorEvent, Clock, GameContent};
 
 #[derive(Component)]
 #[require(LastViewpoint)]
@@ -114,13 +114,6 @@ pub(super) fn apply_inputs(world: &mut World, clients: &mut QueryState<Entity, W
             }
             apply_frame(world, actor, &frame);
         }
-    }
-}
-
-/// An actor whose player has gone lets go of its buttons.
-pub(super) fn let_go(discard: On<Discard, OwnedBy>, mut inputs: Query<&mut ActorInput>) {
-    if let Ok(mut input) = inputs.get_mut(discard.entity) {
-        *input = ActorInput::new(input.neutral());
     }
 }
 

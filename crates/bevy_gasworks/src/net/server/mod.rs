@@ -39,7 +39,7 @@ pub(super) fn plugin(app: &mut App) {
         .init_resource::<catalogue::Catalogue>()
         .init_resource::<feed::PublicCues>()
         .add_observer(connection::part)
-        .add_observer(feed::let_go)
+        .add_observer(crate::input::let_go::<OwnedBy>)
         .add_systems(
             PreUpdate,
             (
