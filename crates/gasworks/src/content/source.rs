@@ -89,12 +89,7 @@ impl Source {
 
     fn toml(&self) -> Result<DeTable<'_>, Problem> {
         let root = DeTable::parse(&self.text).map_err(|error| {
-            // The parser's own limit on nesting is the same as ours.
-            let flaw = if error.message().contains("recursion") {
-                too_deep()
-            } else {
-                Flaw::Syntax(error.message().into())
-            };
+            let flaw = self.syntax_flaw(&error);
             match error.span() {
                 Some(span) => Problem::new(self, span, flaw),
                 None => Problem::about(&self.name, flaw),
@@ -107,6 +102,30 @@ impl Source {
         {
             Some(span) => Err(Problem::new(self, span, too_deep())),
             None => Ok(root.into_inner()),
+        }
+    }
+
+    /// Text that was pasted from a page or a document fails for characters that look right.
+    fn syntax_flaw(&self, error: &toml::de::Error) -> Flaw {
+        let culprit = error
+            .span()
+            .and_then(|span| self.text.get(span))
+            .unwrap_or("");
+        if let Some(space) = culprit
+            .chars()
+            .find(|letter| letter.is_whitespace() && !letter.is_ascii())
+        {
+            Flaw::Syntax(format!(
+                "this has a special space, U+{:04X}; type a plain one",
+                u32::from(space)
+            ))
+        } else if culprit.starts_with(['“', '‘', '„']) {
+            Flaw::Syntax("these quotes are curly; type straight ones".into())
+        } else if error.message().contains("recursion") {
+            // The parser's own limit on nesting is the same as ours.
+            too_deep()
+        } else {
+            Flaw::Syntax(error.message().into())
         }
     }
 }

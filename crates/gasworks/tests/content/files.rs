@@ -4,7 +4,7 @@ use std::fs;
 
 use gasworks::{Content, ContentErrors, EffectId, Flaw};
 
-use crate::load;
+use crate::{load, refused};
 
 const TEXT: &str =
     "# 체력\n[attributes]\n\"Santé\" = 5\nHalf = { formula = \"\"\"\nSanté\n/ 2\"\"\" }\n";
@@ -88,4 +88,22 @@ fn a_missing_file_and_an_empty_folder_are_errors() {
         missing.file().ends_with("gone.toml") && matches!(missing.flaw(), Flaw::Unreadable(_)),
         "{missing}"
     );
+}
+
+#[test]
+fn characters_pasted_from_a_document_are_named_as_the_cause() {
+    refused("attributes.Health =\u{a0}1", "special space, U+00A0");
+    refused("attributes.Health\u{a0}= 1", "special space, U+00A0");
+    refused("effects.Buff.duration = “infinite”", "curly");
+}
+
+#[test]
+fn a_slip_for_infinite_is_not_taken_for_an_attribute() {
+    for word in ["INFINITE", "infinite.", "infinity"] {
+        refused(
+            &format!("effects.Buff.duration = '{word}'"),
+            "a formula or \"infinite\"",
+        );
+    }
+    load("attributes.Infinity = 1\neffects.Buff.duration = 'Infinity'");
 }

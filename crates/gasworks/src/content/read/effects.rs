@@ -3,11 +3,12 @@
 use super::values::keywords;
 use super::{Fields, FromNode, Reader};
 use crate::content::node::Node;
+use crate::content::problem::nearest;
 use crate::effect::{
     Additional, CueDef, Duration, EffectDef, EffectFilter, Expiry, MAX_MODIFIERS, ModifierDef,
     Overflow, Period, Resume, Stacking, Upheaval,
 };
-use crate::formula::Formula;
+use crate::formula::{Formula, Names};
 use crate::tag::Requirement;
 use crate::{AttributeId, ModifierOp};
 
@@ -106,11 +107,7 @@ impl FromNode for Duration {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         Some(match node.as_text() {
             Some("infinite") => Self::Infinite,
-            Some(word)
-                if word.eq_ignore_ascii_case("infinite")
-                    || word == "forever"
-                    || word == "instant" =>
-            {
+            Some(word) if is_slip_for_duration_word(word, reader) => {
                 reader.report(
                     node.at,
                     "a duration is a number, a formula or \"infinite\"; an instant effect has none",
@@ -120,6 +117,15 @@ impl FromNode for Duration {
             _ => Self::Timed(reader.read(node).unwrap_or_default()),
         })
     }
+}
+
+fn is_slip_for_duration_word(text: &str, reader: &Reader) -> bool {
+    let is_word = text
+        .chars()
+        .all(|letter| letter.is_alphabetic() || letter == '.');
+    is_word
+        && !reader.is_attribute(text)
+        && nearest(text, ["infinite", "forever", "instant"].into_iter()).is_some()
 }
 
 fn period(fields: &mut Fields) -> Option<Period> {
