@@ -46,7 +46,7 @@ fn a_bad_entry_names_its_line_and_cause() {
         ),
         (
             r#"{ apply = "Burn", activate = "Mend", on = "hero" }"#,
-            "`activate`",
+            "`activate` needs an entry of its own",
         ),
         (r#"{ at = 1 }"#, "this needs a command"),
         (r#"{ at = -1, die = "hero" }"#, "cannot be negative"),
@@ -189,4 +189,12 @@ fn control_characters_do_not_reach_the_terminal() {
         with_entry(r#"{ apply = "\u001b[31m", on = "hero" }"#),
     );
     assert!(!output.exits(2).err.contains('\u{1b}'));
+}
+
+#[test]
+fn a_timeline_with_too_many_entries_is_refused() {
+    let entries = "{},".repeat(100_001);
+    on_file("simulate", with_entry(&entries))
+        .exits(2)
+        .complains("100000 entries at most");
 }

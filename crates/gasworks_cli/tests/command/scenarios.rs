@@ -1,6 +1,6 @@
 //! Every scenario file in the repository passes.
 
-use crate::gasworks;
+use crate::{gasworks, on_file};
 
 fn passes(path: &str) {
     let output = gasworks(
@@ -42,4 +42,33 @@ fn the_worked_cases_pass() {
 #[test]
 fn the_example_passes() {
     passes("../../examples/potion.toml");
+}
+
+#[test]
+fn the_other_rules_and_features_pass() {
+    passes("tests/rules");
+}
+
+#[test]
+fn no_timeline_depends_on_the_step_size() {
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/rules")).unwrap() {
+        let path = entry.unwrap().path();
+        let text = std::fs::read_to_string(&path).unwrap();
+        let timeline = |step| {
+            let stepped = text.replace("[scenario]", &format!("[scenario]\nstep = {step}"));
+            on_file("simulate", stepped).exits(0).out.clone()
+        };
+        assert_eq!(timeline("0.007"), timeline("3600"), "{}", path.display());
+    }
+}
+
+#[test]
+fn the_manuals_scenario_passes() {
+    let page = include_str!("../../../../docs/scenarios.md");
+    let sample = page
+        .split("```")
+        .find_map(|block| block.strip_prefix("toml"));
+    on_file("simulate", sample.unwrap())
+        .exits(0)
+        .prints("2 expectations: 0 failed");
 }

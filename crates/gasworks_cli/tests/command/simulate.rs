@@ -194,3 +194,12 @@ fn the_seed_decides_the_rolls() {
     assert_eq!(run(1), run(1));
     assert_ne!(run(1), run(2));
 }
+
+#[test]
+fn a_timeline_can_ask_for_an_explanation_and_run_on_after_its_last_entry() {
+    let entries = r#"{ apply = "Stun", on = "hero" }, { at = 0.25, explain = "hero.Speed" }"#;
+    on_file("simulate", with_entry(entries) + "\nuntil = 2")
+        .exits(0)
+        .prints("from Stun by hero, 0.75 s left")
+        .prints("Stun expired");
+}

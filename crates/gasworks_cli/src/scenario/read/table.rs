@@ -102,6 +102,17 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// Refuses a second one of `keys`, after one has been asked for.
+    pub fn no_more_of(&self, keys: &[&str]) -> Read<()> {
+        let second = self.unasked().find(|key| keys.contains(&&**key.get_ref()));
+        second.map_or(Ok(()), |key| {
+            Err(Mistake::new(
+                key.span(),
+                format!("`{}` needs an entry of its own", key.get_ref()),
+            ))
+        })
+    }
+
     fn unasked(&self) -> impl Iterator<Item = &Spanned<toml::de::DeString<'a>>> {
         self.entries
             .keys()

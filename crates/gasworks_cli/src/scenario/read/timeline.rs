@@ -34,33 +34,40 @@ pub(super) fn read<'a>(
 
 /// An entry without `at` has the time of the one above it.
 fn entry(names: Names, node: &Node, at: &mut Time) -> Read<Entry> {
-    let action = Table::read(node, |table| {
+    Table::read(node, |table| {
         *at = table.get("at", time)?.unwrap_or(*at);
-        if let Some((key, value)) = table.first_of(expectations::KEYS) {
-            return expectations::read(names, table, key, value).map(Action::Expect);
-        }
-        if let Some((_, path)) = table.first_of(&["explain"]) {
-            return names
-                .attribute_at(path)
-                .map(|(role, attribute)| Action::Explain(role, attribute));
-        }
-        let Some((key, value)) = table.first_of(commands::KEYS) else {
-            return Err(table.missing(
-                &[commands::KEYS, expectations::KEYS, &["explain"]].concat(),
-                "a command such as `apply` or `activate`, or an `expect`",
-            ));
-        };
-        Ok(Action::Command {
-            command: commands::read(names, table, key, value)?,
-            text: in_words(node.get_ref()),
-            repeat: table.get("repeat", count)?.unwrap_or(1),
-            result: table.get("result", |node| keyword(node, RESULTS))?,
+        let action = action(names, table, node)?;
+        table.no_more_of(&all_keys())?;
+        Ok(Entry {
+            at: *at,
+            span: node.span(),
+            action,
         })
-    })?;
-    Ok(Entry {
-        at: *at,
-        span: node.span(),
-        action,
+    })
+}
+
+fn all_keys() -> Vec<&'static str> {
+    [commands::KEYS, expectations::KEYS, &["explain"]].concat()
+}
+
+fn action(names: Names, table: &mut Table, node: &Node) -> Read<Action> {
+    if let Some((key, value)) = table.first_of(expectations::KEYS) {
+        return expectations::read(names, table, key, value).map(Action::Expect);
+    }
+    if let Some((_, path)) = table.first_of(&["explain"]) {
+        return names
+            .attribute_at(path)
+            .map(|(role, attribute)| Action::Explain(role, attribute));
+    }
+    let Some((key, value)) = table.first_of(commands::KEYS) else {
+        let needed = "a command such as `apply` or `activate`, or an `expect`";
+        return Err(table.missing(&all_keys(), needed));
+    };
+    Ok(Action::Command {
+        command: commands::read(names, table, key, value)?,
+        text: in_words(node.get_ref()),
+        repeat: table.get("repeat", count)?.unwrap_or(1),
+        result: table.get("result", |node| keyword(node, RESULTS))?,
     })
 }
 
