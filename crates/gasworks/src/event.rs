@@ -22,6 +22,8 @@ pub struct Event {
 /// What an [`Event`] reports.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+// With a tag of its own, an event is quicker to write, match and drop.
+#[repr(u8)]
 pub enum EventKind {
     /// An attribute's current value changed.
     #[non_exhaustive]

@@ -237,6 +237,17 @@ impl AbilitySystem {
             .chain(of_runs)
     }
 
+    /// Reads from each cache line that the actor covers. Safe Rust has no other way to prefetch.
+    #[inline]
+    pub(crate) fn fetch(&self) -> u32 {
+        let attribute = |slot: usize| {
+            self.attributes
+                .get(slot)
+                .map_or(0, |state| state.id.0.into())
+        };
+        self.commands ^ self.commanded_at.flicks() as u32 ^ attribute(1) ^ attribute(5)
+    }
+
     #[inline]
     pub(crate) fn slot(&self, attribute: AttributeId) -> Option<usize> {
         match self.attributes.get(attribute.index()) {

@@ -164,7 +164,7 @@ fn biased(total: f32, factor: f32) -> f32 {
 
 impl AbilitySystem {
     /// `base` under the modifiers that the effects passing `counts` hold on an attribute.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn aggregate(
         &self,
         content: &Definitions,
@@ -188,9 +188,9 @@ impl AbilitySystem {
         }
         let mut total = Aggregate::NOTHING;
         for active in effects {
-            active
-                .held_on(content, attribute)
-                .for_each(|(op, magnitude)| total.include(op, magnitude));
+            for (op, magnitude) in active.held_on(content, attribute) {
+                total.include(op, magnitude);
+            }
         }
         total.over(base)
     }

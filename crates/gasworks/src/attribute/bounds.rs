@@ -16,6 +16,10 @@ impl Bounds {
     /// The minimum wins if the bounds cross. NaN passes through, to be refused.
     #[inline]
     pub fn clamp(self, value: f32) -> f32 {
+        if self.min <= value && value <= self.max {
+            return value;
+        }
+        std::hint::cold_path();
         greatest(least(value, self.max), self.min)
     }
 }

@@ -67,6 +67,12 @@ impl ActiveEffect {
         self.inhibited
     }
 
+    /// As [`AbilitySystem::fetch`](crate::AbilitySystem::fetch).
+    #[inline]
+    pub(crate) fn fetch(&self) -> u32 {
+        self.ticks ^ self.spec.effect.0 ^ self.ends_at.flicks() as u32
+    }
+
     #[inline]
     pub(crate) fn is_enabled(&self, modifier: usize) -> bool {
         self.disabled & (1 << modifier) == 0

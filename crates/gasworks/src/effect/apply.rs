@@ -32,7 +32,10 @@ impl Operation<'_> {
 
     /// A spec that has just been written is slow to copy.
     #[inline(never)]
-    fn apply_in_place(&mut self, spec: &mut Spec) -> Result<EffectHandle, EffectRefusal> {
+    pub(crate) fn apply_in_place(
+        &mut self,
+        spec: &mut Spec,
+    ) -> Result<EffectHandle, EffectRefusal> {
         let (effect, source) = (spec.effect, spec.source);
         let result = self
             .linked(spec.origin(), |op| op.try_apply(spec))

@@ -10,25 +10,28 @@ impl Operation<'_> {
     pub(crate) fn tick_due(&mut self, index: usize) {
         let active = &mut self.actor.effects[index];
         active.next_tick = self.now + active.period;
-        let handle = active.handle();
-        self.tick(handle);
+        if !active.inhibited {
+            self.tick_at(index);
+        }
     }
 
     /// Executes a periodic effect once, unless it is inhibited or gone.
     pub(super) fn tick(&mut self, handle: EffectHandle) {
-        let Some(active) = self
+        if let Some(index) = self
             .actor
-            .effects
-            .iter_mut()
-            .find(|active| active.handle() == handle && !active.inhibited)
-        else {
-            return;
-        };
+            .effect_index(handle)
+            .filter(|&index| !self.actor.effects[index].inhibited)
+        {
+            self.tick_at(index);
+        }
+    }
+
+    fn tick_at(&mut self, index: usize) {
+        let active = &mut self.actor.effects[index];
+        let handle = active.handle();
         active.ticks = active.ticks.wrapping_add(1);
-        let spec = active
-            .spec
-            .clone()
-            .caused_by(handle.0.via(Via::Tick, active.ticks.into()));
+        let mut spec = active.spec.clone();
+        spec.cause = handle.0.via(Via::Tick, active.ticks.into());
         let (stacks, disabled) = (active.stacks, active.disabled);
         let announce = |op: &mut Self| {
             op.emit(EventKind::EffectTicked {

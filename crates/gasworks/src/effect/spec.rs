@@ -147,32 +147,33 @@ impl Spec {
             .map(|&(_, value)| value)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn made_by(content: &Definitions, effect: EffectId, source: &AbilitySystem) -> Self {
-        let spec = Self {
-            source: Some(source.id),
-            ..Self::new(effect)
-        };
+        let mut spec = Self::new(effect);
+        spec.set_source(content, source);
+        spec
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_source(&mut self, content: &Definitions, source: &AbilitySystem) {
+        self.source = Some(source.id);
         let captures = content
             .effects
-            .get(effect)
+            .get(self.effect)
             .is_some_and(|def| !def.captures.is_empty());
         if captures || content.links.reads_source_tags {
-            spec.with_snapshot(content, source)
-        } else {
-            spec
+            self.take_snapshot(content, source);
         }
     }
 
     #[inline(never)]
-    fn with_snapshot(mut self, content: &Definitions, source: &AbilitySystem) -> Self {
+    fn take_snapshot(&mut self, content: &Definitions, source: &AbilitySystem) {
         if content.links.reads_source_tags {
             let details = self.details_mut();
             details.source_tags = source.tags.held().collect();
             details.source_level = source.level;
         }
         self.capture(content, source, |capture| capture.side == Side::Other);
-        self
     }
 
     #[inline]

@@ -155,7 +155,9 @@ impl ActorMut<'_> {
     pub fn apply(&mut self, effect: EffectId) -> Result<EffectHandle, Error> {
         self.command(|op, cause| {
             op.content.check(effect)?;
-            Ok(op.apply(Spec::made_by(op.content, effect, op.actor).caused_by(cause))?)
+            let mut spec = Spec::new(effect).caused_by(cause);
+            spec.set_source(op.content, op.actor);
+            Ok(op.apply_in_place(&mut spec)?)
         })
     }
 

@@ -8,14 +8,21 @@ use super::timers::{Due, Phase};
 use crate::{ActorId, Time};
 
 /// This many actors' states fit in the processor's nearest cache together.
-const BATCH: usize = 32;
+pub(super) const BATCH: usize = 32;
 
 /// An entry may come early, when the deadline has since been put off, but never late.
+///
+/// Only the earliest quarter is kept in order. In a crowd that costs half as much as one heap, and
+/// it shows who is about to come up.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Agenda {
-    entries: BinaryHeap<Reverse<Entry>>,
-    /// Taken from `entries` and about to come up, the first last.
-    batch: Vec<Entry>,
+    /// Up to the horizon, sorted with the first last.
+    soon: Vec<Entry>,
+    /// Up to the horizon, booked since `soon` was sorted.
+    newer: BinaryHeap<Reverse<Entry>>,
+    horizon: Option<Entry>,
+    /// Beyond the horizon, in no order.
+    later: Vec<Entry>,
     /// By actor index: the one entry that counts. Others for that index have been overtaken.
     booked: Vec<Entry>,
 }
@@ -87,14 +94,25 @@ impl Agenda {
             self.booked.resize(entry.index() + 1, Entry::NONE);
         }
         self.booked[entry.index()] = entry;
-        self.entries.push(Reverse(entry));
+        if Some(entry) < self.horizon {
+            self.newer.push(Reverse(entry));
+        } else {
+            self.later.push(entry);
+        }
         self.shed_overtaken();
     }
 
+    /// Nothing is due before this.
     pub fn first(&self) -> Time {
-        self.entries
-            .peek()
-            .map_or(Time::NEVER, |entry| entry.0.time())
+        let first = self.peek().or_else(|| self.later.iter().copied().min());
+        first.map_or(Time::NEVER, Entry::time)
+    }
+
+    /// The first entry, unless all are beyond the horizon.
+    #[inline]
+    fn peek(&self) -> Option<Entry> {
+        let newer = self.newer.peek().map(|entry| entry.0);
+        self.soon.last().copied().into_iter().chain(newer).min()
     }
 
     pub fn forget(&mut self, actor: ActorId) {
@@ -103,38 +121,47 @@ impl Agenda {
         }
     }
 
-    /// Starts a batch with the next few entries up to `time`, and tells whether there are any.
+    /// Tells whether anything may be due by `time`, and readies it to be popped.
     pub fn start_batch(&mut self, time: Time) -> bool {
-        while self.batch.len() < BATCH
-            && self
-                .entries
-                .peek()
-                .is_some_and(|entry| entry.0.time() <= time)
-        {
-            self.batch.extend(self.entries.pop().map(|entry| entry.0));
+        if self.soon.len() <= self.newer.len() {
+            self.move_horizon();
         }
-        self.batch.reverse();
-        !self.batch.is_empty()
+        self.peek().is_some_and(|entry| entry.time() <= time)
     }
 
-    /// The actors that are about to come up.
-    pub fn batch(&self) -> impl Iterator<Item = ActorId> {
-        let booked = self
-            .batch
+    fn move_horizon(&mut self) {
+        self.later.append(&mut self.soon);
+        self.later.extend(self.newer.drain().map(|entry| entry.0));
+        let staying = (self.later.len() * 3 / 4).saturating_sub(BATCH);
+        if staying > 0 {
+            self.later
+                .select_nth_unstable_by_key(staying, |&entry| Reverse(entry));
+        }
+        self.soon.extend(self.later.drain(staying..));
+        self.soon.sort_unstable_by_key(|&entry| Reverse(entry));
+        self.horizon = self.soon.first().copied();
+    }
+
+    /// Most of the actors that are about to come up by `time`.
+    pub fn batch(&self, time: Time) -> impl Iterator<Item = ActorId> {
+        let due = self
+            .soon
             .iter()
-            .filter(|&&entry| self.booked[entry.index()] == entry);
-        booked.filter_map(|entry| entry.actor())
+            .rev()
+            .take(BATCH)
+            .take_while(move |entry| entry.time() <= time);
+        due.filter(|&&entry| self.booked[entry.index()] == entry)
+            .filter_map(|entry| entry.actor())
     }
 
-    /// The next of the batch, unless something earlier has been booked since it started.
+    /// The first entry that counts, if it is within both `time` and the horizon.
     #[inline]
-    pub fn pop(&mut self) -> Option<(Due, ActorId)> {
+    pub fn pop_until(&mut self, time: Time) -> Option<(Due, ActorId)> {
         loop {
-            let next = *self.batch.last()?;
-            let entry = match self.entries.peek() {
-                Some(&Reverse(newer)) if newer < next => self.entries.pop()?.0,
-                _ => self.batch.pop()?,
-            };
+            let entry = self.peek().filter(|entry| entry.time() <= time)?;
+            if self.soon.pop_if(|soon| *soon == entry).is_none() {
+                self.newer.pop();
+            }
             let booked = &mut self.booked[entry.index()];
             if *booked == entry {
                 *booked = Entry::NONE;
@@ -143,16 +170,78 @@ impl Agenda {
         }
     }
 
+    /// Starts fetching an actor's booking from memory.
+    #[inline]
+    pub fn fetch(&self, actor: ActorId) -> u32 {
+        self.booked
+            .get(actor.index())
+            .map_or(0, |entry| entry.generation())
+    }
+
     /// Keeps far-off entries from piling up, as they would on a client that restores on every tick.
     fn shed_overtaken(&mut self) {
-        if self.entries.len() > 64 + 4 * self.booked.len() {
-            let booked = self
-                .booked
-                .iter()
-                .copied()
-                .filter(|&entry| entry != Entry::NONE);
-            self.entries.clear();
-            self.entries.extend(booked.map(Reverse));
+        if self.newer.len() + self.later.len() > 64 + 4 * self.booked.len() {
+            self.soon.clear();
+            self.newer.clear();
+            self.later.clone_from(&self.booked);
+            self.later.retain(|&entry| entry != Entry::NONE);
+            self.horizon = None;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+    use std::num::NonZeroU32;
+
+    use super::*;
+    use crate::Cause;
+
+    #[test]
+    fn a_crowd_comes_up_in_order_whatever_is_booked_meanwhile() {
+        let (mut agenda, mut expected) = (Agenda::default(), BTreeMap::new());
+        let mut random = Cause::new(1);
+        let mut book = |agenda: &mut Agenda, expected: &mut BTreeMap<ActorId, Due>, now: i64| {
+            random = random.then(0);
+            let [index, ahead, reach, phase] =
+                [0, 1, 2, 3].map(|part| random.then(part).to_bits() as u32);
+            let actor = ActorId {
+                index: index % 500,
+                generation: NonZeroU32::MIN,
+            };
+            let due = Due {
+                time: Time::from_flicks(now + i64::from(ahead % (1 << (reach % 14)))),
+                phase: [Phase::Tick, Phase::Expiry, Phase::Step][phase as usize % 3],
+            };
+            if ahead % 5 == 0 {
+                agenda.forget(actor);
+                expected.remove(&actor);
+            }
+            agenda.wake_by(actor, due);
+            expected
+                .entry(actor)
+                .and_modify(|booked| *booked = due.min(*booked))
+                .or_insert(due);
+        };
+        let first = |expected: &BTreeMap<ActorId, Due>| {
+            expected.iter().map(|(&actor, &due)| (due, actor)).min()
+        };
+        for now in (-1000..1000).step_by(10) {
+            let (time, bookings) = (
+                Time::from_flicks(now),
+                if now % 700 == 0 { 20_000 } else { 20 },
+            );
+            (0..bookings).for_each(|_| book(&mut agenda, &mut expected, now - 10));
+            assert!(agenda.first() <= first(&expected).unwrap().0.time);
+            while agenda.start_batch(time) {
+                while let Some((due, actor)) = agenda.pop_until(time) {
+                    assert_eq!(Some((due, actor)), first(&expected));
+                    expected.remove(&actor);
+                    book(&mut agenda, &mut expected, due.time.flicks());
+                }
+            }
+            assert!(expected.values().all(|due| due.time > time));
         }
     }
 }

@@ -9,7 +9,6 @@ mod roster;
 mod timers;
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 pub use actor_mut::ActorMut;
 pub(crate) use deferred::Action;
@@ -22,7 +21,7 @@ use crate::{
     AbilitySystem, ActiveEffect, ActorId, ArchetypeId, Cause, Content, Error, Event, EventKind,
     Team, Time,
 };
-use agenda::Agenda;
+use agenda::{Agenda, BATCH};
 use operation::Work;
 use roster::Roster;
 use timers::Due;
@@ -193,8 +192,11 @@ impl Runtime {
     /// Time does not go back this way: see [`rewind`](Self::rewind).
     pub fn advance_to(&mut self, host: &mut dyn Host, time: Time) {
         while self.agenda.start_batch(time) {
-            self.fetch_batch(host);
-            while let Some((due, id)) = self.agenda.pop() {
+            self.fetch_batch(host, time);
+            for _ in 0..BATCH {
+                let Some((due, id)) = self.agenda.pop_until(time) else {
+                    break;
+                };
                 self.wake(host, id, due);
             }
         }
@@ -202,23 +204,24 @@ impl Runtime {
     }
 
     /// Reads a little of each actor that is about to come up, so that their cache misses overlap.
-    fn fetch_batch(&self, host: &dyn Host) {
-        let mut effects = SmallVec::<[&[ActiveEffect]; 32]>::new();
+    #[inline(never)]
+    fn fetch_batch(&self, host: &dyn Host, time: Time) {
+        let mut effects: [&[ActiveEffect]; BATCH] = [&[]; BATCH];
         let mut read = 0;
-        for actor in self.agenda.batch().filter_map(|id| host.actor(id)) {
-            effects.push(&actor.effects);
-            read ^= actor
-                .attributes
-                .iter()
-                .step_by(3)
-                .fold(actor.level, |read, state| read ^ state.id.0);
+        let actors = self.agenda.batch(time).filter_map(|id| host.actor(id));
+        for (effects, actor) in effects.iter_mut().zip(actors) {
+            *effects = &actor.effects;
+            read ^= actor.fetch();
         }
-        for active in effects.into_iter().flatten() {
-            read ^= active.stacks ^ active.spec.effect.0 as u16 ^ active.ends_at.flicks() as u16;
+        for effects in effects {
+            read = effects
+                .iter()
+                .fold(read, |read, active| read ^ active.fetch());
         }
         std::hint::black_box(read);
     }
 
+    #[inline(never)]
     fn wake(&mut self, host: &mut dyn Host, id: ActorId, due: Due) {
         let Some(actor) = host.actor(id) else { return };
         let actual = actor.next_due(&self.content.0, self.work.authority);
@@ -355,6 +358,7 @@ impl Runtime {
                 (&mut self.stand_in, &mut *host)
             }
         };
+        std::hint::black_box(actor.fetch() ^ self.agenda.fetch(id));
         let op = Operation {
             content: &self.content.0,
             actor,
