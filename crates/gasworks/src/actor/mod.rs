@@ -258,6 +258,13 @@ impl AbilitySystem {
 
     #[inline(never)]
     fn search_slot(&self, attribute: AttributeId) -> Option<usize> {
+        // In a short list, steps that wait for each other cost more than they skip.
+        if self.attributes.len() <= 16 {
+            return self
+                .attributes
+                .iter()
+                .position(|state| state.id == attribute);
+        }
         (self.attributes)
             .binary_search_by_key(&attribute, |state| state.id)
             .ok()

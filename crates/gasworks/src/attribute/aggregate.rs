@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::AttributeDef;
 use crate::content::Definitions;
 use crate::formula::{Capture, Part};
 use crate::tag::Tagged;
@@ -150,10 +151,13 @@ impl Aggregate {
 
     #[inline]
     pub fn over(&self, base: f32) -> f32 {
-        self.replacement.unwrap_or_else(|| {
-            (base + self.add) * self.multiply / divisor(self.divide) * self.compound
-                + self.add_final
-        })
+        let mut value = (base + self.add) * self.multiply;
+        if self.divide != 1.0 {
+            std::hint::cold_path();
+            value /= divisor(self.divide);
+        }
+        self.replacement
+            .unwrap_or(value * self.compound + self.add_final)
     }
 }
 
@@ -168,11 +172,10 @@ impl AbilitySystem {
     pub(crate) fn aggregate(
         &self,
         content: &Definitions,
-        attribute: AttributeId,
+        (attribute, def): (AttributeId, &AttributeDef),
         base: f32,
         counts: impl Fn(&ActiveEffect) -> bool,
     ) -> f32 {
-        let def = &content.attributes[attribute];
         if !def.links.modified {
             return base;
         }
@@ -220,7 +223,8 @@ impl AbilitySystem {
     /// Rule M7: without the modifiers whose source or target lacked the capture's tags.
     #[cold]
     fn filtered(&self, content: &Definitions, capture: &Capture, base: f32) -> f32 {
-        let value = self.aggregate(content, capture.attribute, base, |active| {
+        let def = &content.attributes[capture.attribute];
+        let value = self.aggregate(content, (capture.attribute, def), base, |active| {
             let details = active.spec.details();
             capture
                 .source_tag
@@ -229,7 +233,6 @@ impl AbilitySystem {
                     .target_tag
                     .is_none_or(|tag| details.target_tags.has(&content.tags, tag))
         });
-        self.bounds(content, &content.attributes[capture.attribute])
-            .clamp(value)
+        self.bounds(content, def).clamp(value)
     }
 }

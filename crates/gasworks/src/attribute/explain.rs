@@ -101,7 +101,12 @@ impl AbilitySystem {
             base: state.base,
             derived: def.formula.is_some(),
             modifiers,
-            unbounded: self.aggregate(content, attribute, state.base, |_| true),
+            unbounded: self.aggregate(
+                content,
+                (attribute, &content.attributes[attribute]),
+                state.base,
+                |_| true,
+            ),
             min: def.min.as_ref().map(|_| bounds.min),
             max: def.max.as_ref().map(|_| bounds.max),
             current: state.current,

@@ -1,8 +1,9 @@
 //! Writing a base and bringing everything that follows from it up to date: rules A2 to A7.
 
 use super::bounds::Bounds;
-use super::{AttributeDef, AttributeState, Hooks};
+use super::{AttributeDef, AttributeState, Hooks, Links};
 use crate::ability::Signal;
+use crate::effect::EffectDef;
 use crate::formula::{Formula, Scope};
 use crate::runtime::Operation;
 use crate::{AttributeId, Context, Error, EventKind};
@@ -97,6 +98,18 @@ impl Operation<'_> {
         }
     }
 
+    /// Recomputes the attributes that an effect holds modifiers on, and all that follows from them.
+    #[inline(always)]
+    pub(crate) fn flush_held(&mut self, def: &EffectDef) -> Result<(), NotFinite> {
+        match *def.shortcuts.held {
+            [(only, _)] if self.work.stale.is_empty() => self.recompute(only).and(self.flush()),
+            _ => {
+                self.mark_held(def);
+                self.flush()
+            }
+        }
+    }
+
     #[inline(never)]
     fn recompute_stale(&mut self) -> Result<(), NotFinite> {
         let (mut result, mut updates) = (Ok(()), 0);
@@ -149,9 +162,12 @@ impl Operation<'_> {
     }
 
     /// Marks whatever reads an attribute.
-    #[inline(always)]
     pub(crate) fn mark_readers(&mut self, attribute: AttributeId) {
-        let links = &self.content.attributes[attribute].links;
+        self.mark_linked(attribute, &self.content.attributes[attribute].links);
+    }
+
+    #[inline(always)]
+    fn mark_linked(&mut self, attribute: AttributeId, links: &Links) {
         for &derived in &links.derived {
             self.mark(derived);
         }
@@ -179,7 +195,7 @@ impl Operation<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn recompute(&mut self, attribute: AttributeId) -> Result<(), NotFinite> {
         let Some(slot) = self.actor.slot(attribute) else {
             return Ok(());
@@ -218,20 +234,19 @@ impl Operation<'_> {
         bounds: Bounds,
         mut new: AttributeState,
     ) -> Result<(), NotFinite> {
-        let old = self.actor.attributes[slot];
         new.current = bounds.clamp(if def.links.modified_live || def.hooks.is_some() {
             self.aggregate_with_formulas(slot, def, new)?
         } else {
             self.actor
-                .aggregate(self.content, old.id, new.base, |_| true)
+                .aggregate(self.content, (new.id, def), new.base, |_| true)
         });
         if !new.current.is_finite() {
-            return Err(NotFinite(old.id));
+            return Err(NotFinite(new.id));
         }
-        self.actor.attributes[slot] = new;
+        let old = std::mem::replace(&mut self.actor.attributes[slot], new);
         self.work.overwritten.push(old);
         if new.current != old.current || new.base != old.base {
-            self.mark_readers(old.id);
+            self.mark_linked(old.id, &def.links);
         }
         if new.current != old.current && !self.is_initialising(old.id) {
             self.announce(old.id, def, old.current, new.current);
@@ -256,7 +271,7 @@ impl Operation<'_> {
         let current = refreshed.map(|()| {
             let current = self
                 .actor
-                .aggregate(self.content, new.id, new.base, |_| true);
+                .aggregate(self.content, (new.id, def), new.base, |_| true);
             self.hooks(new.id, def).map_or(current, |hooks| {
                 self.pre_change(
                     new.id,

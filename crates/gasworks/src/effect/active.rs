@@ -70,7 +70,7 @@ impl ActiveEffect {
     /// As [`AbilitySystem::fetch`](crate::AbilitySystem::fetch).
     #[inline]
     pub(crate) fn fetch(&self) -> u32 {
-        self.ticks ^ self.spec.effect.0 ^ self.ends_at.flicks() as u32
+        self.ticks ^ self.spec.cause.to_bits() as u32 ^ self.ends_at.flicks() as u32
     }
 
     #[inline]

@@ -333,14 +333,12 @@ impl Operation<'_> {
         }
         let result = self.atomically(|op| {
             op.announce_applied(&spec, handle, stacks);
-            op.mark_held(def);
-            op.flush()
+            op.flush_held(def)
         });
         self.refuse_if(result)
     }
 
-    #[inline(always)]
-    pub(super) fn mark_held(&mut self, def: &EffectDef) {
+    pub(crate) fn mark_held(&mut self, def: &EffectDef) {
         for &(attribute, _) in &def.shortcuts.held {
             self.mark(attribute);
         }

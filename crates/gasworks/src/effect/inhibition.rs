@@ -146,7 +146,7 @@ impl Operation<'_> {
     }
 
     /// Grants everything before anything reacts, so that a reaction never finds an effect half on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn switch_on(&mut self, def: &EffectDef, index: usize) {
         if !def.grants_abilities.is_empty() {
             // Only an actor with a kit hears of its tags.
@@ -154,20 +154,25 @@ impl Operation<'_> {
         }
         self.count_tags(def.grants_tags.iter(), Hold::Granted, 1);
         if !(def.cues.is_empty() && def.grants_abilities.is_empty()) {
-            let active = self.actor.effects[index].clone();
-            active
-                .looping_cues(self.content)
-                .for_each(|cue| self.start_cue(cue));
-            self.grant_all(
-                &def.grants_abilities,
-                Grantor::Effect(active.handle()),
-                active.spec.level,
-            );
+            self.start_cues_and_grant(def, index);
         }
         self.settle_tags();
     }
 
-    #[inline]
+    #[inline(never)]
+    fn start_cues_and_grant(&mut self, def: &EffectDef, index: usize) {
+        let active = self.actor.effects[index].clone();
+        active
+            .looping_cues(self.content)
+            .for_each(|cue| self.start_cue(cue));
+        self.grant_all(
+            &def.grants_abilities,
+            Grantor::Effect(active.handle()),
+            active.spec.level,
+        );
+    }
+
+    #[inline(always)]
     pub(super) fn switch_off(&mut self, def: &EffectDef, active: &ActiveEffect) {
         self.count_tags(def.grants_tags.iter(), Hold::Granted, -1);
         if !def.cues.is_empty() {

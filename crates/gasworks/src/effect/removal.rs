@@ -56,14 +56,19 @@ impl Operation<'_> {
         let cause = origin.cause.via(Via::Removal, left.into());
         let cause = cause.then(self.work.origin.cause.to_bits());
         self.on_behalf_of(Origin { cause, ..origin }, |op| {
-            op.mark_held(def);
-            if left > 0 {
-                op.actor.effects[index].stacks = left;
-                op.flush_or_report();
+            let effects = &mut op.actor.effects;
+            let ended = if left > 0 {
+                effects[index].stacks = left;
+                None
+            } else if index + 1 == effects.len() {
+                effects.pop()
             } else {
-                let active = op.actor.effects.remove(index);
-                op.flush_or_report();
-                op.complete(&active, expired);
+                Some(effects.remove(index))
+            };
+            let result = op.flush_held(def);
+            op.report(result);
+            if let Some(active) = &ended {
+                op.complete(active, expired);
             }
         });
     }

@@ -230,10 +230,9 @@ impl Runtime {
         }
         self.now = self.now.max(due.time);
         // Whatever goes wrong has been reported as a fault.
-        let _ = self.operate(host, id, |op| {
-            op.fire(actual);
-            Ok(())
-        });
+        self.work.begin();
+        self.run_on(host, id, |op| op.fire(actual));
+        self.drain(host);
     }
 
     /// Sets the clock without running anything, as after restoring actors to an earlier state.
@@ -310,16 +309,15 @@ impl Runtime {
     ) -> Result<T, Error> {
         self.work.begin();
         let result = self.run_on(host, id, change);
-        if !self.work.queue.is_empty() {
-            self.drain(host);
+        self.drain(host);
+        match result {
+            Some(result) if self.work.stopped_by.is_none() => result,
+            _ => Err(self
+                .work
+                .stopped_by
+                .take()
+                .map_or(Error::NoSuchActor(id), |error| *error)),
         }
-        if self.work.stopped_by.is_none() {
-            return result;
-        }
-        self.work
-            .stopped_by
-            .take()
-            .map_or(result, |error| Err(*error))
     }
 
     /// As [`operate`](Self::operate), for an actor that may well be gone.
@@ -330,31 +328,36 @@ impl Runtime {
         });
     }
 
-    #[inline(never)]
+    #[inline]
     fn drain(&mut self, host: &mut dyn Host) {
-        while let Some(deferred) = self.work.queue.pop_front() {
-            self.work.resume(deferred.chain);
-            let _ = self.run_on(host, deferred.target, |op| {
-                op.carry_out(deferred.action);
-                Ok(())
-            });
+        while !self.work.queue.is_empty() {
+            self.run_next_queued(host);
         }
     }
 
+    #[inline(never)]
+    fn run_next_queued(&mut self, host: &mut dyn Host) {
+        if let Some(deferred) = self.work.queue.pop_front() {
+            self.work.resume(deferred.chain);
+            self.run_on(host, deferred.target, |op| op.carry_out(deferred.action));
+        }
+    }
+
+    /// `None` if the host does not have the actor.
     #[inline(always)]
     fn run_on<T>(
         &mut self,
         host: &mut dyn Host,
         id: ActorId,
-        change: impl FnOnce(&mut Operation) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+        change: impl FnOnce(&mut Operation) -> T,
+    ) -> Option<T> {
         let mut split = host.split(id);
         let moved_out = split.is_none();
         let (actor, others): (_, &mut dyn Host) = match &mut split {
             Some((actor, others)) => (&mut **actor, others),
             None => {
                 let place = host.actor_mut(id).filter(|actor| actor.id == id);
-                exchange(place.ok_or(Error::NoSuchActor(id))?, &mut self.stand_in);
+                exchange(place?, &mut self.stand_in);
                 (&mut self.stand_in, &mut *host)
             }
         };
@@ -370,7 +373,7 @@ impl Runtime {
         if moved_out && let Some(place) = host.actor_mut(id) {
             exchange(place, &mut self.stand_in);
         }
-        result
+        Some(result)
     }
 
     fn run_on_stand_in<T>(
