@@ -158,7 +158,9 @@ impl Operation<'_> {
         match payment {
             // An inline cost is no effect that anything could be immune to.
             Some(spec) if def.cost.is_some_and(|cost| cost.inline) => {
-                let paid = self.on_behalf_of(spec.origin(), |op| op.execute(&spec, 1, 0, |_| {}));
+                let paid = self.on_behalf_of(spec.origin(), |op| {
+                    op.execute(&op.content.effects[spec.effect], &spec, 1, 0, |_| {})
+                });
                 self.report(paid);
             }
             Some(spec) => _ = self.apply(spec),

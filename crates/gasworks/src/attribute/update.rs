@@ -289,7 +289,7 @@ impl Operation<'_> {
     #[inline(always)]
     fn announce(&mut self, attribute: AttributeId, def: &AttributeDef, old: f32, new: f32) {
         let origin = self.work.origin;
-        self.emit(EventKind::AttributeChanged {
+        self.emit_with(|| EventKind::AttributeChanged {
             attribute,
             old,
             new,

@@ -169,7 +169,9 @@ impl Operation<'_> {
             Some(_) => 0,
             None => self.disabled_modifiers(def, spec),
         };
-        let result = self.execute(spec, 1, disabled, |op| op.announce_applied(spec, handle, 1));
+        let result = self.execute(def, spec, 1, disabled, |op| {
+            op.announce_applied(spec, handle, 1)
+        });
         self.refuse_if(result).map(|()| handle)
     }
 
@@ -331,10 +333,13 @@ impl Operation<'_> {
         if def.follows_source {
             self.work.follow(&spec, self.actor.id);
         }
-        let result = self.atomically(|op| {
-            op.announce_applied(&spec, handle, stacks);
-            op.flush_held(def)
-        });
+        let result = self.atomically(
+            #[inline(always)]
+            |op| {
+                op.announce_applied(&spec, handle, stacks);
+                op.flush_held(def)
+            },
+        );
         self.refuse_if(result)
     }
 

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Report;
+use super::{EffectDef, Report};
 use crate::attribute::{Hooks, NotFinite};
 use crate::cause::Via;
 use crate::formula::Scope;
@@ -28,12 +28,12 @@ impl Operation<'_> {
     #[inline(always)]
     pub(crate) fn execute(
         &mut self,
+        def: &EffectDef,
         spec: &Spec,
         stacks: u16,
         disabled: u64,
         announce: impl FnOnce(&mut Self),
     ) -> Result<(), NotFinite> {
-        let def = &self.content.effects[spec.effect];
         let Some(changes) = def.shortcuts.changes.as_deref().filter(|_| stacks == 1) else {
             return self.evaluate_and_execute(spec, stacks, disabled, announce);
         };

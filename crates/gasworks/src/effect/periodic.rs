@@ -39,8 +39,9 @@ impl Operation<'_> {
                 handle,
             })
         };
+        let def = &self.content.effects[spec.effect];
         let result = self.on_behalf_of(spec.origin(), |op| {
-            op.execute(&spec, stacks, disabled, announce)
+            op.execute(def, &spec, stacks, disabled, announce)
         });
         self.report(result);
     }

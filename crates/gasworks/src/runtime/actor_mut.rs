@@ -153,12 +153,15 @@ impl ActorMut<'_> {
     /// Applies an effect from the actor to itself, at level 1.
     #[inline]
     pub fn apply(&mut self, effect: EffectId) -> Result<EffectHandle, Error> {
-        self.command(|op, cause| {
-            op.content.check(effect)?;
-            let mut spec = Spec::new(effect).caused_by(cause);
-            spec.set_source(op.content, op.actor);
-            Ok(op.apply_in_place(&mut spec)?)
-        })
+        self.command(
+            #[inline(always)]
+            |op, cause| {
+                op.content.check(effect)?;
+                let mut spec = Spec::new(effect).caused_by(cause);
+                spec.set_source(op.content, op.actor);
+                Ok(op.apply_in_place(&mut spec)?)
+            },
+        )
     }
 
     /// A spec with this actor as its source, captured now.

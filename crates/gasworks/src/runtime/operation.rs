@@ -131,6 +131,17 @@ impl Operation<'_> {
         });
     }
 
+    /// For the commonest event: built in its place, rather than built and then copied.
+    #[inline(always)]
+    pub fn emit_with(&mut self, kind: impl FnOnce() -> EventKind) {
+        let (at, actor) = (self.now, self.actor.id);
+        self.work.events.extend(std::iter::once_with(|| Event {
+            at,
+            actor,
+            kind: kind(),
+        }));
+    }
+
     pub fn emit_cue(&mut self, cue: Cue) {
         self.emit(EventKind::Cue(Box::new(cue)));
     }
