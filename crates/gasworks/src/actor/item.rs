@@ -150,10 +150,12 @@ impl Operation<'_> {
     /// Applies those of an equipped item's effects that are not on the actor, as after a death.
     pub(crate) fn apply_item_effects(&mut self, item: ItemId, instant_too: bool) {
         let (content, lender) = (self.content, Lender::Item(item));
-        let missing: Vec<_> = (content.items[item].effects.iter().copied().zip(0..))
+        let mut missing: Vec<_> = (content.items[item].effects.iter().copied().zip(0..))
             .filter(|&(effect, _)| instant_too || !content.effects[effect].is_instant())
             .filter(|&(effect, _)| !self.actor.has_borrowed(lender, effect))
             .collect();
+        // Held ones first, so that a swap has put a maximum back before anything is spent under it.
+        missing.sort_by_key(|&(effect, _)| content.effects[effect].executes());
         for (effect, index) in missing {
             if self.actor.is_equipped(item) {
                 let cause = self.item_origin(item).cause.then(index);

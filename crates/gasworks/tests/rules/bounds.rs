@@ -51,3 +51,18 @@ fn divisors_that_sum_to_zero_count_as_one_despite_rounding() {
         }
     }
 }
+
+#[test]
+fn swapping_items_loses_nothing_whatever_the_order_of_their_effects() {
+    let items = "
+        items.Mail = { slot = 'Body', effects = ['Titan'] }
+        items.Thorns = { slot = 'Body', effects = ['Hurt', 'Titan'] }";
+    let mut game = Solo::new(&format!("{POOL}{items}"));
+    for name in ["Mail", "Thorns"] {
+        game.with(name, |actor, item| actor.give(item)).unwrap();
+    }
+    game.apply("Heal").unwrap();
+    game.with("Thorns", |actor, item| actor.equip(item))
+        .unwrap();
+    assert_eq!(game.value("Health"), 190.0);
+}
