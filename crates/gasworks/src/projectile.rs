@@ -6,7 +6,7 @@ use crate::actor::Validate;
 use crate::cause::Via;
 use crate::formula::Formula;
 use crate::runtime::Action;
-use crate::space::{TargetFilter, overlapped, swept};
+use crate::space::{TargetFilter, first_wall, overlapped, swept};
 use crate::{
     ActorId, Cause, Causer, Content, Cue, CueKind, EffectId, Error, Hit, Host, Overlap,
     ProjectileId, Runtime, Spec, Sweep, Tag, TagSet, Team, Time, Vector,
@@ -23,7 +23,7 @@ pub(crate) struct ProjectileDef {
     pub gravity: Formula,
     pub lifetime: Formula,
     pub on_hit: Vec<EffectId>,
-    /// If above 0, `on_hit` goes to everybody this near to the impact.
+    /// If above 0, `on_hit` goes to everybody this near to the impact whom no wall shields.
     pub splash: Formula,
     /// Plays on the shooter, with the hit.
     pub impact_cue: Option<Tag>,
@@ -143,6 +143,10 @@ impl Runtime {
         impact.distance += projectile.origin.distance(from);
         let mut victims = vec![impact];
         if projectile.splash > 0.0 {
+            // A little off the surface, so that rounding cannot put it inside the wall that was hit.
+            let centre = impact.point + impact.normal * (projectile.splash / 1000.0);
+            let exposed =
+                |hit: &Hit| first_wall(host.space(), &Sweep::new(centre, hit.point, 0.0)).is_none();
             let caught = overlapped(
                 host.space(),
                 &Overlap {
@@ -154,7 +158,7 @@ impl Runtime {
             victims.extend(
                 caught
                     .into_iter()
-                    .filter(|hit| hit.actor != impact.actor && accepts(hit)),
+                    .filter(|hit| hit.actor != impact.actor && accepts(hit) && exposed(hit)),
             );
         }
         self.strike(host, projectile, def, &victims);
