@@ -80,7 +80,6 @@ pub use id::{
     AbilityId, ActorId, ArchetypeId, AttributeId, CurveId, EffectId, Handle, InputId, ItemId, Kind,
     ProjectileId, Tag, Team, ZoneId,
 };
-use native::AttributeHooks;
 pub use native::Natives;
 pub use projectile::Projectile;
 pub use runtime::{ActorMut, Host, NewActor, Runtime, Spawned, Summon};

@@ -8,7 +8,7 @@ use crate::formula::Formula;
 use crate::runtime::Action;
 use crate::space::{TargetFilter, first_wall, overlapped, swept};
 use crate::{
-    ActorId, Cause, Causer, Content, Cue, CueKind, EffectId, Error, Hit, Host, Overlap,
+    ActorId, Cause, Causer, Content, Cue, CueKind, EffectId, Error, EventKind, Hit, Host, Overlap,
     ProjectileId, Runtime, Spec, Sweep, Tag, TagSet, Team, Time, Vector,
 };
 
@@ -190,7 +190,7 @@ impl Runtime {
                 hit,
                 montage: None,
             };
-            self.emit(projectile.shooter, crate::EventKind::Cue(Box::new(cue)));
+            self.emit(projectile.shooter, EventKind::Cue(Box::new(cue)));
         }
         for (hit, victim) in hits.iter().filter_map(|hit| Some((hit, hit.actor?))) {
             for spec in &projectile.specs {

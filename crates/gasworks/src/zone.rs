@@ -9,7 +9,7 @@ use crate::formula::Formula;
 use crate::runtime::{Action, Operation};
 use crate::space::{TargetFilter, overlapped};
 use crate::{
-    ActorId, Cause, Causer, Content, EffectId, EffectRefusal, Error, EventKind, Host, ItemId,
+    ActorId, Cause, Causer, Content, EffectId, EffectRefusal, Error, EventKind, Host, ItemId, Kind,
     Overlap, Runtime, Span, Spec, Team, Time, Vector, ZoneId,
 };
 
@@ -64,7 +64,7 @@ impl Zone {
             .0
             .zones
             .get(kind)
-            .ok_or(Error::ForeignHandle(crate::Kind::Zone))?;
+            .ok_or(Error::ForeignHandle(Kind::Zone))?;
         position.validate(&content.0)?;
         let id = <[f32; 3]>::from(position)
             .into_iter()

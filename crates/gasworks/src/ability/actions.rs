@@ -6,6 +6,7 @@ use super::Stop;
 use super::run::At;
 use super::step::{Act, Application, ItemAct, SpecSettings, Whom};
 use super::walk::Flow;
+use crate::actor::Validate;
 use crate::effect::Lender;
 use crate::formula::{Formula, Scope};
 use crate::native::{Progress, StepContext};
@@ -298,9 +299,9 @@ impl Operation<'_> {
         let StepContext {
             targets, memory, ..
         } = context;
-        let progress = self.or_fault(progress.and_then(|progress| {
-            crate::actor::Validate::validate(&targets[..], self.content).map(|()| progress)
-        }))?;
+        let progress = self.or_fault(
+            progress.and_then(|progress| targets.validate(self.content).map(|()| progress)),
+        )?;
         self.actor.run_mut(at.run)?.targets = targets;
         let cursor = self.actor.cursor_mut(at)?;
         (cursor.memory, cursor.round) = (memory, cursor.round.wrapping_add(1));

@@ -142,9 +142,9 @@ impl Operation<'_> {
         match def.cooldown.as_ref().filter(|_| cooldown) {
             Some(CooldownDef::Inline { length, .. }) => {
                 let seconds = self.evaluate_finite(length, &scope).ok_or(Refusal::Check)?;
-                Span::timer(seconds)
-                    .into_iter()
-                    .for_each(|length| self.spend_charge(at.ability, length));
+                if let Some(length) = Span::timer(seconds) {
+                    self.spend_charge(at.ability, length);
+                }
             }
             Some(&CooldownDef::Effect(effect)) => {
                 _ = self.apply(

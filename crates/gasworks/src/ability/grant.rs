@@ -208,9 +208,9 @@ impl Operation<'_> {
             .filter(|granted| granted.grantor == grantor)
             .map(|granted| (granted.handle, granted.on_remove))
             .collect();
-        doomed
-            .into_iter()
-            .for_each(|(handle, how)| _ = self.revoke(handle, how));
+        for (handle, how) in doomed {
+            self.revoke(handle, how);
+        }
     }
 
     /// Tells whether the grant was there.
@@ -242,10 +242,9 @@ impl Operation<'_> {
         for (handle, _) in self.actor.grants_where(|granted| {
             content.abilities[granted.ability].passive && !self.actor.is_running(granted.ability)
         }) {
-            self.actor
-                .granted_mut(handle)
-                .into_iter()
-                .for_each(|granted| granted.wanted_until = Some(Time::NEVER));
+            if let Some(granted) = self.actor.granted_mut(handle) {
+                granted.wanted_until = Some(Time::NEVER);
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::cause::Via;
 use crate::controls::{MAX_INPUTS, bit};
 use crate::id::sealed::Indexed;
 use crate::runtime::Operation;
-use crate::{AbilityHandle, Cause, Controls, InputId, Kind};
+use crate::{AbilityHandle, Cause, Controls, InputId, Kind, Refusal, Span};
 
 impl Operation<'_> {
     pub(crate) fn control(&mut self, new: Controls) {
@@ -93,7 +93,7 @@ impl Operation<'_> {
             if let Some(granted) = self
                 .actor
                 .granted_mut(handle)
-                .filter(|_| def.buffer > crate::Span::ZERO)
+                .filter(|_| def.buffer > Span::ZERO)
             {
                 granted.wanted_until = Some(self.now + def.buffer);
             }
@@ -141,7 +141,7 @@ impl Operation<'_> {
         repeats || wanted
     }
 
-    fn start_by_itself(&mut self, handle: AbilityHandle) -> Result<(), crate::Refusal> {
+    fn start_by_itself(&mut self, handle: AbilityHandle) -> Result<(), Refusal> {
         let Some(granted) = self.actor.granted(handle) else {
             return Ok(());
         };

@@ -102,9 +102,9 @@ impl Operation<'_> {
                     let payload = self.payload_of(signal);
                     let target = self.target_of(&payload);
                     let run = self.actor.run_mut(at.run)?;
-                    target
-                        .into_iter()
-                        .for_each(|target| run.targets = vec![target]);
+                    if let Some(target) = target {
+                        run.targets = vec![target];
+                    }
                     run.payload = Some(Box::new(payload));
                 }
                 let &StepKind::Await(Await::Event {
@@ -125,10 +125,9 @@ impl Operation<'_> {
             .actor
             .cursor(at)
             .map_or(Span::ZERO, |cursor| self.now - cursor.since);
-        self.actor
-            .run_mut(at.run)
-            .into_iter()
-            .for_each(|run| run.held = held);
+        if let Some(run) = self.actor.run_mut(at.run) {
+            run.held = held;
+        }
         Flow::Finish
     }
 
@@ -144,7 +143,7 @@ impl Operation<'_> {
         let Some((_, at)) = due.min_by_key(|&(since, _)| since) else {
             return;
         };
-        // By position too, so that a deadline cannot outlive its turn whatever the state says.
+        // Every cursor of this id, so that even damaged state cannot leave a deadline due for ever.
         for cursor in self
             .actor
             .run_mut(at.run)
@@ -207,10 +206,7 @@ impl Operation<'_> {
         self.drop_cursors(at.run, |cursor| {
             at.step < cursor.step && cursor.step <= last
         });
-        self.actor
-            .cursor_mut(at)
-            .into_iter()
-            .for_each(|cursor| cursor.waiting = true);
+        self.set_waiting(at);
         self.resume_step(at, |_| Flow::Enter(block));
     }
 

@@ -6,6 +6,7 @@ use super::run::At;
 use super::step::{Block, StepIndex, StepKind};
 use super::{Cursor, Stop};
 use crate::cause::Via;
+use crate::content::Definitions;
 use crate::formula::Formula;
 use crate::runtime::Operation;
 use crate::{AbilityId, Cause, Span, Time};
@@ -35,12 +36,11 @@ const FOREVER: u32 = u32::MAX;
 impl Operation<'_> {
     /// Runs an ability's steps, or its clean-up.
     pub(super) fn run_block(&mut self, ability: AbilityId, run: Cause, block: Block) {
-        match block {
-            Some(first) => self
-                .open(ability, run, first, run)
-                .into_iter()
-                .for_each(|at| self.walk(at, Flow::Begin)),
-            None => self.stop(run, Stop::Finish),
+        let Some(first) = block else {
+            return self.stop(run, Stop::Finish);
+        };
+        if let Some(at) = self.open(ability, run, first, run) {
+            self.walk(at, Flow::Begin);
         }
     }
 
@@ -78,11 +78,7 @@ impl Operation<'_> {
                 pending.push((at, self.begin(at).unwrap_or(Flow::Stop(Stop::Cancel))));
                 self.dispatch_signals();
             }
-            Flow::Wait => self
-                .actor
-                .cursor_mut(at)
-                .into_iter()
-                .for_each(|cursor| cursor.waiting = true),
+            Flow::Wait => self.set_waiting(at),
             Flow::Finish => pending.extend(self.finish(at)),
             Flow::Enter(None) => pending.push((at, Flow::BlockDone)),
             Flow::Enter(Some(first)) => pending.extend(
@@ -261,11 +257,16 @@ impl Operation<'_> {
         }
     }
 
+    pub(super) fn set_waiting(&mut self, at: At) {
+        if let Some(cursor) = self.actor.cursor_mut(at) {
+            cursor.waiting = true;
+        }
+    }
+
     pub(super) fn sleep(&mut self, at: At, until: Time) -> Flow {
-        self.actor
-            .cursor_mut(at)
-            .into_iter()
-            .for_each(|cursor| cursor.due = until);
+        if let Some(cursor) = self.actor.cursor_mut(at) {
+            cursor.due = until;
+        }
         Flow::Wait
     }
 
@@ -279,7 +280,7 @@ impl Operation<'_> {
     }
 }
 
-impl crate::content::Definitions {
+impl Definitions {
     pub(super) fn step(&self, at: At) -> &StepKind {
         &self.abilities[at.ability].program[usize::from(at.step.0)].kind
     }

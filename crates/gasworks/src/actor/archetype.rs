@@ -169,7 +169,9 @@ impl Operation<'_> {
         let reached = (self.actor.level.saturating_add(1)..=top)
             .take_while(|&level| curve.at(level.into()) <= total)
             .last();
-        reached.into_iter().for_each(|level| self.set_level(level));
+        if let Some(level) = reached {
+            self.set_level(level);
+        }
     }
 
     pub(crate) fn set_level(&mut self, new: u16) {

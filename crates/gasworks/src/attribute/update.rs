@@ -5,6 +5,7 @@ use super::{AttributeDef, AttributeState, Hooks, Links};
 use crate::ability::Signal;
 use crate::effect::EffectDef;
 use crate::formula::{Formula, Scope};
+use crate::native::AttributeHooks;
 use crate::runtime::Operation;
 use crate::{AttributeId, Context, Error, EventKind};
 
@@ -43,7 +44,7 @@ impl Operation<'_> {
                 hooks,
                 &hooks.pre_base_change,
                 base,
-                crate::AttributeHooks::pre_base_change,
+                AttributeHooks::pre_base_change,
             );
         }
         self.store(slot, def, bounds, base)?;
@@ -278,7 +279,7 @@ impl Operation<'_> {
                     hooks,
                     &hooks.pre_change,
                     current,
-                    crate::AttributeHooks::pre_change,
+                    AttributeHooks::pre_change,
                 )
             })
         });
@@ -325,7 +326,7 @@ impl Operation<'_> {
         hooks: &Hooks,
         formula: &Option<Formula>,
         value: f32,
-        native: fn(&(dyn crate::AttributeHooks + 'static), &Context, AttributeId, f32) -> f32,
+        native: fn(&(dyn AttributeHooks + 'static), &Context, AttributeId, f32) -> f32,
     ) -> f32 {
         let scope = Scope {
             value,

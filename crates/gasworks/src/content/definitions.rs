@@ -10,12 +10,12 @@ use crate::attribute::{AttributeDef, Hooks};
 use crate::curve::Curve;
 use crate::effect::{EffectDef, ExecutionDef};
 use crate::id::{ById, ExecutionId};
-use crate::native::Bound;
+use crate::native::{AttributeHooks, Bound};
 use crate::projectile::ProjectileDef;
 use crate::tag::TagTree;
 use crate::zone::ZoneDef;
 use crate::{
-    AbilityId, ArchetypeId, AttributeHooks, AttributeId, CurveId, EffectId, Error, Handle, ItemId,
+    AbilityId, ArchetypeId, AttributeId, CurveId, EffectId, Error, Handle, ItemId,
     ProjectileId, ZoneId,
 };
 

@@ -73,10 +73,9 @@ impl Operation<'_> {
         self.work.under_review.extend(affected.iter().rev());
         for handle in affected {
             self.work.under_review.pop();
-            self.actor
-                .effect_index(handle)
-                .into_iter()
-                .for_each(|index| self.review(index));
+            if let Some(index) = self.actor.effect_index(handle) {
+                self.review(index);
+            }
         }
     }
 

@@ -282,9 +282,9 @@ impl Operation<'_> {
             let mut spec = self.actor.effects[index].spec.clone();
             if spec.source == Some(source) && content.effects[spec.effect].follows_source {
                 followed = true;
-                self.find(source)
-                    .into_iter()
-                    .for_each(|source| spec.capture(content, source, is_live_source));
+                if let Some(source) = self.find(source) {
+                    spec.capture(content, source, is_live_source);
+                }
                 let (origin, handle) = (spec.origin(), self.actor.effects[index].handle());
                 self.actor.effects[index].spec = spec;
                 self.mark_live_modifiers(|active, _| active.handle() == handle);

@@ -428,7 +428,8 @@ impl ActorMut<'_> {
         self.checked(&(), |op| op.respawn())
     }
 
-    /// Cancels running abilities and removes the effects that do not survive a change of map.
+    /// Cancels running abilities and removes the effects that do not survive a change of map. Those of
+    /// the archetype and of items return, and passive abilities start again.
     pub fn travel(&mut self) -> Result<(), Error> {
         self.checked(&(), |op| op.travel())
     }

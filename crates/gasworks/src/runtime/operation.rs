@@ -302,10 +302,9 @@ impl Operation<'_> {
     fn undo(&mut self, [overwritten, events, signals, queue]: [usize; 4]) {
         let restored = self.work.overwritten.split_off(overwritten);
         for state in restored.iter().rev() {
-            self.actor
-                .slot(state.id)
-                .into_iter()
-                .for_each(|slot| self.actor.attributes[slot] = *state);
+            if let Some(slot) = self.actor.slot(state.id) {
+                self.actor.attributes[slot] = *state;
+            }
         }
         restored
             .iter()
