@@ -1,4 +1,4 @@
-//! Starting and stopping a run: rules B4 and B8.
+//! Starting and stopping a run.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,4 @@
-//! Whether an ability may start: rules B2, B3 and B5.
+//! Whether an ability may start, and the first reason why not.
 
 use smallvec::SmallVec;
 

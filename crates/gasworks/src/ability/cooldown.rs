@@ -1,4 +1,4 @@
-//! Cooldowns, charges and commit: rules B6 and B7.
+//! Cooldowns, charges and commit.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,4 @@
-//! Granting and revoking abilities: rules B1 and E11.
+//! Granting and revoking abilities.
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;

@@ -84,7 +84,7 @@ pub(crate) enum CooldownDef {
     Effect(EffectId),
 }
 
-/// Rule B8: `"per_actor"`, `"retrigger"` or `"per_execution"`.
+/// What activating a running ability does: `"per_actor"`, `"retrigger"` or `"per_execution"`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Instancing {
     #[default]
@@ -93,7 +93,7 @@ pub(crate) enum Instancing {
     PerExecution,
 }
 
-/// Rule B11.
+/// What starts an ability without a press.
 #[derive(Debug)]
 pub(crate) enum Trigger {
     /// `{ event = "Tag" }`

@@ -1,4 +1,4 @@
-//! How abilities hear of changes: rules B11 and B12.
+//! How abilities hear of changes: triggers first, then the steps that were waiting.
 //!
 //! Signals wait until the effect or step that raised them is complete, so an ability never sees one half done.
 

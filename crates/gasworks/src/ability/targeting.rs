@@ -12,7 +12,7 @@ use crate::{
 };
 
 impl Operation<'_> {
-    /// Rule K4: targets follow from the owner's aim, so the server never waits for a client to name them.
+    /// Targets follow from the owner's aim, so the server never waits for a client to name them.
     pub(super) fn acquire(&mut self, at: At, step: &TargetStep) -> Option<Flow> {
         let (origin, aim) = (self.position_of(self.actor.id), self.actor.controls().aim());
         let targets = match &step.shape {

@@ -1,4 +1,4 @@
-//! Steps that wait, and what wakes them: rules K2 and K3.
+//! Steps that wait, and what wakes them.
 
 use smallvec::SmallVec;
 

@@ -241,7 +241,7 @@ impl Operation<'_> {
         })
     }
 
-    /// Rule K1: a step's montage and dash end with it.
+    /// A step's montage and dash end with it.
     pub(super) fn drop_cursors(&mut self, run: Cause, doomed: impl Fn(&Cursor) -> bool) {
         let Some(state) = self.actor.run_mut(run) else {
             return;

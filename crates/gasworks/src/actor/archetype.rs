@@ -39,7 +39,7 @@ pub(crate) struct AbilityGrant {
     pub on_remove: Revocation,
 }
 
-/// Rule E11: `"cancel"`, `"finish"` or `"keep"`.
+/// What becomes of an ability when its grantor goes: `"cancel"`, `"finish"` or `"keep"`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Revocation {
     #[default]

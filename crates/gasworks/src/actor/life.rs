@@ -7,7 +7,7 @@ use crate::runtime::Operation;
 use crate::{ActorId, Cause, CueKind, EventKind};
 
 impl Operation<'_> {
-    /// Rule O1.
+    /// Effects and cooldowns go on without a body. The dead stay dead.
     pub(crate) fn set_avatar(&mut self, present: bool) {
         if !self.actor.is_dead() {
             self.actor.body = if present { Body::Present } else { Body::Absent };

@@ -1,4 +1,4 @@
-//! How modifiers combine: rules M1 to M8.
+//! How modifiers combine.
 
 use serde::{Deserialize, Serialize};
 
@@ -48,7 +48,7 @@ impl ModifierOp {
         }
     }
 
-    /// Rule M4.
+    /// The magnitude of one modifier that does what so many stacks do.
     #[inline]
     pub(crate) fn stacked(self, magnitude: f32, stacks: u16) -> f32 {
         let times = f32::from(stacks);
@@ -62,7 +62,7 @@ impl ModifierOp {
         }
     }
 
-    /// Rule M6.
+    /// The base after executing. Unlike held factors, executed ones do not add up.
     #[inline]
     pub(crate) fn executed(self, base: f32, magnitude: f32) -> f32 {
         match self {
@@ -73,7 +73,7 @@ impl ModifierOp {
         }
     }
 
-    /// How much it harms, by rule M8. Above 0 is negative.
+    /// How much it lowers a value, for `most_negative_only`. Above 0 is harmful.
     pub(crate) fn harm(self, magnitude: f32) -> f32 {
         match self {
             Self::Add | Self::AddFinal => -magnitude,
@@ -84,7 +84,7 @@ impl ModifierOp {
     }
 }
 
-/// Rule M5.
+/// A divisor of zero counts as 1.
 fn divisor(value: f32) -> f32 {
     if value.abs() <= 1e-8 { 1.0 } else { value }
 }
@@ -131,7 +131,7 @@ impl Aggregate {
         }
     }
 
-    /// Rule M8.
+    /// Every helpful modifier, and the most harmful one of each operator.
     #[inline(never)]
     fn with_most_negative_only(held: impl Iterator<Item = (ModifierOp, f32)>) -> Self {
         let mut total = Self::NOTHING;
@@ -161,7 +161,7 @@ impl Aggregate {
     }
 }
 
-/// Rule M2, in the order that leaves a lone factor exact.
+/// Adds what a factor is above 1, in the order that leaves a lone factor exact.
 fn biased(total: f32, factor: f32) -> f32 {
     (total - 1.0) + factor
 }
@@ -220,7 +220,7 @@ impl AbilitySystem {
         }
     }
 
-    /// Rule M7: without the modifiers whose source or target lacked the capture's tags.
+    /// The value without the modifiers whose source or target lacked the capture's tags.
     #[cold]
     fn filtered(&self, content: &Definitions, capture: &Capture, base: f32) -> f32 {
         let def = &content.attributes[capture.attribute];

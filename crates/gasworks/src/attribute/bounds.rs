@@ -1,4 +1,4 @@
-//! Minimum and maximum: rule A6.
+//! Minimum and maximum, which hold both base and current and may move.
 
 use super::{AttributeDef, AttributeState, NotFinite};
 use crate::content::Definitions;

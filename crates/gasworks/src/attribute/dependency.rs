@@ -1,4 +1,4 @@
-//! Live modifiers: keeping them current, and refusing those that would feed on themselves (rule G5).
+//! Live modifiers: keeping them current, and refusing those that would feed on themselves.
 
 use super::NotFinite;
 use crate::effect::ModifierDef;

@@ -34,7 +34,7 @@ pub(crate) struct AttributeDef {
     pub links: Links,
 }
 
-/// Rule A4's hooks, as formulas or as a game's code.
+/// What runs around a change, as formulas or as a game's code.
 #[derive(Debug, Default)]
 pub(crate) struct Hooks {
     pub veto: Option<Formula>,

@@ -1,4 +1,4 @@
-//! Writing a base and bringing everything that follows from it up to date: rules A2 to A7.
+//! Writing a base and bringing everything that follows from it up to date.
 
 use super::bounds::Bounds;
 use super::{AttributeDef, AttributeState, Hooks, Links};
@@ -26,7 +26,7 @@ pub(crate) enum Initialising {
 }
 
 impl Operation<'_> {
-    /// Steps 2 to 5 of rule A4. `change` gives the new base from the old.
+    /// Runs the hook, stores the base and updates all that follows. `change` gives the new base from the old.
     #[inline(always)]
     pub(crate) fn write_base(
         &mut self,
@@ -226,7 +226,7 @@ impl Operation<'_> {
         self.store_current(slot, def, bounds, new)
     }
 
-    /// Steps 3 to 5 of rule A4. `new` has the base to store.
+    /// Stores the base in `new` with the current value that follows, and announces a change.
     #[inline(always)]
     fn store_current(
         &mut self,
@@ -255,7 +255,7 @@ impl Operation<'_> {
         Ok(())
     }
 
-    /// Step 4 where live modifiers or a hook take part. They see the new base, which is not yet kept.
+    /// The current value where live modifiers or a hook take part. They see the new base, which is not yet kept.
     #[inline(never)]
     fn aggregate_with_formulas(
         &mut self,

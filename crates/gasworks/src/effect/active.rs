@@ -23,7 +23,7 @@ pub struct ActiveEffect {
     pub(crate) ticks: u32,
     pub(crate) stacks: u16,
     pub(crate) inhibited: bool,
-    /// A bit for each modifier whose tag requirements failed at application (rule M7).
+    /// A bit for each modifier whose tag requirements failed at application.
     pub(crate) disabled: u64,
     /// Those of the held modifiers for one stack, then those of the cues that have one.
     pub(crate) magnitudes: SmallVec<[f32; 4]>,

@@ -1,4 +1,4 @@
-//! Applying an effect, in the order of rule E10.
+//! Applying an effect: its checks, then the effect itself, then what it removes and adds.
 
 use smallvec::SmallVec;
 
@@ -81,7 +81,7 @@ impl Operation<'_> {
         Ok(handle)
     }
 
-    /// Rules E5 and E8.
+    /// What follows each successful application. An effect never removes itself.
     #[inline(never)]
     fn remove_and_add_others(&mut self, def: &EffectDef, spec: &Spec, handle: EffectHandle) {
         let content = self.content;
@@ -281,7 +281,7 @@ impl Operation<'_> {
         Ok(magnitudes)
     }
 
-    /// Rule M7.
+    /// A bit for each modifier whose tag requirements fail now.
     #[inline]
     pub(crate) fn disabled_modifiers(&self, def: &EffectDef, spec: &Spec) -> u64 {
         def.disabled_modifiers(self.content, spec, self.actor)

@@ -1,4 +1,4 @@
-//! Executing an effect on the base of attributes: rules A3, A4 and M6.
+//! Executing an effect on the base of attributes, through their hooks.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,4 @@
-//! Executions: calculations that read captures and emit modifiers (rules X1 and X2).
+//! Executions: calculations that read captures and emit modifiers.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,4 @@
-//! What an effect grants while it is on, and how tags switch it on and off: rules D5, D6, E3 and E4.
+//! What an effect grants while it is on, and how tags switch it on and off.
 
 use smallvec::SmallVec;
 
@@ -42,7 +42,7 @@ impl Operation<'_> {
         }
     }
 
-    /// Rule Z2: lets formulas and effects react to changed tags, oldest effect first.
+    /// Lets formulas and effects react to changed tags, oldest effect first.
     #[inline]
     pub(crate) fn settle_tags(&mut self) {
         if self.work.tags_changed {

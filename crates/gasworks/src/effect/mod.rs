@@ -89,7 +89,7 @@ pub(crate) struct Period {
     pub on_resume: Resume,
 }
 
-/// Rule D6.
+/// When a periodic effect next ticks, once it is no longer inhibited.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Resume {
     #[default]
@@ -119,7 +119,7 @@ pub(crate) struct Stacking {
     pub overflow_effects: Vec<EffectId>,
 }
 
-/// Rule S5.
+/// What a stack does when its time runs out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Expiry {
     #[default]
@@ -128,7 +128,7 @@ pub(crate) enum Expiry {
     Refresh,
 }
 
-/// Rule S6.
+/// What applying to a full stack does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Overflow {
     #[default]

@@ -1,4 +1,4 @@
-//! Periodic ticks and expiry: rules D3, D4 and S5.
+//! Periodic ticks and expiry.
 
 use super::Expiry;
 use crate::cause::Via;

@@ -1,4 +1,4 @@
-//! Taking effects away: rules S7 and E9.
+//! Taking effects away, and applying their completion effects.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,4 @@
-//! Specs: an effect with its level, its source and what it has captured (rule G4).
+//! Specs: an effect with its level, its source and what it has captured.
 
 use std::sync::Arc;
 
@@ -242,7 +242,7 @@ impl Operation<'_> {
         }
     }
 
-    /// Rule E8: a spec that inherits source, source tags and level. Its snapshots are fresh while the
+    /// A spec that inherits source, source tags and level. Its snapshots are fresh while the
     /// source exists, and otherwise the parent's.
     pub(crate) fn follow_up(&self, parent: &Spec, effect: EffectId, cause: Cause) -> Spec {
         let mut spec = Spec {

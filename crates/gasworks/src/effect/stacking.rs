@@ -1,4 +1,4 @@
-//! Applying an effect that is already there: rules S1 to S6.
+//! Applying an effect that is already there.
 
 use super::{EffectDef, Overflow, Stacking};
 use crate::cause::Via;

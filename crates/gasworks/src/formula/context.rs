@@ -137,7 +137,7 @@ impl<'a> Context<'a> {
         result != 0.0 && !result.is_nan()
     }
 
-    /// Rule E7: no roll is drawn for a certainty.
+    /// No roll is drawn for a certainty.
     pub(crate) fn happens(&mut self, chance: f32, which: Cause) -> bool {
         chance >= 1.0 || self.draw(which) < chance
     }
@@ -221,7 +221,7 @@ impl<'a> Context<'a> {
             .map_or(f32::NAN, |native| native.calculate(self, &arguments))
     }
 
-    /// Rules G4 and G5: the snapshot if one was taken, else the value now, else the last one seen.
+    /// The snapshot if one was taken, else the value now, else the last one seen.
     #[inline]
     pub(crate) fn capture(&self, capture: &Capture) -> f32 {
         if capture.side == Side::Own && !capture.snapshot && self.scope.scoped.is_empty() {

@@ -13,7 +13,7 @@ use crate::{
     EventKind, Host, Reason, Spec, Time,
 };
 
-/// Rule Z2: this many reactions may follow from one another.
+/// This many reactions may follow from one another.
 const MAX_REACTIONS: usize = 16;
 
 /// Steps and reactions that one call or timer may set off, on all actors together.
@@ -283,7 +283,7 @@ impl Operation<'_> {
         }
     }
 
-    /// Rule Z3: makes changes to attributes, and undoes them all if one would not be finite.
+    /// Makes changes to attributes, and undoes them all if one would not be finite.
     #[inline(always)]
     pub fn atomically(
         &mut self,

@@ -1,4 +1,4 @@
-//! An actor's deadlines, in the order of rule Z1.
+//! An actor's deadlines, and the order of those that fall on one instant.
 
 use super::Operation;
 use crate::content::Definitions;

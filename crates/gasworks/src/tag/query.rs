@@ -35,7 +35,7 @@ impl TagQuery {
     }
 }
 
-/// Rule T4: all required tags, no forbidden tags, and the query if there is one.
+/// Passes with all required tags, no forbidden tags, and the query if there is one.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Requirement {
     pub requires: TagSet,

@@ -1,4 +1,4 @@
-//! Rule Z2, and loops that never wait.
+//! Reactions that set each other off, and loops that never wait.
 
 use gasworks::{Error, EventKind};
 

@@ -1,4 +1,4 @@
-//! Rule Z3: the operation that would store NaN or infinity is refused, and changes nothing.
+//! The operation that would store NaN or infinity is refused, and changes nothing.
 
 use gasworks::{EffectRefusal, Error, EventKind};
 

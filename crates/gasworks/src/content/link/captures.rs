@@ -1,4 +1,4 @@
-//! What each effect's spec must store: rule G4, for everything that the effect can lead to.
+//! What each effect's spec must capture, for itself and for everything that the effect can lead to.
 
 use std::collections::{BTreeSet, HashMap};
 

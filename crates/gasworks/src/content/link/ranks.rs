@@ -1,4 +1,4 @@
-//! The order in which attributes update: rule A7.
+//! The order in which attributes update.
 
 use std::collections::BTreeSet;
 

@@ -89,7 +89,7 @@ fn check_attribute(def: &AttributeDef, fields: &mut Fields) {
 }
 
 impl Reader<'_> {
-    /// Notes that something at `at` changes an attribute's base, which rule A7 forbids for derived ones.
+    /// Notes that something at `at` changes an attribute's base, which is a mistake if it is derived.
     pub(super) fn note_executed(
         &mut self,
         at: Location,
@@ -112,7 +112,7 @@ impl Reader<'_> {
         }
     }
 
-    /// The warning of rule A6.
+    /// The warning for an attribute that is both spent and held under a modifier.
     pub(super) fn spent_and_held(&self, attribute: AttributeId) -> String {
         let maximum = self.content.attributes[attribute]
             .max

@@ -48,7 +48,7 @@ pub(super) struct Reader<'a> {
     current: Current<'a>,
     /// The number of each item slot.
     slots: BTreeMap<String, u32>,
-    /// For the warning of rule A6: what is spent, and where a modifier is first held on each attribute.
+    /// For a warning where the two meet: what is spent, and where a modifier is first held on each attribute.
     spent: BTreeSet<AttributeId>,
     held: BTreeMap<AttributeId, Location>,
 }

@@ -115,7 +115,7 @@ impl Reader<'_> {
         })
     }
 
-    /// Rule T6. An old name stands for whatever has the new one, of any kind.
+    /// An old name stands for whatever has the new one, of any kind.
     fn declare_redirects(&mut self) {
         let entries = self.document.section("redirects");
         let redirects: HashMap<_, _> = entries

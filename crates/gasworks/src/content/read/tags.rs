@@ -103,7 +103,7 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    /// Rule C1: a tag under `GameplayCue`.
+    /// A tag under `GameplayCue`.
     pub(super) fn cue(&mut self, node: &Node) -> Option<Tag> {
         let tag = self.read(node)?;
         match self.content.catalogue.get(CUE_ROOT) {
