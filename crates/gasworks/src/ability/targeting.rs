@@ -16,8 +16,8 @@ impl Operation<'_> {
     pub(super) fn acquire(&mut self, at: At, step: &TargetStep) -> Option<Flow> {
         let (origin, aim) = (self.position_of(self.actor.id), self.actor.controls().aim());
         let targets = match &step.shape {
-            Shape::Owner => self.named(step, Some(self.actor.id)),
-            Shape::Instigator => self.named(step, self.actor.run(at.run)?.instigator()),
+            Shape::Owner => vec![self.hit_on(self.actor.id)],
+            Shape::Instigator => self.instigator_hit(step, self.actor.run(at.run)?.instigator()),
             Shape::Ray { range, radius } => {
                 let (range, radius) = (self.number(at, range)?, self.number(at, radius)?);
                 self.along(
@@ -59,8 +59,8 @@ impl Operation<'_> {
         Some(Flow::Finish)
     }
 
-    /// An actor that the step names may be the owner, dead or gone, so only its team and tags are tested.
-    fn named(&self, step: &TargetStep, actor: Option<ActorId>) -> Vec<Hit> {
+    /// An instigator may be the owner, dead or gone, so only its team and tags are tested.
+    fn instigator_hit(&self, step: &TargetStep, actor: Option<ActorId>) -> Vec<Hit> {
         let fits =
             |actor: &AbilitySystem| step.filter.fits(&self.content.tags, self.actor.team, actor);
         let actor = actor.filter(|&actor| self.find(actor).is_none_or(fits));

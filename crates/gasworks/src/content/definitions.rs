@@ -15,8 +15,8 @@ use crate::projectile::ProjectileDef;
 use crate::tag::TagTree;
 use crate::zone::ZoneDef;
 use crate::{
-    AbilityId, ArchetypeId, AttributeId, CurveId, EffectId, Error, Handle, ItemId,
-    ProjectileId, ZoneId,
+    AbilityId, ArchetypeId, AttributeId, CurveId, EffectId, Error, Handle, ItemId, ProjectileId,
+    ZoneId,
 };
 
 #[derive(Default)]

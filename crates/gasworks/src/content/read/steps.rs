@@ -352,14 +352,12 @@ fn target(fields: &mut Fields, name: &Node) -> Option<TargetStep> {
             "has no meaning without `confirm`, since the step does not wait",
         );
     }
-    let searches = matches!(
-        shape,
-        Shape::Ray { .. } | Shape::Sphere { .. } | Shape::Cone { .. }
-    );
-    let (filter, limit) = if searches {
-        (fields.target_filter(), fields.with("limit", Reader::count))
-    } else {
-        Default::default()
+    let (filter, limit) = match shape {
+        Shape::Owner | Shape::Point { .. } => Default::default(),
+        Shape::Instigator => (fields.target_filter(), None),
+        Shape::Ray { .. } | Shape::Sphere { .. } | Shape::Cone { .. } => {
+            (fields.target_filter(), fields.with("limit", Reader::count))
+        }
     };
     Some(TargetStep {
         shape,
