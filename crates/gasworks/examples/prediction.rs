@@ -35,7 +35,8 @@ fn simulate(world: &mut World, actor: ActorId, tick: Tick, controls: Controls) -
     world.actor_mut(actor).control(controls)?;
     world.advance_to(time_at(tick));
     world.drain_events().for_each(drop);
-    Ok(wire::encode(world.actor(actor).ok_or("the actor is gone")?))
+    let system = world.actor(actor).ok_or("the actor is gone")?;
+    Ok(wire::encode(&system.for_owner(world.content())))
 }
 
 fn time_at(tick: Tick) -> Time {

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use crate::lookup::avatar_of;
 use crate::shot::Flights;
-use crate::{Abilities, Body, Mover};
+use crate::{Abilities, Body, GameContent, Mover};
 
 /// Adds a game's own components to prediction.
 pub trait PredictAppExt {
@@ -172,7 +172,7 @@ impl<'a> OwnState<'a> {
         let own = flying.filter(|projectile| projectile.shooter() == system.id());
         Some(Self {
             origin: Origin::of(world, actor),
-            system: Cow::Borrowed(system),
+            system: system.for_owner(world.resource::<GameContent>()),
             components: Components::save(world, actor),
             pawn: avatar_of(world, actor).map(|pawn| OwnPawn {
                 origin: Origin::of(world, pawn),

@@ -1,6 +1,7 @@
 //! Who is told what.
 
 use bevy::prelude::*;
+use bevy_gasworks::gasworks::Spec;
 use bevy_gasworks::prelude::*;
 
 use crate::game::*;
@@ -99,6 +100,30 @@ fn within(radius: f32) -> Game {
             .resource_mut::<NetSettings>()
             .relevancy_radius = Some(radius);
     })
+}
+
+#[test]
+fn an_effect_does_not_carry_its_sources_owner_only_values_to_its_victim() {
+    let play = |secretly: bool| {
+        let mut game = Game::new();
+        let (attacker, victim) = (game.player(lag(0)), game.player(lag(0)));
+        if secretly {
+            game.host().apply("Windfall", attacker.id);
+        }
+        let source = game.host().actor(attacker.id).system().unwrap();
+        let spec = Spec::from_source(&CONTENT, id("Tithe"), source);
+        let applied = game.host().change(victim.id, |mut it| it.apply_spec(spec));
+        applied.unwrap();
+        game.wait(1000);
+        let known = game.at(victim).actor(victim.id).system().unwrap().clone();
+        assert_eq!(known.effects().len(), 1);
+        game.wait(5000);
+        game.assert_converged();
+        (known, game.at(victim).value(victim.id, "Health"))
+    };
+    let (plain, secret) = (play(false), play(true));
+    assert_eq!(plain.0, secret.0);
+    assert_eq!((plain.1, secret.1), (100.0, 94.0));
 }
 
 #[test]
