@@ -73,6 +73,14 @@ impl Mover {
         self.grounded
     }
 
+    /// Takes the presses so far as seen, so that none of them makes it jump.
+    #[cfg(feature = "net")]
+    pub(crate) fn skip_presses(&mut self) {
+        if let Some(jump) = &mut self.jump {
+            jump.presses = None;
+        }
+    }
+
     /// The velocity that the pawn's own legs and gravity give it.
     fn velocity(&mut self, system: &AbilitySystem, seconds: f32) -> Vector {
         let speed = system.value(self.speed).filter(|_| system.has_avatar());

@@ -1,6 +1,7 @@
 //! The owner predicts all that follows from its own input, and is corrected only for the rest.
 
 use bevy::prelude::*;
+use bevy_gasworks::gasworks::{SimpleSpace, Vector, Wall};
 use bevy_gasworks::prelude::*;
 
 use crate::game::*;
@@ -183,6 +184,32 @@ fn a_silent_player_stops_and_its_old_presses_never_fire() {
     assert!(game.host().position(player.id).x < stopped_at.x - 3.0);
     assert_eq!(game.host().activations(player.id, "Cast"), 0);
     game.assert_converged();
+}
+
+#[test]
+fn a_jump_pressed_during_a_long_silence_is_not_made_after_it() {
+    let mut game = Game::with(|app| {
+        let mut floor = SimpleSpace::default();
+        let corners = (Vector::new(-9.0, -2.0, -9.0), Vector::new(9.0, -1.0, 9.0));
+        floor.add_wall(Wall::new(corners.0, corners.1));
+        app.insert_resource(Scenery::new(floor));
+    });
+    let player = game.player(lag(100));
+    let pawn = game.host().actor(player.id).avatar().unwrap();
+    let mover = Mover::new(id("Speed")).gravity(20.0).jump(id("Cast"), 10.0);
+    game.host().entity_mut(pawn).insert(mover);
+    game.wait(1000);
+
+    let mut jumps_after = |outage| {
+        game.set_faults(player.client, lag(100).outage(ms(0), ms(outage)));
+        game.at(player).tap("Cast");
+        (0..40).any(|_| {
+            game.wait(100);
+            game.host().position(player.id).y > 0.0
+        })
+    };
+    assert!(!jumps_after(3000));
+    assert!(jumps_after(300));
 }
 
 #[test]

@@ -3,20 +3,21 @@
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
-use gasworks::ActorId;
 use gasworks::prediction::{
     Happening, InputBuffer, InputPacket, Item, Snapshot, SnapshotWriter, Tick, wire,
 };
+use gasworks::{ActorId, Controls};
 
 use super::catalogue::{Catalogue, Interest, LastViewpoint, compile, key_of};
 use super::connection::{Connection, OwnedBy, Owns};
 use crate::actor::ActorIndex;
 use crate::gameplay::with_actor;
 use crate::input::apply_frame;
+use crate::lookup::avatar_of;
 use crate::net::OwnState;
 use crate::net::channels::{HAPPENINGS, STATE};
 use crate::space::Bodies;
-use crate::{Abilities, ActorEvent, Clock, GameContent};
+use crate::{Abilities, ActorEvent, Clock, GameContent, Mover};
 
 #[derive(Component)]
 #[require(LastViewpoint)]
@@ -110,10 +111,17 @@ pub(super) fn apply_inputs(world: &mut World, clients: &mut QueryState<Entity, W
         frame.view_lag = frame.view_lag.min(rewind_cap);
         if let Some(actor) = actor {
             if stale {
-                with_actor(world, actor, |mut it| it.skip_presses(&frame.controls));
+                skip_presses(world, actor, &frame.controls);
             }
             apply_frame(world, actor, &frame);
         }
+    }
+}
+
+fn skip_presses(world: &mut World, actor: Entity, controls: &Controls) {
+    with_actor(world, actor, |mut it| it.skip_presses(controls));
+    if let Some(mut mover) = avatar_of(world, actor).and_then(|pawn| world.get_mut::<Mover>(pawn)) {
+        mover.skip_presses();
     }
 }
 
