@@ -21,9 +21,16 @@ const CLIENT_CHANNEL_BYTES: usize = 256 << 10;
 const SERVER_CHANNEL_BYTES: usize = 8 << 20;
 const BYTES_PER_FLUSH: u64 = 256 << 10;
 
+/// The most reliable messages that may wait on a channel. Renet limits only their bytes, and so
+/// would keep empty ones without end.
+const MAX_WAITING: u64 = 8192;
+
 pub(super) struct Channels {
     renet: RenetClient,
-    incoming: usize,
+    /// How many messages have been read, by incoming channel.
+    taken: Vec<u64>,
+    /// How many bytes each outgoing channel can hold.
+    capacities: Vec<usize>,
 }
 
 impl Channels {
@@ -38,7 +45,8 @@ impl Channels {
     }
 
     fn new(outgoing: Vec<ChannelConfig>, incoming: Vec<ChannelConfig>) -> Self {
-        let count = incoming.len();
+        let taken = vec![0; incoming.len()];
+        let capacities = (outgoing.iter().map(|it| it.max_memory_usage_bytes)).collect();
         // Renet's two ends are the same type, with the channels swapped.
         let mut renet = RenetClient::new(ConnectionConfig {
             available_bytes_per_tick: BYTES_PER_FLUSH,
@@ -48,7 +56,8 @@ impl Channels {
         renet.set_connected();
         Self {
             renet,
-            incoming: count,
+            taken,
+            capacities,
         }
     }
 
@@ -61,12 +70,28 @@ impl Channels {
         self.renet.process_packet(packet.bytes());
     }
 
+    /// Whether a packet's messages lie too far beyond those that have been read.
+    pub fn is_far_ahead(&self, packet: &Packet) -> bool {
+        packet.last_reliable().is_some_and(|(channel, id)| {
+            (self.taken.get(usize::from(channel))).is_some_and(|taken| id >= taken + MAX_WAITING)
+        })
+    }
+
+    /// The bytes that are yet to be sent or acknowledged.
+    pub fn backlog(&self) -> usize {
+        let used =
+            |(capacity, id): (&usize, u8)| capacity - self.renet.channel_available_memory(id);
+        self.capacities.iter().zip(0..=u8::MAX).map(used).sum()
+    }
+
     pub fn send(&mut self, channel: u8, message: impl Into<Bytes>) {
         self.renet.send_message(channel, message);
     }
 
     pub fn receive(&mut self, channel: u8) -> Option<Bytes> {
-        self.renet.receive_message(channel)
+        let message = self.renet.receive_message(channel)?;
+        self.taken[usize::from(channel)] += 1;
+        Some(message)
     }
 
     pub fn send_for_replicon(&mut self, channel: usize, message: Bytes) {
@@ -74,7 +99,7 @@ impl Channels {
     }
 
     pub fn receive_for_replicon(&mut self, mut take: impl FnMut(usize, Bytes)) {
-        for channel in OURS.len()..self.incoming {
+        for channel in OURS.len()..self.taken.len() {
             while let Some(message) = self.receive(channel as u8) {
                 take(channel - OURS.len(), message);
             }

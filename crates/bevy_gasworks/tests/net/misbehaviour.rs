@@ -12,6 +12,7 @@ use renet::{ConnectionConfig, RenetClient};
 use crate::game::*;
 use crate::rpc::{chatty_game, say};
 
+const LOGIN_CHANNEL: u8 = 0;
 const INPUT_CHANNEL: u8 = 1;
 const REPLICON_ACK_CHANNEL: u8 = 3;
 
@@ -237,6 +238,37 @@ fn a_flood_of_datagrams_ends_the_connection_with_a_reason() {
     let mut rogue = Rogue::new();
     (0..10_000).for_each(|_| rogue.send_raw(&[0]));
     assert_eq!(rogue.outcome(), Some(DisconnectReason::TooFast));
+}
+
+#[test]
+fn empty_messages_that_nobody_reads_do_not_pile_up() {
+    let mut rogue = Rogue::new();
+    for number in 0..9000u16 {
+        // One empty reliable message, with a two-byte number.
+        let [high, low] = (0x4000 | number).to_be_bytes();
+        let packet = vec![0, 0, LOGIN_CHANNEL, 0, 1, high, low, 0];
+        rogue.send_raw(&Datagram::pack(&[packet])[0]);
+        // 840 datagrams and messages a second are within the limit.
+        if number % 7 == 0 {
+            rogue.game.step();
+        }
+        if number == 8000 {
+            assert_eq!(rogue.game.at(rogue.player).disconnection(), None);
+        }
+    }
+    assert_eq!(rogue.outcome(), Some(DisconnectReason::TooFast));
+}
+
+#[test]
+fn a_client_that_talks_but_never_acknowledges_is_dropped() {
+    let mut rogue = Rogue::new();
+    let call = crate::rpc::Say("a".repeat(100_000));
+    rogue.game.host().write_message(ToAll(call));
+    for _ in 0..11 {
+        rogue.send_raw(&[0]);
+        rogue.game.wait(1000);
+    }
+    assert_eq!(rogue.outcome(), Some(DisconnectReason::TimedOut));
 }
 
 #[test]

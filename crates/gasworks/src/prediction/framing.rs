@@ -75,6 +75,7 @@ pub struct Packet<'a> {
     bytes: &'a [u8],
     messages: usize,
     fragment: bool,
+    last_reliable: Option<(u8, u64)>,
 }
 
 impl<'a> Packet<'a> {
@@ -87,10 +88,15 @@ impl<'a> Packet<'a> {
             (4, _acknowledgements) => (0, false),
             _ => return None,
         };
+        let last_reliable = match (kind, rest) {
+            (0, &[channel, _, _, ref rest @ ..]) => Some((channel, highest_id(rest, messages)?)),
+            _ => None,
+        };
         Some(Self {
             bytes,
             messages,
             fragment,
+            last_reliable,
         })
     }
 
@@ -108,6 +114,19 @@ impl<'a> Packet<'a> {
     pub fn is_fragment(&self) -> bool {
         self.fragment
     }
+
+    /// If it holds whole reliable messages: their channel, and the highest of their numbers.
+    pub fn last_reliable(&self) -> Option<(u8, u64)> {
+        self.last_reliable
+    }
+}
+
+fn highest_id(mut messages: &[u8], count: usize) -> Option<u64> {
+    (0..count).try_fold(0, |highest: u64, _| {
+        let (id, length) = (take_varint(&mut messages)?, take_varint(&mut messages)?);
+        messages.split_off(..usize::try_from(length).ok()?)?;
+        Some(highest.max(id))
+    })
 }
 
 fn is_sound_fragment(mut header: &[u8]) -> Option<bool> {

@@ -56,6 +56,8 @@ pub(super) struct Connection {
     pub allowance: Allowance,
     pub age: Duration,
     pub silence: Duration,
+    /// How long too much has been waiting for its acknowledgement.
+    pub congestion: Duration,
     /// Set once it is to be dropped. Nothing more is read from it.
     pub ending: Option<DisconnectReason>,
     /// Spreads clients over the ticks between two snapshots, which evens out the server's load.
@@ -71,6 +73,7 @@ impl Connection {
             allowance: Allowance::default(),
             age: Duration::ZERO,
             silence: Duration::ZERO,
+            congestion: Duration::ZERO,
             ending: None,
             phase,
             next_beat: 0,

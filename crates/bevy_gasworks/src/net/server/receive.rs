@@ -21,6 +21,9 @@ use crate::{Clock, DisconnectReason, NetSettings};
 /// How many seconds' worth of its limits a client may use at once.
 const BURST_SECONDS: f64 = 2.0;
 
+/// What is not acknowledged is sent again and again, so a larger backlog must not last.
+const TOLERATED_BACKLOG: usize = 64 << 10;
+
 /// How much of its limits a client has used. That drains away with time.
 #[derive(Debug, Default)]
 pub(super) struct Allowance {
@@ -54,6 +57,10 @@ impl Connection {
     fn elapse(&mut self, elapsed: Duration) {
         self.age += elapsed;
         self.silence += elapsed;
+        self.congestion = match self.channels.backlog() > TOLERATED_BACKLOG {
+            true => self.congestion + elapsed,
+            false => Duration::ZERO,
+        };
         self.allowance.elapse(elapsed);
         self.channels.elapse(elapsed);
     }
@@ -70,6 +77,9 @@ impl Connection {
             }
             self.allowance
                 .spend(packet.messages().max(1), 0, settings)?;
+            if self.channels.is_far_ahead(&packet) {
+                return Err(DisconnectReason::TooFast);
+            }
             self.channels.accept(packet);
         }
         Ok(())
@@ -154,7 +164,8 @@ pub(super) fn read_messages(
             None if connection.age > settings.timeout => Err(DisconnectReason::LoginTimedOut),
             None => Ok(()),
         };
-        let silent = (connection.silence > settings.timeout).then_some(DisconnectReason::TimedOut);
+        let unanswered = connection.silence.max(connection.congestion);
+        let silent = (unanswered > settings.timeout).then_some(DisconnectReason::TimedOut);
         let failure = read.and(connection.channels.check()).err();
         if let Some(reason) = server.closing.clone().or(silent).or(failure) {
             connection.end(reason);
