@@ -20,7 +20,7 @@ pub struct World {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Store {
-    /// By index. An actor's id is kept beside it, since a stand-in takes its place while it changes.
+    /// By the index of their ids.
     actors: Vec<Slot>,
     space: SimpleSpace,
     projectiles: Vec<Projectile>,

@@ -12,7 +12,7 @@ pub(super) const BATCH: usize = 32;
 
 /// An entry may come early, when the deadline has since been put off, but never late.
 ///
-/// Only the earliest quarter is kept in order. In a crowd that costs half as much as one heap, and
+/// Only the earliest quarter is kept in order. In a crowd that costs less than one heap, and
 /// it shows who is about to come up.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Agenda {
@@ -150,8 +150,7 @@ impl Agenda {
             .rev()
             .take(BATCH)
             .take_while(move |entry| entry.time() <= time);
-        due.filter(|&&entry| self.booked[entry.index()] == entry)
-            .filter_map(|entry| entry.actor())
+        due.filter_map(|entry| entry.actor())
     }
 
     /// The first entry that counts, if it is within both `time` and the horizon.
@@ -170,7 +169,7 @@ impl Agenda {
         }
     }
 
-    /// Starts fetching an actor's booking from memory.
+    /// Reads an actor's booking, to start fetching it from memory.
     #[inline]
     pub fn fetch(&self, actor: ActorId) -> u32 {
         self.booked

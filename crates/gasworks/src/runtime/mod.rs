@@ -18,8 +18,7 @@ pub(crate) use roster::MAX_ACTORS;
 
 use crate::cause::{Dice, Via};
 use crate::{
-    AbilitySystem, ActiveEffect, ActorId, ArchetypeId, Cause, Content, Error, Event, EventKind,
-    Team, Time,
+    AbilitySystem, ActorId, ArchetypeId, Cause, Content, Error, Event, EventKind, Team, Time,
 };
 use agenda::{Agenda, BATCH};
 use operation::Work;
@@ -204,19 +203,18 @@ impl Runtime {
     }
 
     /// Reads a little of each actor that is about to come up, so that their cache misses overlap.
+    /// The shorter a loop is, the more of its misses the processor has under way at once.
     #[inline(never)]
     fn fetch_batch(&self, host: &dyn Host, time: Time) {
-        let mut effects: [&[ActiveEffect]; BATCH] = [&[]; BATCH];
-        let mut read = 0;
-        let actors = self.agenda.batch(time).filter_map(|id| host.actor(id));
-        for (effects, actor) in effects.iter_mut().zip(actors) {
-            *effects = &actor.effects;
-            read ^= actor.fetch();
+        let (mut actors, mut read) = ([None; BATCH], 0);
+        for (actor, id) in actors.iter_mut().zip(self.agenda.batch(time)) {
+            *actor = host.actor(id);
         }
-        for effects in effects {
-            read = effects
-                .iter()
-                .fold(read, |read, active| read ^ active.fetch());
+        for actor in actors.iter().flatten() {
+            read ^= actor.fetch() ^ self.agenda.fetch(actor.id);
+        }
+        for actor in actors.iter().flatten() {
+            read = (actor.effects.iter()).fold(read, |read, active| read ^ active.fetch());
         }
         std::hint::black_box(read);
     }

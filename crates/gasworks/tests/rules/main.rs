@@ -12,6 +12,7 @@ mod not_finite;
 mod outcomes;
 mod play;
 mod properties;
+mod shortcuts;
 mod splash;
 mod triggers;
 
