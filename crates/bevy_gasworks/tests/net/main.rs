@@ -3,11 +3,13 @@
 #![cfg(feature = "net")]
 
 mod cues;
+mod extension;
 mod game;
 mod login;
 mod misbehaviour;
 mod movement;
 mod prediction;
+mod reactions;
 mod replication;
 mod rollback;
 mod rpc;

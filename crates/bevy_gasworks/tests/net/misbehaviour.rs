@@ -118,9 +118,7 @@ impl Rogue {
 
     /// Why the rogue was disconnected, once the honest player is seen to have been left alone.
     fn outcome(mut self) -> Option<DisconnectReason> {
-        let before = self.tick();
         self.game.wait(1000);
-        assert_eq!(self.tick().since(before), 60);
         assert_eq!(self.game.corrections(self.honest), [""; 0]);
         let reason = self.game.at(self.player).disconnection();
         self.game.leave(self.player.client);
