@@ -143,10 +143,22 @@ impl Wall {
         self.max
     }
 
+    /// Whether the sweep keeps well to one side of it. Most do, and this takes no division.
+    fn is_far_from(&self, sweep: &Sweep) -> bool {
+        let [from, to, min, max] = [sweep.from, sweep.to, self.min, self.max].map(<[f32; 3]>::from);
+        (0..3).any(|axis| {
+            let gap = (min[axis] - from[axis]).max(from[axis] - max[axis]);
+            gap > 2.0 * (sweep.radius.abs() + (to[axis] - from[axis]).abs())
+        })
+    }
+
     /// Where a sweep first touches the wall, which is grown by the radius with square corners.
     /// A sweep that starts inside touches at once, on the nearest side. One that leaves from the
     /// surface or slides along it does not touch.
     pub fn swept_by(&self, sweep: &Sweep) -> Option<Hit> {
+        if self.is_far_from(sweep) {
+            return None;
+        }
         let path = sweep.to - sweep.from;
         let [from, step, min, max] = [sweep.from, path, self.min, self.max].map(<[f32; 3]>::from);
         let (mut enter, mut leave, mut face) = (f32::NEG_INFINITY, f32::INFINITY, (0, 0.0));
