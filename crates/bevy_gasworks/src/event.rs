@@ -60,6 +60,15 @@ impl Publisher<'_, '_> {
     }
 
     pub fn publish(&mut self, gameplay: &Gameplay, events: impl IntoIterator<Item = Event>) {
+        self.publish_if(gameplay, events, Played::admit);
+    }
+
+    fn publish_if(
+        &mut self,
+        gameplay: &Gameplay,
+        events: impl IntoIterator<Item = Event>,
+        admit: impl Fn(&mut Played, &Event) -> bool,
+    ) {
         for event in events {
             if let EventKind::Fault(error) = &event.kind {
                 warn!("{}: {error}", event.actor);
@@ -67,7 +76,7 @@ impl Publisher<'_, '_> {
             if self
                 .played
                 .as_mut()
-                .is_none_or(|played| played.admit(&event))
+                .is_none_or(|played| admit(played, &event))
             {
                 let entity = gameplay.entity(event.actor);
                 self.messages.write(ActorEvent {
@@ -93,8 +102,17 @@ pub(crate) fn publish_events(world: &mut World) {
 /// Publishes events that a client has been told of, or has worked out from two states.
 #[cfg(feature = "net")]
 pub(crate) fn publish_told(world: &mut World, events: Vec<Event>) {
-    fn publish(In(events): In<Vec<Event>>, gameplay: Gameplay, mut publisher: Publisher) {
-        publisher.publish(&gameplay, events);
+    fn publish(
+        In(events): In<Vec<Event>>,
+        gameplay: Gameplay,
+        mut publisher: Publisher,
+        settings: Res<crate::NetSettings>,
+    ) {
+        let rates = settings.rates(publisher.clock.tick_rate());
+        let delay = publisher.clock.step() * i64::from(rates.snapshot_interval);
+        publisher.publish_if(&gameplay, events, |played, event| {
+            played.admit_told(event, delay)
+        });
     }
     if !events.is_empty() {
         let published = world.run_system_cached_with(publish, events);

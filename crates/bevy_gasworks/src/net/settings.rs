@@ -48,7 +48,7 @@ impl Default for NetSettings {
 }
 
 impl NetSettings {
-    pub(super) fn rates(&self, tick_rate: u32) -> Rates {
+    pub(crate) fn rates(&self, tick_rate: u32) -> Rates {
         let interval = |rate: u32| (tick_rate / rate.max(1)).max(1);
         Rates {
             tick_rate,

@@ -136,3 +136,22 @@ fn loops_stop_however_their_actor_goes_out_of_sight() {
         );
     }
 }
+
+#[test]
+fn a_shot_from_a_press_that_the_server_missed_plays_once() {
+    let mut game = Game::new();
+    let player = game.player(lag(100));
+    game.at(player).hold("Heavy");
+    game.wait(900);
+
+    // The server fires on, as if the button had never been let go.
+    game.set_faults(player.client, lag(100).outage(ms(0), ms(400)));
+    game.at(player).release("Heavy");
+    game.at(player).hold("Heavy");
+    game.wait(200);
+    game.at(player).release("Heavy");
+    game.wait(2000);
+
+    assert_eq!(game.host().cues(player.id, "GameplayCue.Cast").len(), 3);
+    assert_eq!(game.at(player).cues(player.id, "GameplayCue.Cast").len(), 3);
+}

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::view::{cue_fits, public_cue};
 use super::wire::{Reader, WireError};
-use crate::{ActorId, Cause, Content, Cue, CueKind, Event, EventKind, Outcome, Span, Time, ZoneId};
+use crate::{
+    ActorId, Cause, Content, Cue, CueKind, Event, EventKind, Hit, Outcome, Span, Tag, Time, ZoneId,
+};
 
 /// How long it is remembered that something has played.
 const MEMORY: Span = Span::from_flicks(Span::SECOND.flicks() * 30);
@@ -102,12 +104,52 @@ pub struct Played {
     ids: BTreeSet<(ActorId, Cause)>,
     by_age: VecDeque<(Time, (ActorId, Cause))>,
     newest: Time,
+    /// One-shots that were predicted, and that the server has not told of yet.
+    predicted: VecDeque<(Time, Likeness)>,
+}
+
+/// What a player notices of a one-shot: its actor, tag, source and place.
+type Likeness = (ActorId, Tag, Option<ActorId>, Option<Hit>);
+
+fn likeness(event: &Event) -> Option<Likeness> {
+    match &event.kind {
+        EventKind::Cue(cue) if cue.kind == CueKind::Executed => {
+            Some((event.actor, cue.tag, cue.source, cue.hit))
+        }
+        _ => None,
+    }
 }
 
 impl Played {
-    /// Whether to pass an event on. A one-shot cue, a hit and the start of a looping cue pass only
-    /// the first time, and never when they are too old to tell.
+    /// Whether to pass on an event that the client has predicted. A one-shot cue, a hit and the
+    /// start of a looping cue pass only the first time, and never when they are too old to tell.
     pub fn admit(&mut self, event: &Event) -> bool {
+        let admitted = self.is_new(event);
+        self.predicted.extend(
+            likeness(event)
+                .filter(|_| admitted)
+                .map(|likeness| (event.at, likeness)),
+        );
+        admitted
+    }
+
+    /// The same for an event that the server tells of, which happened up to `delay` before its time.
+    ///
+    /// A one-shot does not pass if one like it was predicted for that moment, whatever its id. The
+    /// ids differ when the server missed a press, and fired because the button seemed still held.
+    pub fn admit_told(&mut self, event: &Event, delay: Span) -> bool {
+        let foreseen = likeness(event).and_then(|told| {
+            let then = |at: Time| event.at - delay < at && at <= event.at;
+            let index = self
+                .predicted
+                .iter()
+                .position(|&(at, it)| then(at) && it == told);
+            self.predicted.remove(index?)
+        });
+        self.is_new(event) && foreseen.is_none()
+    }
+
+    fn is_new(&mut self, event: &Event) -> bool {
         let id = match &event.kind {
             EventKind::Cue(cue) if cue.kind == CueKind::Executed => cue.id.then(0),
             EventKind::Cue(cue) if cue.kind == CueKind::Added => cue.id.then(1),
@@ -130,5 +172,10 @@ impl Played {
         while let Some((_, id)) = self.by_age.pop_front_if(|(at, _)| *at < cutoff) {
             self.ids.remove(&id);
         }
+        while self
+            .predicted
+            .pop_front_if(|(at, _)| *at < cutoff)
+            .is_some()
+        {}
     }
 }
