@@ -10,7 +10,7 @@ const NAME_OPTION: &str = "name=";
 
 /// Lets an app that has the [`ArenaPlugin`](crate::game::ArenaPlugin) be a server or a client.
 ///
-/// Clients read the kill feed as `FromServer<Kill>`.
+/// Clients read the deaths of players as `FromServer<Kill>`.
 pub fn plugin(app: &mut App) {
     app.add_plugins(NetPlugin::new(concat!("arena ", env!("CARGO_PKG_VERSION"))))
         .replicate::<Player>()
@@ -51,5 +51,11 @@ fn see_off(mut left: MessageReader<PlayerLeft>, mut commands: Commands) {
 }
 
 fn announce(mut kills: MessageReader<Kill>, mut feed: MessageWriter<ToAll<Kill>>) {
-    feed.write_batch(kills.read().cloned().map(ToAll));
+    feed.write_batch(
+        kills
+            .read()
+            .filter(|kill| kill.of_player)
+            .cloned()
+            .map(ToAll),
+    );
 }

@@ -26,6 +26,8 @@ pub struct Kill {
     pub killer: Option<String>,
     /// Who died.
     pub victim: String,
+    /// Whether that was a player, rather than a monster.
+    pub of_player: bool,
 }
 
 impl fmt::Display for Kill {
@@ -66,6 +68,7 @@ pub(super) fn count_kills(
         kills.write(Kill {
             killer: killer.and_then(name),
             victim: name(victim).unwrap_or_default(),
+            of_player: players.contains(victim),
         });
     }
 }

@@ -139,7 +139,7 @@ fn bots_play_on_a_server_and_signals_disconnect_cleanly() {
         ["First", "Second"].map(|name| Arena::start(&format!("bot {address} --name {name}")));
     first.wait_for("Joined as First");
     second.wait_for("Joined as Second");
-    second.wait_for("First killed");
+    second.wait_for(" killed ");
 
     first.signal("INT");
     assert_positive(&first.succeed(), &["casts", "kbit_down", "kbit_up"]);
