@@ -28,7 +28,7 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = 0)]
     first_seed: u32,
     /// The game time of each match.
-    #[arg(long, value_name = "S", default_value_t = 15.0, value_parser = options::seconds)]
+    #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = options::seconds)]
     seconds: f64,
     /// How many matches to play at once. By default, one for each core.
     #[arg(long, value_name = "N")]
