@@ -139,8 +139,16 @@ fn loops_stop_however_their_actor_goes_out_of_sight() {
 
 #[test]
 fn a_shot_from_a_press_that_the_server_missed_plays_once() {
+    // Once for each tick between two snapshots.
+    for delay in [0, 17, 33] {
+        miss_a_press_after(delay);
+    }
+}
+
+fn miss_a_press_after(delay: u64) {
     let mut game = Game::new();
     let player = game.player(lag(100));
+    game.wait(delay);
     game.at(player).hold("Heavy");
     game.wait(900);
 

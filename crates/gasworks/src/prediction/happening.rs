@@ -139,7 +139,8 @@ impl Played {
     /// ids differ when the server missed a press, and fired because the button seemed still held.
     pub fn admit_told(&mut self, event: &Event, delay: Span) -> bool {
         let foreseen = likeness(event).and_then(|told| {
-            let then = |at: Time| event.at - delay < at && at <= event.at;
+            // A press fires as its tick begins, which may be the very time of the snapshot before.
+            let then = |at: Time| (event.at - delay..=event.at).contains(&at);
             let index = self
                 .predicted
                 .iter()

@@ -53,8 +53,10 @@ fn handle(
         let is_own = event.entity.and_then(|entity| players.get(entity).ok());
         match &event.kind {
             EventKind::Cue(cue) => {
-                let predicted =
-                    is_own == Some(true) && !clock.is_paused() && event.at >= frame_start;
+                let predicted = is_own == Some(true)
+                    && cue.source == Some(event.actor)
+                    && !clock.is_paused()
+                    && event.at >= frame_start;
                 log.note(
                     (event.actor, cue.tag),
                     cue.kind,

@@ -55,6 +55,10 @@ pub fn play(seed: u64, seconds: f64, rules: &Rules, extend: Extension) -> Outcom
         storm.meddle();
     }
     storm.harness.settle();
+    // A leaver whose goodbye was lost may have timed out just now, with the news still on its way.
+    if !storm.harness.divergences().is_empty() {
+        storm.harness.settle();
+    }
     storm.judge()
 }
 
