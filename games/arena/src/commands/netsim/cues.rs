@@ -53,10 +53,8 @@ fn handle(
         let is_own = event.entity.and_then(|entity| players.get(entity).ok());
         match &event.kind {
             EventKind::Cue(cue) => {
-                let predicted = is_own == Some(true)
-                    && cue.source == Some(event.actor)
-                    && !clock.is_paused()
-                    && event.at >= frame_start;
+                let predicted =
+                    is_own == Some(true) && !clock.is_paused() && event.at >= frame_start;
                 log.note(
                     (event.actor, cue.tag),
                     cue.kind,
@@ -149,9 +147,10 @@ fn unaccounted(plays: &[Play], happened: &[Play]) -> Vec<Time> {
     let mut plays = plays.to_vec();
     plays.sort_by_key(|play| (!play.predicted, play.at));
     let mut instants = BTreeSet::new();
-    plays.retain(|&Play { at, predicted }| match predicted {
-        true => !(claim(at, at) | instants.insert(at)),
-        false => !claim(at - Span::from_secs(TOLD_WITHIN), at),
+    plays.retain(|&Play { at, predicted }| {
+        let foreseen = predicted && (claim(at, at) | instants.insert(at));
+        // What a stalled client is told looks like a prediction, so those get this chance too.
+        !(foreseen || claim(at - Span::from_secs(TOLD_WITHIN), at))
     });
     plays.into_iter().map(|play| play.at).collect()
 }
