@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
+use super::packed_cue::PackedCue;
 use super::view::{cue_fits, public_cue};
 use super::wire::{Reader, WireError};
 use crate::{
@@ -15,14 +16,33 @@ const MEMORY: Span = Span::from_flicks(Span::SECOND.flicks() * 30);
 
 /// A one-shot cue, a hit or a pickup, as the server tells of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Packed", into = "Packed")]
 pub struct Happening {
     actor: ActorId,
-    kind: Kind,
+    kind: Kind<Cue>,
+}
+
+type Packed = (ActorId, Kind<PackedCue>);
+
+impl From<Happening> for Packed {
+    fn from(Happening { actor, kind }: Happening) -> Self {
+        (
+            actor,
+            kind.map_cue(|cue| PackedCue::new(&cue, actor, CueKind::Executed)),
+        )
+    }
+}
+
+impl From<Packed> for Happening {
+    fn from((actor, kind): Packed) -> Self {
+        let kind = kind.map_cue(|cue| cue.unpack(actor, CueKind::Executed));
+        Self { actor, kind }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-enum Kind {
-    Cue(Cue),
+enum Kind<C> {
+    Cue(C),
     Hit(Outcome),
     PickedUp(ZoneId),
 }
@@ -85,7 +105,17 @@ impl Happening {
     }
 }
 
-impl Kind {
+impl<C> Kind<C> {
+    fn map_cue<D>(self, convert: impl FnOnce(C) -> D) -> Kind<D> {
+        match self {
+            Self::Cue(cue) => Kind::Cue(convert(cue)),
+            Self::Hit(outcome) => Kind::Hit(outcome),
+            Self::PickedUp(zone) => Kind::PickedUp(zone),
+        }
+    }
+}
+
+impl Kind<Cue> {
     fn into_event(self, content: &Content) -> Option<EventKind> {
         match self {
             Self::Cue(cue) => (cue.kind == CueKind::Executed && cue_fits(content, &cue))

@@ -19,6 +19,7 @@ mod history;
 mod input;
 mod item;
 mod pacing;
+mod packed_cue;
 mod secrets;
 mod snapshot;
 mod tick;

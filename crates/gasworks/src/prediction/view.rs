@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::packed_cue::{PackedCue, rounded};
 use crate::{
     AbilitySystem, ActiveEffect, ActorId, ArchetypeId, AttributeId, Content, Cue, CueKind,
     EffectHandle, EffectId, Event, EventKind, Reason, Tag, Team, Time,
@@ -38,7 +39,11 @@ pub struct EffectView {
 
 /// The visible part of an [`AbilitySystem`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ActorView {
+#[serde(from = "Parts<PackedCue>", into = "Parts<PackedCue>")]
+pub struct ActorView(Parts<Cue>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Parts<C> {
     id: ActorId,
     archetype: Option<ArchetypeId>,
     team: Option<Team>,
@@ -47,7 +52,39 @@ pub struct ActorView {
     attributes: Vec<(AttributeId, f32)>,
     tags: Vec<(Tag, u32)>,
     effects: Vec<EffectView>,
-    cues: Vec<Cue>,
+    cues: Vec<C>,
+}
+
+impl<C> Parts<C> {
+    fn map_cues<D>(self, convert: impl Fn(C, ActorId) -> D) -> Parts<D> {
+        Parts {
+            cues: self
+                .cues
+                .into_iter()
+                .map(|cue| convert(cue, self.id))
+                .collect(),
+            id: self.id,
+            archetype: self.archetype,
+            team: self.team,
+            level: self.level,
+            dead: self.dead,
+            attributes: self.attributes,
+            tags: self.tags,
+            effects: self.effects,
+        }
+    }
+}
+
+impl From<ActorView> for Parts<PackedCue> {
+    fn from(view: ActorView) -> Self {
+        (view.0).map_cues(|cue, actor| PackedCue::new(&cue, actor, CueKind::WhileActive))
+    }
+}
+
+impl From<Parts<PackedCue>> for ActorView {
+    fn from(parts: Parts<PackedCue>) -> Self {
+        Self(parts.map_cues(|cue, actor| cue.unpack(actor, CueKind::WhileActive)))
+    }
 }
 
 impl ActorView {
@@ -59,7 +96,7 @@ impl ActorView {
             Audience::Others => &[],
             _ => system.effects(),
         };
-        Self {
+        Self(Parts {
             id: system.id(),
             archetype: system.archetype(),
             team: system.team(),
@@ -77,48 +114,48 @@ impl ActorView {
                 true => cues.collect(),
                 false => cues.filter_map(|cue| public_cue(content, cue)).collect(),
             },
-        }
+        })
     }
 
     /// The actor's id.
     pub fn id(&self) -> ActorId {
-        self.id
+        self.0.id
     }
 
     /// What it was made from.
     pub fn archetype(&self) -> Option<ArchetypeId> {
-        self.archetype
+        self.0.archetype
     }
 
     /// Its team.
     pub fn team(&self) -> Option<Team> {
-        self.team
+        self.0.team
     }
 
     /// Its level.
     pub fn level(&self) -> u16 {
-        self.level
+        self.0.level
     }
 
     /// Whether it has died and not respawned.
     pub fn is_dead(&self) -> bool {
-        self.dead
+        self.0.dead
     }
 
     /// An attribute's current value, if it can be seen.
     pub fn value(&self, attribute: AttributeId) -> Option<f32> {
-        let found = self.attributes.iter().find(|(id, _)| *id == attribute);
+        let found = self.0.attributes.iter().find(|(id, _)| *id == attribute);
         found.map(|&(_, value)| value)
     }
 
     /// Each visible attribute with its current value.
     pub fn attributes(&self) -> impl ExactSizeIterator<Item = (AttributeId, f32)> {
-        self.attributes.iter().copied()
+        self.0.attributes.iter().copied()
     }
 
     /// Each visible tag that is held itself, with how often.
     pub fn tags(&self) -> impl ExactSizeIterator<Item = (Tag, u32)> {
-        self.tags.iter().copied()
+        self.0.tags.iter().copied()
     }
 
     /// How often the tag and its descendants are visibly held.
@@ -129,26 +166,31 @@ impl ActorView {
 
     /// The active effects, if the audience may see them.
     pub fn effects(&self) -> &[EffectView] {
-        &self.effects
+        &self.0.effects
     }
 
     /// The looping cues that are on.
     pub fn looping_cues(&self) -> &[Cue] {
-        &self.cues
+        &self.0.cues
     }
 
     /// Whether `content` defines all that the view names. Check one that came from the network.
     pub fn fits(&self, content: &Content) -> bool {
-        self.archetype.is_none_or(|id| content.defines(id))
+        self.0.archetype.is_none_or(|id| content.defines(id))
             && (self.attributes()).all(|(id, value)| content.defines(id) && value.is_finite())
             && self.tags().all(|(tag, _)| content.defines(tag))
-            && self.effects.iter().all(|view| content.defines(view.effect))
-            && self.cues.iter().all(|cue| cue_fits(content, cue))
+            && self
+                .0
+                .effects
+                .iter()
+                .all(|view| content.defines(view.effect))
+            && self.0.cues.iter().all(|cue| cue_fits(content, cue))
     }
 
     /// The events for an actor that comes into sight: its looping cues are on, but did not start now.
     pub fn appearance(&self, at: Time) -> Vec<Event> {
         let on = self
+            .0
             .cues
             .iter()
             .map(|cue| as_kind(cue, CueKind::WhileActive));
@@ -157,7 +199,7 @@ impl ActorView {
 
     /// The events for an actor that goes out of sight: its looping cues stop.
     pub fn disappearance(&self, at: Time) -> Vec<Event> {
-        let off = self.cues.iter().map(|cue| as_kind(cue, CueKind::Removed));
+        let off = self.0.cues.iter().map(|cue| as_kind(cue, CueKind::Removed));
         self.events(at, off)
     }
 
@@ -172,7 +214,7 @@ impl ActorView {
     }
 
     fn events(&self, at: Time, kinds: impl Iterator<Item = EventKind>) -> Vec<Event> {
-        let actor = self.id;
+        let actor = self.0.id;
         kinds.map(|kind| Event { at, actor, kind }).collect()
     }
 
@@ -203,7 +245,7 @@ impl ActorView {
     }
 
     fn effect_changes(&self, old: &ActorView, at: Time) -> impl Iterator<Item = EventKind> {
-        let removed = old.effects.iter().filter_map(move |was| {
+        let removed = old.0.effects.iter().filter_map(move |was| {
             let stacks = self.stacks(was.handle);
             (stacks < was.stacks).then_some(EventKind::EffectRemoved {
                 effect: was.effect,
@@ -212,7 +254,7 @@ impl ActorView {
                 expired: was.ends_at.is_some_and(|end| end <= at),
             })
         });
-        let applied = self.effects.iter().filter_map(|is| {
+        let applied = self.0.effects.iter().filter_map(|is| {
             (is.stacks > old.stacks(is.handle)).then_some(EventKind::EffectApplied {
                 effect: is.effect,
                 handle: is.handle,
@@ -224,27 +266,28 @@ impl ActorView {
     }
 
     fn stacks(&self, handle: EffectHandle) -> u16 {
-        let found = self.effects.iter().find(|view| view.handle == handle);
+        let found = self.0.effects.iter().find(|view| view.handle == handle);
         found.map_or(0, |view| view.stacks)
     }
 
     fn cue_changes(&self, old: &ActorView) -> impl Iterator<Item = EventKind> {
-        let stopped = old.cues.iter().filter(|cue| !self.plays(cue));
-        let started = self.cues.iter().filter(|cue| !old.plays(cue));
+        let stopped = old.0.cues.iter().filter(|cue| !self.plays(cue));
+        let started = self.0.cues.iter().filter(|cue| !old.plays(cue));
         let start = |cue| [CueKind::Added, CueKind::WhileActive].map(|kind| as_kind(cue, kind));
         (stopped.map(|cue| as_kind(cue, CueKind::Removed))).chain(started.flat_map(start))
     }
 
     fn plays(&self, cue: &Cue) -> bool {
-        self.cues
+        self.0
+            .cues
             .iter()
             .any(|on| on.id == cue.id && on.tag == cue.tag)
     }
 
     fn life_changes(&self, before: &ActorView) -> impl Iterator<Item = EventKind> {
-        let (old, new) = (before.level, self.level);
+        let (old, new) = (before.0.level, self.0.level);
         let level = (old != new).then_some(EventKind::LevelChanged { old, new });
-        let life = match (before.dead, self.dead) {
+        let life = match (before.0.dead, self.0.dead) {
             (false, true) => Some(EventKind::Died { killer: None }),
             (true, false) => Some(EventKind::Respawned),
             _ => None,
@@ -269,10 +312,11 @@ fn as_kind(cue: &Cue, kind: CueKind) -> EventKind {
     EventKind::Cue(Box::new(cue.clone().with_kind(kind)))
 }
 
-/// A cue without its owner-only tags, or nothing if it is owner-only itself.
+/// A cue without its owner-only tags and with its hit rounded, or nothing if it is owner-only itself.
 pub(super) fn public_cue(content: &Content, mut cue: Cue) -> Option<Cue> {
     let public = |tag: &Tag| !content.is_owner_only(*tag);
     cue.tags = cue.tags.iter().filter(public).collect();
+    cue.hit = cue.hit.map(rounded);
     public(&cue.tag).then_some(cue)
 }
 
