@@ -163,3 +163,40 @@ fn miss_a_press_after(delay: u64) {
     assert_eq!(game.host().cues(player.id, "GameplayCue.Cast").len(), 3);
     assert_eq!(game.at(player).cues(player.id, "GameplayCue.Cast").len(), 3);
 }
+
+#[test]
+fn a_button_held_by_a_player_who_was_slow_to_start_plays_each_shot_once() {
+    let mut game = Game::new();
+    let mut player = game.player(lag(100));
+    let connection = game.connection(player.client).unwrap();
+    game.set_faults(player.client, lag(100).outage(ms(0), ms(1500)));
+    player.id = (game.host()).spawn_actor("Hero", (pawn(Vec3::X), OwnedBy(connection)));
+    while !game.at(player).sees(player.id) {
+        game.step();
+    }
+    game.at(player).hold("Heavy");
+    game.at(player).tap("Cast");
+    game.wait(1200);
+    game.at(player).release("Heavy");
+    game.wait(2000);
+
+    assert_eq!(game.host().activations(player.id, "Cast"), 1);
+    assert_eq!(game.host().cues(player.id, "GameplayCue.Cast").len(), 4);
+    assert_eq!(game.at(player).cues(player.id, "GameplayCue.Cast").len(), 4);
+}
+
+#[test]
+fn held_shots_that_the_server_fires_later_than_predicted_play_once() {
+    let mut game = Game::new();
+    let player = game.player(lag(100));
+    // The press arrives late, so each of the server's shots has another time than its prediction.
+    game.set_faults(player.client, lag(100).outage(ms(0), ms(300)));
+    game.at(player).hold("Heavy");
+    game.wait(1450);
+    game.at(player).release("Heavy");
+    game.wait(2000);
+
+    assert_ne!(game.corrections(player), [""; 0]);
+    assert_eq!(game.host().cues(player.id, "GameplayCue.Cast").len(), 3);
+    assert_eq!(game.at(player).cues(player.id, "GameplayCue.Cast").len(), 3);
+}

@@ -116,6 +116,8 @@ pub struct InputBuffer {
     current_tick: Tick,
     /// The tick at which it was first used.
     current_since: Tick,
+    /// A client may take long to learn of its actor, and has pressed nothing until it does.
+    awaits_first_frame: bool,
 }
 
 impl InputBuffer {
@@ -130,6 +132,7 @@ impl InputBuffer {
             current: InputFrame::default(),
             current_tick: Tick(0),
             current_since: Tick(0),
+            awaits_first_frame: true,
         }
     }
 
@@ -137,6 +140,7 @@ impl InputBuffer {
     pub fn restart(&mut self, controls: Controls, now: Tick) {
         self.epoch.0 = self.epoch.0.wrapping_add(1);
         self.waiting.clear();
+        self.awaits_first_frame = true;
         self.current = InputFrame {
             controls: controls.neutral(),
             ..InputFrame::default()
@@ -182,17 +186,18 @@ impl InputBuffer {
 
     /// The input for `tick`. Call it once for each tick, in order.
     pub fn take(&mut self, tick: Tick) -> DueInput<'_> {
-        let oldest_press = self.current_tick;
+        let silent = !self.awaits_first_frame && tick.since(self.current_tick) > self.tick_rate;
         while let Some(due) = self.waiting.first_entry().filter(|due| *due.key() <= tick) {
             (self.current_tick, self.current) = due.remove_entry();
             self.current_since = tick;
+            self.awaits_first_frame = false;
         }
         if tick.since(self.current_since) > self.tick_rate / 4 {
             self.current.controls = self.current.controls.neutral();
         }
         DueInput {
             frame: &self.current,
-            stale: self.current_since == tick && tick.since(oldest_press) > self.tick_rate,
+            stale: self.current_since == tick && silent,
         }
     }
 }

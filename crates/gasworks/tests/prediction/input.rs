@@ -78,3 +78,13 @@ fn frames_far_ahead_or_for_an_earlier_actor_are_dropped() {
     buffer.receive(packet(201, &[1]), Tick(200));
     assert_eq!(marks(&mut buffer, 201..=201), [0; 0]);
 }
+
+#[test]
+fn presses_are_stale_after_a_silence_but_not_in_an_actors_first_frame() {
+    let mut buffer = InputBuffer::new(60);
+    let is_stale = [100, 160, 221].map(|tick| {
+        buffer.receive(packet(tick, &[1]), Tick(tick - 1));
+        buffer.take(Tick(tick)).stale
+    });
+    assert_eq!(is_stale, [false, false, true]);
+}
