@@ -136,8 +136,14 @@ impl Channels {
 
 /// The channels up to the server, and down from it.
 fn configs(replicon: &RepliconChannels) -> (Vec<ChannelConfig>, Vec<ChannelConfig>) {
+    // Renet remembers each unordered message that follows a gap, and a client could leave one open.
+    let ordered = |channel: &Channel| match channel {
+        Channel::Unordered => Channel::Ordered,
+        other => *other,
+    };
+    let up: Vec<_> = replicon.client_channels().iter().map(ordered).collect();
     (
-        config(replicon.client_channels(), CLIENT_CHANNEL_BYTES),
+        config(&up, CLIENT_CHANNEL_BYTES),
         config(replicon.server_channels(), SERVER_CHANNEL_BYTES),
     )
 }
