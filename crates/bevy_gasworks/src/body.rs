@@ -9,7 +9,7 @@ use crate::smoothing::Trail;
 /// The place of a pawn, a projectile or a zone, as of the last tick. A pawn is hit as a sphere.
 ///
 /// Add a `Transform` to draw it. That is kept at the place to show: between two ticks, with
-/// corrections smoothed, and turned so that its forward is the level part of `facing`.
+/// corrections smoothed, and turned by `facing` as the [`Perspective`](crate::geometry::Perspective) says.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[require(Trail)]
 pub struct Body {

@@ -46,6 +46,7 @@ mod body;
 mod clock;
 mod event;
 mod gameplay;
+pub mod geometry;
 mod grid;
 mod input;
 mod lookup;

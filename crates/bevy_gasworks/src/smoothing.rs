@@ -3,13 +3,15 @@
 use bevy::prelude::*;
 
 use crate::clock::TickSystems;
+use crate::geometry::Perspective;
 use crate::{Body, Clock, Predicted, PredictedSystems};
 
 /// A correction shrinks to about a third in this many seconds.
 const SMOOTHING_SECONDS: f32 = 0.08;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(Predicted, remember.before(PredictedSystems::Abilities))
+    app.init_resource::<Perspective>()
+        .add_systems(Predicted, remember.before(PredictedSystems::Abilities))
         .add_systems(
             RunFixedMainLoop,
             (place_transforms.after(TickSystems))
@@ -58,6 +60,7 @@ fn place_transforms(
     mut bodies: Query<(&Body, &mut Trail, &mut Transform)>,
     clock: Res<Clock>,
     time: Res<Time<Real>>,
+    perspective: Res<Perspective>,
 ) {
     let fraction = if clock.paused { 1.0 } else { clock.overstep };
     let remaining = ops::exp(-time.delta_secs() / SMOOTHING_SECONDS);
@@ -66,10 +69,7 @@ fn place_transforms(
         let previous = trail.previous.filter(same_stay).map(|(at, _)| at);
         trail.error = previous.map_or(Vec3::ZERO, |_| trail.error * remaining);
         let between = (previous.unwrap_or(body.position)).lerp(body.position, fraction as f32);
-        let mut placed = transform.with_translation(between + trail.error);
-        if let Ok(forward) = Dir3::new(body.facing.with_y(0.0)) {
-            placed.look_to(forward, Dir3::Y);
-        }
+        let placed = perspective.place(*transform, between + trail.error, body.facing);
         transform.set_if_neq(placed);
     }
 }

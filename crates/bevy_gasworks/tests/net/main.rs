@@ -5,6 +5,7 @@
 mod cues;
 mod extension;
 mod game;
+mod geometry;
 mod login;
 mod misbehaviour;
 mod movement;

@@ -100,7 +100,7 @@ pub(crate) enum Act {
         magnitude: Option<Formula>,
         looping: bool,
     },
-    /// `{ spawn = "Name", at, level, set, while_active }`, and for a projectile `turn`, in degrees.
+    /// `{ spawn = "Name", at, level, set, while_active }`, and for a projectile `turn` and `tilt`, in degrees.
     Spawn(SpawnStep),
     /// `{ give = "Item" }`, `{ take = "Item" }`, `{ equip = "Item" }` and `{ stow = "Item" }`
     Item(ItemAct, ItemId),
@@ -236,6 +236,7 @@ pub(crate) struct SpawnStep {
     pub at: Place,
     pub settings: SpecSettings,
     pub turn: Formula,
+    pub tilt: Formula,
     /// A zone ends with the run.
     pub while_active: bool,
 }

@@ -272,6 +272,7 @@ impl Operation<'_> {
         let right_of = |ahead: Vector| Vector::new(-ahead.z, 0.0, ahead.x);
         let (sin, cos) = libm::sincosf(self.number(at, &step.turn)?.to_radians());
         let ahead = Vector::new(aim.x * cos, aim.y, aim.z * cos) + right_of(aim) * sin;
+        let ahead = tilted(ahead, self.number(at, &step.tilt)?);
         let [forward, up, right] = def.muzzle;
         let muzzle = from
             + aim * forward
@@ -296,4 +297,16 @@ impl Operation<'_> {
             specs: self.make_specs(at, &def.on_hit, &step.settings, &self.actor.scope(at))?,
         })
     }
+}
+
+/// Raises a direction in its own upright plane, which in a side-on game is the screen's.
+fn tilted(direction: Vector, degrees: f32) -> Vector {
+    if degrees == 0.0 {
+        return direction;
+    }
+    let flat = Vector::new(direction.x, 0.0, direction.z);
+    let ahead = flat.direction().unwrap_or(Vector::new(1.0, 0.0, 0.0));
+    let above = Vector::UP * flat.length() - ahead * direction.y;
+    let (sin, cos) = libm::sincosf(degrees.to_radians());
+    direction * cos + above * sin
 }

@@ -86,11 +86,12 @@ fn spawn(fields: &mut Fields, name: &Node) -> Option<SpawnStep> {
         at: fields.or_default("at"),
         settings: settings(fields),
         turn: fields.or_default("turn"),
+        tilt: fields.or_default("tilt"),
         while_active: fields.or_default("while_active"),
         what: fields.reader.read(name)?,
     };
     if !matches!(step.what, Spawnable::Projectile(_)) {
-        fields.reject(&["turn"], "is only for projectiles");
+        fields.reject(&["turn", "tilt"], "is only for projectiles");
     }
     if !matches!(step.what, Spawnable::Zone(_)) {
         fields.reject(&["while_active"], "is only for zones");
