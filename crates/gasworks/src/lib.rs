@@ -30,6 +30,7 @@
 //! | To | See |
 //! | --- | --- |
 //! | Load content, and name its parts once | [`ContentBuilder`], [`handles!`] |
+//! | Ship content as one file, or keep Unreal's data | [`package`], [`unreal`] |
 //! | Read an actor, or ask why a value is what it is | [`AbilitySystem`], [`AbilitySystem::explain`] |
 //! | Change an actor | [`ActorMut`] |
 //! | Hear what happened | [`Event`], [`CueRouter`] |
@@ -52,12 +53,14 @@ mod event;
 mod formula;
 mod id;
 pub mod native;
+pub mod package;
 pub mod prediction;
 mod projectile;
 mod runtime;
 mod space;
 mod tag;
 mod time;
+pub mod unreal;
 mod vector;
 mod world;
 mod zone;
@@ -67,8 +70,8 @@ pub use actor::{AbilitySystem, Motion};
 pub use attribute::{Contribution, Explanation, ModifierOp, Standing};
 pub use cause::Cause;
 pub use content::{
-    Content, ContentBuilder, ContentErrors, ContentHash, Definition, Flaw, Problem, Setting,
-    UnknownName, UnknownNames,
+    Content, ContentBuilder, ContentErrors, ContentHash, Definition, Flaw, Problem,
+    ProjectSettings, Setting, UnknownName, UnknownNames,
 };
 pub use controls::Controls;
 pub use cue::{Cue, CueKind, CueRouter, Montage};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
-use gasworks::Problem;
+use gasworks::{ContentErrors, Problem};
 use serde::Serialize;
 
 use crate::console::printable;
@@ -37,6 +37,22 @@ struct Excerpt {
     text: String,
     start: usize,
     end: usize,
+}
+
+impl Excerpt {
+    /// `None` for a line so long that the problem keeps only a part of it.
+    fn of(problem: &Problem) -> Option<Box<Self>> {
+        let text = problem.source_line();
+        let (start, _) = text.char_indices().nth(problem.column().checked_sub(1)?)?;
+        let end = text.floor_char_boundary(start + problem.span().len());
+        (start < MARGIN - 4).then(|| {
+            Box::new(Self {
+                text: text.into(),
+                start,
+                end,
+            })
+        })
+    }
 }
 
 impl Diagnostic {
@@ -87,10 +103,17 @@ impl Diagnostic {
             None => Self {
                 line,
                 column: line.map(|_| problem.column()),
+                excerpt: Excerpt::of(problem),
                 ..Self::about(problem.file(), problem.flaw())
             },
         };
         Self { severity, ..placed }
+    }
+
+    /// The errors of content whose files are not at hand.
+    pub fn all(errors: &ContentErrors) -> Vec<Self> {
+        let error = |problem| Self::of(problem, Severity::Error, &[]);
+        errors.problems().iter().map(error).collect()
     }
 
     pub fn render(&self, renderer: &Renderer) -> String {

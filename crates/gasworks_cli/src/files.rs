@@ -4,6 +4,8 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use gasworks::ContentBuilder;
+use gasworks::package::Package;
 use toml::de::DeTable;
 use walkdir::{DirEntry, WalkDir};
 
@@ -39,21 +41,11 @@ impl File {
             ));
         }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let line_starts = std::iter::once(0)
-            .chain(text.match_indices('\n').map(|(newline, _)| newline + 1))
-            .collect();
-        let identity = path.canonicalize().unwrap_or_else(|_| path.into());
-        let file = Self {
-            path: path.into(),
-            identity,
-            name,
-            text: text.into_owned(),
-            line_starts,
-        };
+        let file = Self::new(path, name, text.into_owned());
         match file
             .text
             .find(char::REPLACEMENT_CHARACTER)
-            .filter(|_| malformed)
+            .filter(|_| malformed && file.is_toml())
         {
             Some(at) => Err(Diagnostic::at(
                 &file,
@@ -64,8 +56,38 @@ impl File {
         }
     }
 
+    fn new(path: &Path, name: String, text: String) -> Self {
+        let line_starts = std::iter::once(0)
+            .chain(text.match_indices('\n').map(|(newline, _)| newline + 1))
+            .collect();
+        Self {
+            path: path.into(),
+            identity: path.canonicalize().unwrap_or_else(|_| path.into()),
+            name,
+            text,
+            line_starts,
+        }
+    }
+
+    /// One of a package's files, which lies as if the package were its folder.
+    fn in_package(package: &Path, name: &str, text: &str) -> Self {
+        let mut file = Self::new(
+            package,
+            format!("{}/{name}", package.display()),
+            text.into(),
+        );
+        file.identity.push(name);
+        file
+    }
+
+    /// Whether it is not one of Unreal's files.
+    pub fn is_toml(&self) -> bool {
+        !has_extension(Path::new(&self.name), &["ini", "csv", "tsv", "json"])
+    }
+
+    /// One of Unreal's files reads as an empty table. The core reports its mistakes.
     pub fn parse(&self) -> Result<DeTable<'_>, Diagnostic> {
-        DeTable::parse(&self.text)
+        DeTable::parse(if self.is_toml() { &self.text } else { "" })
             .map(toml::Spanned::into_inner)
             .map_err(|error| match error.span() {
                 Some(span) => Diagnostic::at(self, span, error.message()),
@@ -90,23 +112,39 @@ impl File {
     }
 }
 
-/// The file itself, or a folder's `.toml` files at any depth. Hidden files are editors' and tools'.
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let found = path.extension().unwrap_or_default();
+    extensions
+        .iter()
+        .any(|known| found.eq_ignore_ascii_case(known))
+}
+
+fn read_package(path: &Path) -> Vec<Result<File, Diagnostic>> {
+    match Package::open(path) {
+        Ok(package) => package
+            .sources()
+            .map(|(name, text)| Ok(File::in_package(path, name, text)))
+            .collect(),
+        Err(error) => vec![Err(Diagnostic::about(path.display(), error))],
+    }
+}
+
+/// The file itself, a package's files, or a folder's at any depth. Hidden files are editors' and tools'.
 pub(crate) fn read_all(path: &Path) -> Vec<Result<File, Diagnostic>> {
+    if Package::is_at(path) {
+        return read_package(path);
+    }
     if !path.is_dir() {
         return vec![File::read(path)];
     }
     let visible = |entry: &DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
-    let is_toml = |entry: &DirEntry| {
-        entry.file_type().is_file()
-            && entry
-                .path()
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    let is_content = |entry: &DirEntry| {
+        entry.file_type().is_file() && has_extension(entry.path(), &ContentBuilder::EXTENSIONS)
     };
     let read = |entry: Result<DirEntry, walkdir::Error>| match entry {
-        Ok(entry) => is_toml(&entry).then(|| File::read(entry.path())),
+        Ok(entry) => is_content(&entry).then(|| File::read(entry.path())),
         Err(error) => Some(Err(Diagnostic::about(path.display(), error))),
     };
     let files: Vec<_> = WalkDir::new(path)
@@ -119,7 +157,7 @@ pub(crate) fn read_all(path: &Path) -> Vec<Result<File, Diagnostic>> {
     if files.is_empty() {
         vec![Err(Diagnostic::about(
             path.display(),
-            "this folder has no `.toml` file",
+            "this folder has no `.toml` file, and none of Unreal's",
         ))]
     } else {
         files

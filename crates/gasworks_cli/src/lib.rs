@@ -16,6 +16,8 @@ mod check;
 mod console;
 mod diagnostic;
 mod files;
+mod inspect;
+mod pack;
 mod project;
 mod scenario;
 mod simulate;
@@ -48,6 +50,10 @@ enum Arguments {
     /// Run scenarios and test their expectations
     #[command(after_help = EXAMPLES)]
     Simulate(simulate::Options),
+    /// Make one checksummed package of a content folder
+    Pack(pack::Options),
+    /// Show what a package, a save or one of Unreal's files holds
+    Inspect(inspect::Options),
 }
 
 /// How a run of the command ended, from best to worst.
@@ -110,6 +116,10 @@ impl Tool {
                 Ok(Arguments::Check(options)) => check::run(&options, &self.natives, &mut console),
                 Ok(Arguments::Simulate(options)) => {
                     simulate::run(&options, &self.natives, &mut console)
+                }
+                Ok(Arguments::Pack(options)) => pack::run(&options, &self.natives, &mut console),
+                Ok(Arguments::Inspect(options)) => {
+                    inspect::run(&options, &self.natives, &mut console)
                 }
                 Err(mistake) if mistake.use_stderr() => {
                     console.complain(mistake.to_string().trim_end());

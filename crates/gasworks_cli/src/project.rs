@@ -119,7 +119,7 @@ impl Loader<'_> {
         let mut seen = BTreeSet::new();
         files.retain(|&file| seen.insert(&file.identity));
         let builder = files.iter().fold(Content::builder(), |builder, file| {
-            builder.toml(&file.name, &file.text)
+            builder.file(&file.name, &file.text)
         });
         let built = (self.build)(builder.natives(self.natives.clone()));
         let (problems, severity) = match &built {

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use super::document::{Document, NATIVE_SECTIONS};
 use super::problem::Problems;
 use super::read::{NativeNames, Reader};
-use super::source::{Source, files_at};
+use super::source::{EXTENSIONS, Source, files_at, unreadable};
 use super::{Content, ContentErrors, Definition, Flaw, Problem};
 use crate::Natives;
 use crate::native::{Bound, Factory};
+use crate::package::{Package, PackageError};
 
 /// Gathers content from any number of files, texts and definitions. Their order does not matter.
 #[derive(Clone, Default)]
@@ -21,21 +22,59 @@ pub struct ContentBuilder {
 }
 
 impl ContentBuilder {
+    /// The extensions of the files that are taken from a folder, in any case.
+    pub const EXTENSIONS: [&str; 4] = EXTENSIONS;
+
     /// Adds TOML text. Errors call it `name`.
     pub fn toml(mut self, name: impl Into<String>, text: impl AsRef<str>) -> Self {
         self.sources.push(Source::new(name.into(), text.as_ref()));
         self
     }
 
-    /// Adds a file, or every `.toml` file in a folder and below it. What cannot be read is reported by
-    /// [`build`](Self::build).
+    /// Adds a file, a package, or every content file in a folder and below it. What cannot be read is
+    /// reported by [`build`](Self::build).
     pub fn path(mut self, path: impl AsRef<Path>) -> Self {
-        match files_at(path.as_ref()) {
+        let path = path.as_ref();
+        if Package::is_at(path) {
+            return self.opened(path, Package::open(path));
+        }
+        match files_at(path) {
             Ok(files) => self
                 .sources
                 .extend(files.iter().map(|file| Source::read(file))),
             Err(problem) => self.sources.push(Err(problem)),
         }
+        self
+    }
+
+    /// Adds the bytes of a package or a content file. Unless the extension of `name` makes the file one
+    /// of Unreal's, it is TOML.
+    pub fn file(mut self, name: impl Into<String>, bytes: impl AsRef<[u8]>) -> Self {
+        let (name, bytes) = (name.into(), bytes.as_ref());
+        if Package::is_package(bytes) || Package::is_named(name.as_ref()) {
+            return self.opened(name.as_ref(), Package::from_bytes(bytes));
+        }
+        self.sources.push(Source::decode(name, bytes));
+        self
+    }
+
+    /// Adds a package's content.
+    pub fn package(self, package: &Package) -> Self {
+        self.sources_of(package, "")
+    }
+
+    fn opened(mut self, path: &Path, package: Result<Package, PackageError>) -> Self {
+        match package {
+            Ok(package) => return self.sources_of(&package, &format!("{}/", path.display())),
+            Err(error) => self.sources.push(Err(unreadable(path, error))),
+        }
+        self
+    }
+
+    fn sources_of(mut self, package: &Package, prefix: &str) -> Self {
+        let decode =
+            |(name, text): (&str, &str)| Source::decode(format!("{prefix}{name}"), text.as_bytes());
+        self.sources.extend(package.sources().map(decode));
         self
     }
 

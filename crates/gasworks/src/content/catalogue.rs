@@ -6,7 +6,7 @@ use std::fmt;
 
 use super::problem::nearest;
 use super::source::Source;
-use super::{ContentHash, Problem};
+use super::{ContentHash, Problem, ProjectSettings};
 use crate::{Handle, Kind};
 
 /// What content keeps beside its definitions.
@@ -14,6 +14,7 @@ use crate::{Handle, Kind};
 pub(crate) struct Catalogue {
     kinds: [Names; Kind::COUNT],
     pub hash: ContentHash,
+    pub project: ProjectSettings,
     pub warnings: Vec<Problem>,
     /// The file that holds each `[game.KEY]`.
     pub game: BTreeMap<String, Source>,

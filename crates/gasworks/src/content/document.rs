@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::node::{Entry, Node, Value, hash_entries, hash_text};
+use super::import::{self, Import};
+use super::node::{Entry, Location, Node, Value, hash_entries, hash_text};
 use super::problem::Problems;
-use super::source::Source;
+use super::source::{Format, Source};
 use super::{ContentErrors, ContentHash, Flaw};
+use crate::Kind;
 
 const FORMAT: u32 = 1;
 
@@ -24,6 +26,7 @@ const TOP_LEVEL_KEYS: &[&str] = &[
     "items",
     "projectiles",
     "zones",
+    "project",
     "native",
     "game",
     "scenario",
@@ -42,6 +45,9 @@ pub(crate) struct Document {
     pub sources: Vec<Source>,
     /// The definitions of each section, sorted by name.
     sections: BTreeMap<&'static str, Vec<Entry>>,
+    /// The longer names of imported rows, each with the name that it stands for.
+    pub aliases: Vec<(Kind, String, String)>,
+    pub warnings: Problems,
 }
 
 impl Document {
@@ -50,9 +56,16 @@ impl Document {
         let mut document = Self {
             sources,
             sections: BTreeMap::new(),
+            aliases: Vec::new(),
+            warnings: Problems::default(),
         };
         let mut files = Vec::new();
-        for (file, source) in (0..).zip(&document.sources) {
+        let (imports, warnings) = Import::read_all(&document.sources, problems);
+        for warning in warnings {
+            document.warnings.add(|| warning);
+        }
+        let sources = (0..).zip(&document.sources);
+        for (file, source) in sources.filter(|(_, source)| source.format == Format::Toml) {
             match source.parse(file) {
                 Ok(entries) => files.push(entries),
                 Err(problem) => problems.add(|| problem),
@@ -69,11 +82,23 @@ impl Document {
             .flatten()
             .for_each(|entry| document.add(entry, problems));
         document.sort(problems);
+        if !imports.is_empty() {
+            import::add(&imports, &mut document, problems);
+            document.sort(problems);
+        }
         Ok(document)
     }
 
     pub fn section(&self, name: &str) -> &[Entry] {
         self.sections.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn section_mut(&mut self, name: &'static str) -> &mut Vec<Entry> {
+        self.sections.entry(name).or_default()
+    }
+
+    pub fn warn(&mut self, at: Location, flaw: impl Into<Flaw>) {
+        self.warnings.add_at(&self.sources, at, flaw);
     }
 
     pub fn hash(&self) -> ContentHash {

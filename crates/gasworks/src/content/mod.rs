@@ -9,11 +9,13 @@ mod definition;
 mod definitions;
 mod document;
 mod handles;
+mod import;
 mod link;
 mod node;
-mod problem;
+pub(crate) mod problem;
+mod project;
 mod read;
-mod source;
+pub(crate) mod source;
 
 use std::fmt;
 use std::sync::Arc;
@@ -28,6 +30,7 @@ pub use definition::{Definition, Setting};
 pub(crate) use definitions::Definitions;
 pub use handles::UnknownNames;
 pub use problem::{ContentErrors, Flaw, Problem};
+pub use project::ProjectSettings;
 
 use crate::{AbilityId, AttributeId, CurveId, Handle, InputId, Kind, Tag};
 
@@ -123,6 +126,11 @@ impl Content {
     /// The input that an ability is bound to, unless its grant names another.
     pub fn ability_input(&self, ability: AbilityId) -> Option<InputId> {
         self.0.abilities.get(ability)?.input
+    }
+
+    /// The default maps and modes, and the limits on players.
+    pub fn project(&self) -> &ProjectSettings {
+        &self.0.catalogue.project
     }
 
     /// What loads, but is probably a mistake.

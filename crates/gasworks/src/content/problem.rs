@@ -19,7 +19,7 @@ pub enum Flaw {
     /// The file or folder could not be read.
     #[error("{0}")]
     Unreadable(String),
-    /// The text is not TOML.
+    /// The text is not TOML or JSON.
     #[error("{0}")]
     Syntax(String),
     /// The file was written for a later version of Gasworks.
@@ -313,6 +313,10 @@ impl Problems {
 
     pub fn add_at(&mut self, sources: &[Source], at: Location, flaw: impl Into<Flaw>) {
         self.add(|| Problem::new(&sources[at.file as usize], at.span(), flaw.into()));
+    }
+
+    pub fn listed(&self) -> &[Problem] {
+        &self.listed
     }
 
     pub fn take_sorted(&mut self) -> Vec<Problem> {

@@ -17,13 +17,38 @@ const MAX_FILE_MEGABYTES: usize = 32;
 const MAX_FILE_BYTES: usize = MAX_FILE_MEGABYTES << 20;
 const MAX_DEPTH: usize = 80;
 
+/// What the files of a content folder end in.
+pub(crate) const EXTENSIONS: [&str; 4] = ["toml", "ini", "csv", "json"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Toml,
+    Ini,
+    Csv,
+    Json,
+}
+
+impl Format {
+    fn of(name: &str) -> Self {
+        let extension = Path::new(name).extension().unwrap_or_default();
+        match extension.to_ascii_lowercase().to_str() {
+            Some("ini") => Self::Ini,
+            Some("csv" | "tsv") => Self::Csv,
+            Some("json") => Self::Json,
+            _ => Self::Toml,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
     pub name: String,
     pub text: Arc<str>,
+    pub format: Format,
 }
 
 impl Source {
+    /// TOML, whatever its name.
     pub fn new(name: String, text: &str) -> Result<Self, Problem> {
         if text.len() > MAX_FILE_BYTES {
             return Err(too_large(name));
@@ -31,23 +56,37 @@ impl Source {
         Ok(Self {
             name,
             text: text.strip_prefix('\u{feff}').unwrap_or(text).into(),
+            format: Format::Toml,
         })
     }
 
     pub fn read(path: &Path) -> Result<Self, Problem> {
         let mut bytes = Vec::new();
-        let read = File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-        if read.map_err(|error| unreadable(path, error))? > MAX_FILE_BYTES {
-            return Err(too_large(path.display().to_string()));
+        File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| unreadable(path, error))?;
+        Self::decode(path.display().to_string(), &bytes)
+    }
+
+    /// A file's bytes, in the format that its name gives. Unreal's files often have comments in a
+    /// local code page, so their readers refuse only names that are not UTF-8.
+    pub fn decode(name: String, bytes: &[u8]) -> Result<Self, Problem> {
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(too_large(name));
         }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let source = Self::new(path.display().to_string(), &text)?;
-        match source
-            .text
-            .find(char::REPLACEMENT_CHARACTER)
-            .filter(|_| malformed)
-        {
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let source = Self {
+            format: Format::of(&name),
+            ..Self::new(name, &text)?
+        };
+        let fault = match source.format {
+            Format::Toml => source
+                .text
+                .find(char::REPLACEMENT_CHARACTER)
+                .filter(|_| malformed),
+            _ => source.text.trim_end_matches('\0').find('\0'),
+        };
+        match fault {
             Some(at) => Err(Problem::new(
                 &source,
                 at..at,
@@ -55,6 +94,12 @@ impl Source {
             )),
             None => Ok(source),
         }
+    }
+
+    /// The name without folders and extension.
+    pub fn stem(&self) -> &str {
+        let file = self.name.rsplit(['/', '\\']).next().unwrap_or(&self.name);
+        file.rsplit_once('.').map_or(file, |(stem, _)| stem)
     }
 
     pub fn line_at(&self, offset: usize) -> usize {
@@ -163,22 +208,26 @@ pub(crate) fn files_at(path: &Path) -> Result<Vec<PathBuf>, Problem> {
     {
         let entry = entry.map_err(|error| unreadable(path, error))?;
         if entry.file_type().is_file()
-            && entry
-                .path()
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+            && entry.path().extension().is_some_and(|found| {
+                EXTENSIONS
+                    .iter()
+                    .any(|known| found.eq_ignore_ascii_case(known))
+            })
         {
             files.push(entry.into_path());
         }
     }
     if files.is_empty() {
-        Err(unreadable(path, "this folder has no `.toml` file"))
+        Err(unreadable(
+            path,
+            "this folder has no `.toml` file, and none of Unreal's",
+        ))
     } else {
         Ok(files)
     }
 }
 
-fn unreadable(path: &Path, why: impl ToString) -> Problem {
+pub(super) fn unreadable(path: &Path, why: impl ToString) -> Problem {
     Problem::about(
         path.display().to_string(),
         Flaw::Unreadable(why.to_string()),

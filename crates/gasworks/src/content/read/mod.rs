@@ -8,6 +8,7 @@ mod executions;
 mod fields;
 mod formulas;
 mod names;
+mod project;
 mod spawnables;
 mod steps;
 mod tags;
@@ -16,6 +17,7 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet};
 
 use fields::Fields;
+pub(super) use names::{MAX_REDIRECTS_IN_A_ROW, is_reserved};
 
 use super::document::Document;
 use super::node::{Entry, Location, Node};
@@ -92,6 +94,7 @@ impl<'a> Reader<'a> {
         self.content.items = self.definitions("items", Dialect::Actor);
         self.content.abilities = self.definitions("abilities", Dialect::Ability);
         self.read_archetypes();
+        self.content.catalogue.project = self.project();
         for cycle in link::rank_attributes(&mut self.content) {
             let names = cycle
                 .iter()
@@ -109,6 +112,9 @@ impl<'a> Reader<'a> {
 
     fn finish(mut self) -> Definitions {
         let (document, mut warnings) = (self.document, Problems::default());
+        for warning in document.warnings.listed() {
+            warnings.add(|| warning.clone());
+        }
         for (&attribute, &at) in self
             .held
             .iter()

@@ -9,7 +9,7 @@ use crate::content::{Flaw, UnknownName};
 use crate::controls::MAX_INPUTS;
 
 const MAX_NAME_BYTES: usize = 256;
-const MAX_REDIRECTS_IN_A_ROW: usize = 64;
+pub(crate) const MAX_REDIRECTS_IN_A_ROW: usize = 64;
 
 /// The sections whose entries are numbered as they stand.
 const SECTIONS: [(&str, Kind); 9] = [
@@ -29,7 +29,7 @@ const RESERVED: [&str; 10] = [
     "and", "or", "not", "true", "false", "level", "stacks", "value", "source", "target",
 ];
 
-pub(super) fn is_reserved(name: &str) -> bool {
+pub(crate) fn is_reserved(name: &str) -> bool {
     RESERVED.contains(&name) || name.starts_with("source.") || name.starts_with("target.")
 }
 
@@ -58,6 +58,7 @@ impl Reader<'_> {
                 ),
             );
         }
+        self.declare_aliases();
         self.declare_redirects();
         Some(())
     }
@@ -113,6 +114,17 @@ impl Reader<'_> {
             self.check_name(name, at);
             self.declare(Kind::Input, name, at).map(drop)
         })
+    }
+
+    fn declare_aliases(&mut self) {
+        let catalogue = &mut self.content.catalogue;
+        for (kind, alias, name) in &self.document.aliases {
+            if let (None, Some(index)) =
+                (catalogue.index(*kind, alias), catalogue.index(*kind, name))
+            {
+                catalogue.redirect(*kind, alias, index);
+            }
+        }
     }
 
     /// An old name stands for whatever has the new one, of any kind.

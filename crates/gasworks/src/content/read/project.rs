@@ -1,0 +1,60 @@
+//! `[project]`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Reader;
+use crate::content::ProjectSettings;
+use crate::content::node::{Location, Node, Value};
+
+impl Reader<'_> {
+    pub(super) fn project(&mut self) -> ProjectSettings {
+        let node = Node {
+            value: Value::Table(self.document.section("project").into()),
+            at: Location::default(),
+        };
+        let settings = self.table(&node, |fields| {
+            Some(ProjectSettings {
+                default_map: fields.with("default_map", Reader::plain_name),
+                server_default_map: fields.with("server_default_map", Reader::plain_name),
+                default_mode: fields.with("default_mode", Reader::plain_name),
+                server_default_mode: fields.with("server_default_mode", Reader::plain_name),
+                map_prefixes: fields
+                    .with("map_prefixes", Reader::modes_by_name)
+                    .unwrap_or_default(),
+                mode_aliases: fields
+                    .with("mode_aliases", Reader::modes_by_name)
+                    .unwrap_or_default(),
+                max_players: fields.with("max_players", Reader::head_count),
+                max_spectators: fields.with("max_spectators", Reader::head_count),
+                online_subsystem: fields.with("online_subsystem", Reader::plain_name),
+            })
+        });
+        settings.unwrap_or_default()
+    }
+
+    fn plain_name(&mut self, node: &Node) -> Option<String> {
+        let name = self.text(node, "a name")?;
+        self.check_name(name, node.at).map(|()| name.into())
+    }
+
+    fn head_count(&mut self, node: &Node) -> Option<u32> {
+        match node.value {
+            Value::Number(count) if f64::from(count as u32) == count => Some(count as u32),
+            _ => self.fail(node.at, "expected a whole number from 0"),
+        }
+    }
+
+    fn modes_by_name(&mut self, node: &Node) -> Option<BTreeMap<String, String>> {
+        let (mut modes, mut seen) = (BTreeMap::new(), BTreeSet::new());
+        for entry in self.entries(node)? {
+            self.check_name(&entry.key, entry.at);
+            if !seen.insert(entry.key.to_lowercase()) {
+                let why = format!("`{}` is here twice, as case is ignored", entry.key);
+                self.report(entry.at, why);
+            }
+            let mode = self.plain_name(&entry.node);
+            modes.extend(mode.map(|mode| (entry.key.clone(), mode)));
+        }
+        Some(modes)
+    }
+}

@@ -1,0 +1,206 @@
+//! Packages: content and a game's own assets in one versioned, checksummed file.
+//!
+//! A package holds its content as source text, so it has the hash of its sources and outlives changes
+//! to how content is compiled. [`ContentBuilder::path`](crate::ContentBuilder::path) takes one wherever
+//! it takes a folder.
+//!
+//! ```
+//! use gasworks::Content;
+//! use gasworks::package::{Asset, Package};
+//!
+//! let mut package = Package::default();
+//! package.insert_source("hero.toml", "attributes.Health = 100");
+//! let blade = Asset::from_value("Length", &0.9)?;
+//! package.insert_asset("Sword", Asset::new("Mesh", [1, 2, 3]).with_sub_object("Blade", blade)?)?;
+//!
+//! let package = Package::from_bytes(&package.to_bytes()?)?;
+//! let content = Content::builder().package(&package).build()?;
+//! assert_eq!(package.asset("Sword:Blade").unwrap().value::<f64>()?, 0.9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod asset;
+mod format;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+
+pub use asset::Asset;
+
+use crate::ContentErrors;
+use crate::content::problem::Problems;
+use crate::content::source::{Source, files_at};
+use crate::unreal;
+
+/// Why a package could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PackageError {
+    /// The file could not be read or written.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// The bytes do not start as a package does.
+    #[error("this is not a Gasworks package")]
+    NotAPackage,
+    /// The end is missing.
+    #[error("this package is truncated: its end is missing; copy or pack it again")]
+    Truncated,
+    /// The bytes are not those that were written.
+    #[error("this package is corrupt: it is not as it was written; copy or pack it again")]
+    Corrupt,
+    /// A later version of Gasworks wrote it, in this format.
+    #[error(
+        "this package has the newer format {0}, and this version of Gasworks reads format {known}; update Gasworks",
+        known = Package::VERSION
+    )]
+    Newer(u32),
+    /// It is past the limit on size.
+    #[error("a package may have 1 GB and a million files and objects at most; split it")]
+    TooLarge,
+    /// Sub-objects nest deeper than this.
+    #[error("sub-objects may nest {0} deep at most")]
+    TooDeep(usize),
+    /// No object path could name this asset or sub-object.
+    #[error(
+        "{0:?} cannot name an asset: a name has 1 to 256 bytes, and no `.`, `:` or control character"
+    )]
+    BadName(String),
+    /// An asset's bytes and a value did not convert.
+    #[error("the value of a `{kind}` asset does not fit: {why}")]
+    #[non_exhaustive]
+    Value {
+        /// The asset's kind.
+        kind: String,
+        /// What did not fit.
+        why: String,
+    },
+}
+
+/// Content files and a game's own assets, each by name. Equal packages are equal as bytes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Package {
+    sources: BTreeMap<String, String>,
+    assets: BTreeMap<String, Asset>,
+}
+
+impl Package {
+    /// What the name of a package's file ends in.
+    pub const EXTENSION: &str = "gwpack";
+    /// The format that this version of Gasworks writes.
+    pub const VERSION: u32 = format::VERSION;
+
+    /// Gathers a content file, or those of a folder, without compiling them.
+    ///
+    /// Of Unreal's `.ini` files it keeps only the lines that content reads, since others hold keys
+    /// and passwords. Tables that are not content are left out.
+    pub fn from_path(path: impl AsRef<Path>) -> Result<Self, ContentErrors> {
+        let (root, mut package) = (path.as_ref(), Self::default());
+        let mut problems = Problems::default();
+        for file in files_at(root)? {
+            match Source::read(&file) {
+                Ok(source) => {
+                    let entry =
+                        unreal::text_to_ship(&source).map(|text| (name_in(root, &file), text));
+                    package.sources.extend(entry);
+                }
+                Err(problem) => problems.add(|| problem),
+            }
+        }
+        problems.check().map(|()| package)
+    }
+
+    /// Whether a file that starts with these bytes is meant to be a package. Eight are enough.
+    pub fn is_package(bytes: &[u8]) -> bool {
+        bytes.starts_with(format::MAGIC)
+    }
+
+    /// Whether a file is named as a package or starts as one.
+    pub fn is_at(path: impl AsRef<Path>) -> bool {
+        let (path, mut start) = (path.as_ref(), [0; format::MAGIC.len()]);
+        let read = |mut file: File| file.read_exact(&mut start);
+        // A pipe can be read only once.
+        path.is_file()
+            && (Self::is_named(path)
+                || File::open(path).and_then(read).is_ok() && Self::is_package(&start))
+    }
+
+    pub(crate) fn is_named(path: &Path) -> bool {
+        path.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case(Self::EXTENSION))
+    }
+
+    /// Reads a file, and verifies its checksum.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, PackageError> {
+        let (file, most, mut bytes) = (File::open(path)?, format::MAX_BYTES as u64, Vec::new());
+        if file.metadata()?.len() > most {
+            return Err(PackageError::TooLarge);
+        }
+        file.take(most + 1).read_to_end(&mut bytes)?;
+        Self::from_bytes(&bytes)
+    }
+
+    /// Reads a file's bytes, and verifies their checksum.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, PackageError> {
+        format::decode(bytes)
+    }
+
+    /// The bytes of its file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, PackageError> {
+        format::encode(self)
+    }
+
+    /// Writes a file. Whatever was there stays whole until the new one is.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), PackageError> {
+        let bytes = self.to_bytes()?;
+        let mut file = AtomicWriteFile::open(path)?;
+        file.write_all(&bytes)?;
+        Ok(file.commit()?)
+    }
+
+    /// Adds a content file, or replaces the one of that name. The name's extension gives its format.
+    pub fn insert_source(&mut self, name: impl Into<String>, text: impl Into<String>) {
+        self.sources.insert(name.into(), text.into());
+    }
+
+    /// Each content file's name and text, in order of name.
+    pub fn sources(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.sources.iter().map(|(name, text)| (&**name, &**text))
+    }
+
+    /// Adds an asset, or replaces the one of that name. A name has no `.` or `:`.
+    pub fn insert_asset(
+        &mut self,
+        name: impl Into<String>,
+        asset: Asset,
+    ) -> Result<(), PackageError> {
+        self.assets.insert(asset::checked_name(name.into())?, asset);
+        Ok(())
+    }
+
+    /// The assets, in order of name.
+    pub fn assets(&self) -> impl Iterator<Item = (&str, &Asset)> {
+        self.assets.iter().map(|(name, asset)| (&**name, asset))
+    }
+
+    /// An asset such as `Sword`, or a sub-object such as `Sword:Blade.Edge`.
+    pub fn asset(&self, path: &str) -> Option<&Asset> {
+        match path.split_once(':') {
+            Some((name, below)) => self.assets.get(name)?.sub_object(below),
+            None => self.assets.get(path),
+        }
+    }
+}
+
+/// A file's path below the folder that is packed, the same on every system.
+fn name_in(root: &Path, file: &Path) -> String {
+    let below = file.strip_prefix(root).unwrap_or(file);
+    let parts: Vec<_> = below.iter().map(|part| part.to_string_lossy()).collect();
+    match file.file_name() {
+        Some(name) if parts.is_empty() => name.to_string_lossy().into(),
+        _ => parts.join("/"),
+    }
+}

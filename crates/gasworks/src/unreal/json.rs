@@ -1,0 +1,160 @@
+//! Tables as JSON: a list of rows, each with its `Name` and keys of its own.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::ops::Range;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::Value;
+
+use super::number::Mark;
+use super::table::{Cell, Kind, NOT_A_TABLE, Row, Table};
+use super::{Foreign, Reader};
+use crate::Flaw;
+
+const NOT_A_LIST: Foreign = Foreign(
+    "this is no tag, curve or attribute table: those are a list of rows, such as `[{ \"Name\": \"Damage\", \"1\": 20 }]`",
+);
+
+/// An object's members in order. A map would hide a key that comes twice.
+struct Members(Vec<(String, Value)>);
+
+impl<'de> Deserialize<'de> for Members {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Members(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Members {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a row")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn json(&mut self) -> Result<(), Foreign> {
+        let text = &*self.source.text;
+        if !text.trim_start().starts_with('[') {
+            return Err(NOT_A_LIST);
+        }
+        match serde_json::from_str::<Vec<Members>>(text) {
+            Ok(rows) if rows.is_empty() => {}
+            Ok(rows) => self.table(&table(text, rows).ok_or(NOT_A_TABLE)?),
+            Err(error) if error.is_data() && serde_json::from_str::<IgnoredAny>(text).is_ok() => {
+                return Err(NOT_A_LIST);
+            }
+            Err(error) => {
+                let flaw = Flaw::Syntax(format!("this is not JSON: {error}"));
+                self.fail::<()>(&place_of(text, &error), flaw);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn place_of(text: &str, error: &serde_json::Error) -> Range<usize> {
+    let above = text
+        .split_inclusive('\n')
+        .take(error.line().saturating_sub(1));
+    let at = above.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    let at = text.floor_char_boundary(at);
+    at..at
+}
+
+fn table(text: &str, objects: Vec<Members>) -> Option<Table> {
+    let mut keys = Keys {
+        text,
+        from: 0,
+        depth: 0,
+    };
+    let (mut columns, mut numbers, mut rows) = (Vec::new(), HashMap::new(), Vec::new());
+    for Members(members) in objects {
+        let (mut name, mut cells) = (None, Vec::new());
+        for (key, value) in members {
+            let span = keys.next().unwrap_or_default();
+            let key = Cell {
+                text: key.trim().into(),
+                span: span.clone(),
+            };
+            let cell = Cell {
+                text: text_of(value),
+                span,
+            };
+            if key.heads_names() && name.is_none() {
+                name = Some(cell);
+                continue;
+            }
+            let column = *numbers.entry(key.text.clone()).or_insert_with(|| {
+                columns.push(key);
+                columns.len() - 1
+            });
+            cells.extend(Some((column, cell)).filter(|(_, cell)| !cell.text.is_empty()));
+        }
+        let nameless = || {
+            cells.first().map(|(_, cell)| Cell {
+                text: String::new(),
+                span: cell.span.clone(),
+            })
+        };
+        rows.extend(name.or_else(nameless).map(|name| Row { name, cells }));
+    }
+    Some(Table {
+        kind: Kind::of(columns.iter())?,
+        columns,
+        rows,
+        usual_mark: Some(Mark::Point),
+    })
+}
+
+fn text_of(value: Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.trim().into(),
+        // With an exponent, no digits look like thousands.
+        Value::Number(number) if number.is_f64() => {
+            format!("{:e}", number.as_f64().unwrap_or(f64::NAN))
+        }
+        other => other.to_string(),
+    }
+}
+
+/// Where each key of each row stands in valid JSON, which the parser does not tell.
+struct Keys<'t> {
+    text: &'t str,
+    from: usize,
+    depth: usize,
+}
+
+impl Iterator for Keys<'_> {
+    type Item = Range<usize>;
+
+    fn next(&mut self) -> Option<Range<usize>> {
+        loop {
+            let start = self.from + self.text[self.from..].find(['"', '{', '}'])?;
+            self.from = start + 1;
+            match self.text.as_bytes()[start] {
+                b'{' => self.depth += 1,
+                b'}' => self.depth -= 1,
+                _ => {
+                    let mut strings = serde_json::Deserializer::from_str(&self.text[start..])
+                        .into_iter::<IgnoredAny>();
+                    strings.next()?.ok()?;
+                    self.from = start + strings.byte_offset();
+                    if self.depth == 1 && self.text[self.from..].trim_start().starts_with(':') {
+                        return Some(start..self.from);
+                    }
+                }
+            }
+        }
+    }
+}

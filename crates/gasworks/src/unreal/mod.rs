@@ -1,0 +1,216 @@
+//! Unreal's own files: gameplay tags, curve and attribute tables, and project settings.
+//!
+//! Content takes them as they are, through [`ContentBuilder::path`](crate::ContentBuilder::path).
+//! [`UnrealFile`] is for tools that show or convert one.
+//!
+//! ```
+//! use gasworks::unreal::UnrealFile;
+//!
+//! let file = UnrealFile::from_bytes("Damage.csv", b"---,1,10\nFireball,20,65\n")?;
+//! assert_eq!(file.curves().next(), Some(("Fireball", &[[1.0, 20.0], [10.0, 65.0]][..])));
+//! # Ok::<(), gasworks::ContentErrors>(())
+//! ```
+
+mod config;
+mod ini;
+mod json;
+mod number;
+mod path;
+mod settings;
+mod sheet;
+mod table;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
+
+pub(crate) use path::short_name;
+pub(crate) use settings::Setting;
+pub use settings::Settings;
+
+use crate::content::problem::Problems;
+use crate::content::source::{Format, Source};
+use crate::{ContentErrors, Flaw, Problem};
+
+/// What one of Unreal's `.ini`, `.csv` or `.json` files says.
+#[derive(Clone, Debug, Default)]
+pub struct UnrealFile {
+    /// Each with its comment.
+    pub(crate) tags: Vec<Named<String>>,
+    /// By old name.
+    pub(crate) redirects: Vec<Named<String>>,
+    pub(crate) curves: Vec<Named<Vec<[f32; 2]>>>,
+    pub(crate) attributes: Vec<Named<AttributeRow>>,
+    pub(crate) settings: Settings,
+    warnings: Vec<Problem>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Named<T> {
+    pub name: String,
+    pub span: Range<usize>,
+    pub value: T,
+}
+
+/// A row of an attribute table, as it is written.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct AttributeRow {
+    /// `BaseValue`.
+    pub base: f32,
+    /// `MinValue`.
+    pub min: Option<f32>,
+    /// `MaxValue`.
+    pub max: Option<f32>,
+}
+
+impl UnrealFile {
+    /// Reads a file. Its extension gives its format.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, ContentErrors> {
+        Self::from_source(&Source::read(path.as_ref())?)
+    }
+
+    /// Reads a file's bytes. The extension of `name` gives their format.
+    pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> Result<Self, ContentErrors> {
+        Self::from_source(&Source::decode(name.into(), bytes)?)
+    }
+
+    fn from_source(source: &Source) -> Result<Self, ContentErrors> {
+        let mut problems = Problems::default();
+        let file = Self::read(source, &mut problems)?;
+        problems.check().map(|()| file)
+    }
+
+    /// Fails if the file is of no kind that is read. Mistakes in one that is go to `problems`.
+    pub(crate) fn read(source: &Source, problems: &mut Problems) -> Result<Self, Problem> {
+        let mut reader = Reader {
+            source,
+            problems,
+            warnings: Problems::default(),
+            file: Self::default(),
+        };
+        let outcome = match source.format {
+            Format::Ini => reader.config(),
+            Format::Csv => reader.sheet(),
+            Format::Json => reader.json(),
+            Format::Toml => Err(Foreign(
+                "Unreal's files are read as `.ini`, `.csv` or `.json`; export an asset from the editor as one of those",
+            )),
+        };
+        outcome.map_err(|Foreign(why)| Problem::about(&source.name, why.into()))?;
+        reader.file.warnings = reader.warnings.take_sorted();
+        Ok(reader.file)
+    }
+
+    /// Every tag with the parents that it implies, each once whatever its case, in order of name.
+    pub fn tags(&self) -> Vec<&str> {
+        let declared = self.tags.iter().map(|tag| &*tag.name);
+        let mut tags = BTreeMap::new();
+        for name in declared.clone().chain(declared.flat_map(parents)) {
+            tags.entry(name.to_lowercase()).or_insert(name);
+        }
+        tags.into_values().collect()
+    }
+
+    /// Each redirect's old and new tag.
+    pub fn redirects(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.redirects.iter().map(|row| (&*row.name, &*row.value))
+    }
+
+    /// Each row's name and its keys as `[level, value]`, in rising order of level.
+    pub fn curves(&self) -> impl Iterator<Item = (&str, &[[f32; 2]])> {
+        self.curves.iter().map(|row| (&*row.name, &*row.value))
+    }
+
+    /// The rows of a table with a `BaseValue` column.
+    pub fn attributes(&self) -> impl Iterator<Item = (&str, AttributeRow)> {
+        self.attributes.iter().map(|row| (&*row.name, row.value))
+    }
+
+    /// The project's settings, as they are written.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// What was skipped or mended.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+}
+
+/// `A` and `A.B` for `A.B.C`.
+pub(crate) fn parents(tag: &str) -> impl Iterator<Item = &str> {
+    tag.match_indices('.').map(|(dot, _)| &tag[..dot])
+}
+
+/// As much of a file as content reads, on the same lines. `None` if that is nothing.
+pub(crate) fn text_to_ship(source: &Source) -> Option<String> {
+    match source.format {
+        Format::Toml => Some(source.text.to_string()),
+        _ if UnrealFile::read(source, &mut Problems::default()).is_err() => None,
+        Format::Ini => Some(config::lines_read(&source.text)),
+        Format::Csv | Format::Json => Some(source.text.to_string()),
+    }
+}
+
+/// Why a file is of no kind that is read.
+struct Foreign(&'static str);
+
+const MAX_NAME_BYTES: usize = 256;
+
+struct Reader<'a> {
+    source: &'a Source,
+    problems: &'a mut Problems,
+    warnings: Problems,
+    file: UnrealFile,
+}
+
+impl Reader<'_> {
+    fn fail<T>(&mut self, span: &Range<usize>, flaw: impl Into<Flaw>) -> Option<T> {
+        self.problems
+            .add(|| Problem::new(self.source, span.clone(), flaw.into()));
+        None
+    }
+
+    fn warn(&mut self, span: &Range<usize>, flaw: impl Into<Flaw>) {
+        self.warnings
+            .add(|| Problem::new(self.source, span.clone(), flaw.into()));
+    }
+
+    /// Comments may be in any encoding, since nothing depends on them. Names may not.
+    fn name<'n>(&mut self, name: &'n str, span: &Range<usize>) -> Option<&'n str> {
+        if name.contains(char::REPLACEMENT_CHARACTER) {
+            self.fail(span, "this name is not UTF-8; save the file as UTF-8")
+        } else if name.len() > MAX_NAME_BYTES {
+            let why = format!("a name may be {MAX_NAME_BYTES} bytes long at most");
+            self.fail(span, why)
+        } else {
+            Some(name)
+        }
+    }
+
+    /// A tag's name without stray dots and spaces, or `None` for Unreal's empty name.
+    fn tag_name(&mut self, written: &str, span: &Range<usize>) -> Option<String> {
+        let written = self.name(written.trim(), span)?;
+        let parts = written.split('.').map(str::trim);
+        let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
+        let name = parts.join(".");
+        if name.is_empty() || name.eq_ignore_ascii_case("None") {
+            self.warn(span, "this names no tag, and is skipped");
+            return None;
+        }
+        if name != written {
+            self.warn(span, format!("`{written}` is read as `{name}`"));
+        }
+        Some(name)
+    }
+
+    fn add_tag(&mut self, name: &str, comment: &str, span: &Range<usize>) {
+        let tag = self.tag_name(name, span).map(|name| Named {
+            name,
+            span: span.clone(),
+            value: comment.replace("\r\n", "\n"),
+        });
+        self.file.tags.extend(tag);
+    }
+}

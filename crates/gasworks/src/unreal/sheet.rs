@@ -1,0 +1,202 @@
+//! Tables as CSV, from Unreal or from a spreadsheet.
+
+use std::ops::Range;
+
+use super::number::{self, Mark};
+use super::table::{Cell, Kind, NOT_A_TABLE, Row, Table};
+use super::{Foreign, Reader};
+
+/// Each with the decimal mark that goes with it. Spreadsheets use semicolons where that is a comma.
+const DELIMITERS: [(u8, Option<Mark>); 3] = [
+    (b',', Some(Mark::Point)),
+    (b';', Some(Mark::Comma)),
+    (b'\t', None),
+];
+/// A title and notes may take this many rows above the header.
+const MAX_TITLE_ROWS: usize = 20;
+
+/// A row that is not empty.
+struct Record {
+    /// Those that are not blank, each with the number of its column.
+    cells: Vec<(usize, Cell)>,
+    span: Range<usize>,
+}
+
+struct Header {
+    kind: Kind,
+    /// The column of the rows' names.
+    names: usize,
+    /// How many records stand above it.
+    titles: usize,
+}
+
+impl Reader<'_> {
+    pub(super) fn sheet(&mut self) -> Result<(), Foreign> {
+        let text = &*self.source.text;
+        let (header, delimiter, usual_mark) = DELIMITERS
+            .into_iter()
+            .find_map(|(delimiter, mark)| Some((header(text, delimiter)?, delimiter, mark)))
+            .ok_or(NOT_A_TABLE)?;
+        let mut records = records(text, delimiter).skip(header.titles);
+        let headings = records.next().ok_or(NOT_A_TABLE)?;
+        let rows = records
+            .filter(|record| !record.repeats(&headings))
+            .inspect(|record| self.check_quotes(record))
+            .map(|record| record.into_row(header.names))
+            .collect();
+        let headings = headings.into_row(header.names);
+        if header.kind == Kind::Curves {
+            self.check_is_header(&headings);
+        }
+        self.table(&Table {
+            kind: header.kind,
+            columns: by_column(headings.cells),
+            rows,
+            usual_mark,
+        });
+        Ok(())
+    }
+
+    /// A quote that is never closed would swallow the rows below it.
+    fn check_quotes(&mut self, record: &Record) {
+        let written = self.source.text.get(record.span.clone()).unwrap_or("");
+        let long = record
+            .cells
+            .iter()
+            .find(|(_, cell)| cell.text.contains(['\n', '\r']));
+        if let Some((_, cell)) = long.filter(|_| written.matches('"').count() % 2 == 1) {
+            self.fail::<()>(&cell.span, "a quote opens in this row and is never closed");
+        }
+    }
+
+    /// The first cell can be anything, so only the order of the levels tells a header from values.
+    fn check_is_header(&mut self, Row { name, cells }: &Row) {
+        let level = |(_, cell): &(usize, Cell)| number::parse(&cell.text, None).ok();
+        let rising = cells.iter().filter_map(level).is_sorted_by(|a, b| a < b);
+        if !rising && !name.heads_names() && !name.text.is_empty() {
+            let why = "the header seems to be missing: the first row must give the levels, as in `---,1,2,3`";
+            self.fail::<()>(&name.span, why);
+        }
+    }
+}
+
+/// Finds the header, if `delimiter` is the file's.
+fn header(text: &str, delimiter: u8) -> Option<Header> {
+    let top: Vec<_> = records(text, delimiter).take(MAX_TITLE_ROWS + 2).collect();
+    let mut below_columns = false;
+    for (titles, record) in top.iter().enumerate().take(MAX_TITLE_ROWS + 1) {
+        let marked = record.cells.iter().find(|(_, cell)| cell.heads_names());
+        let first = top[titles..].iter().map(|record| record.cells[0].0).min()?;
+        let names = marked.map_or(first, |(column, _)| *column);
+        let others = record.cells.iter().filter(|(column, _)| *column != names);
+        let unsplit = record
+            .cells
+            .iter()
+            .any(|(_, cell)| cell.text.contains([';', '\t']));
+        let is_marked_below = top[titles + 1..]
+            .first()
+            .is_some_and(|next| next.cells[0].1.is("---"));
+        match Kind::of(others.map(|(_, cell)| cell)).filter(|_| !unsplit) {
+            // Below a header that is not understood, a row of values looks like levels.
+            Some(Kind::Curves) if marked.is_none() && (below_columns || is_marked_below) => {}
+            Some(kind) => {
+                return Some(Header {
+                    kind,
+                    names,
+                    titles,
+                });
+            }
+            None => {}
+        }
+        below_columns |= record.cells.len() > 1;
+    }
+    None
+}
+
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let mut fields = csv::StringRecord::new();
+    let next = move || {
+        let start = reader.position().byte() as usize;
+        // Text in memory, with rows of any length, cannot fail to be read.
+        reader.read_record(&mut fields).ok().filter(|&more| more)?;
+        Some(Record::new(
+            text,
+            start..reader.position().byte() as usize,
+            &fields,
+        ))
+    };
+    std::iter::from_fn(next).filter(|record| !record.cells.is_empty())
+}
+
+fn by_column(cells: Vec<(usize, Cell)>) -> Vec<Cell> {
+    let mut columns = Vec::new();
+    for (column, cell) in cells {
+        columns.resize(column, Cell::default());
+        columns.push(cell);
+    }
+    columns
+}
+
+impl Record {
+    fn new(text: &str, span: Range<usize>, fields: &csv::StringRecord) -> Self {
+        let mut from = span.start;
+        let mut place = |field: &str| {
+            // Up to a quote, a field is written as it reads.
+            let start = field.split('"').next().unwrap_or(field);
+            let found = text.get(from..span.end).and_then(|rest| rest.find(start));
+            let at = from + found.unwrap_or(0);
+            from = found.map_or(span.end, |_| at + start.len());
+            at..from
+        };
+        let filled = fields.iter().map(unpadded).enumerate();
+        let cells = filled
+            .filter(|(_, field)| !field.is_empty())
+            .map(|(column, field)| {
+                (
+                    column,
+                    Cell {
+                        text: field.into(),
+                        span: place(field),
+                    },
+                )
+            })
+            .collect();
+        Self { cells, span }
+    }
+
+    fn repeats(&self, header: &Self) -> bool {
+        let same = |(a, b): (&(usize, Cell), &(usize, Cell))| a.0 == b.0 && a.1.text == b.1.text;
+        self.cells.len() == header.cells.len() && self.cells.iter().zip(&header.cells).all(same)
+    }
+
+    fn into_row(mut self, names: usize) -> Row {
+        let name = match self.cells.iter().position(|(column, _)| *column == names) {
+            Some(place) => self.cells.remove(place).1,
+            None => Cell {
+                text: String::new(),
+                span: self.cells[0].1.span.clone(),
+            },
+        };
+        Row {
+            name,
+            cells: self.cells,
+        }
+    }
+}
+
+/// Quotes that follow a space are part of the field, as CSV has it.
+fn unpadded(field: &str) -> &str {
+    let blank = |letter: char| letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}');
+    let trimmed = field.trim_matches(blank);
+    let inside = trimmed
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
+    inside
+        .filter(|_| field.starts_with(blank))
+        .map_or(trimmed, str::trim)
+}

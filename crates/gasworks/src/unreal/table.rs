@@ -1,0 +1,225 @@
+//! What the rows of a table mean, whether they came as CSV or JSON.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+
+use super::number::{self, Mark};
+use super::{AttributeRow, Foreign, Named, Reader};
+
+pub(super) const NOT_A_TABLE: Foreign = Foreign(
+    "this is no tag, curve or attribute table: its header needs a `Tag` column, or a `BaseValue` column, or levels as numbers after the column of names",
+);
+
+/// Trimmed text, and where it stands.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cell {
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+pub(super) struct Row {
+    pub name: Cell,
+    /// Those that are not blank, each with the number of its column.
+    pub cells: Vec<(usize, Cell)>,
+}
+
+pub(super) struct Table {
+    pub kind: Kind,
+    pub columns: Vec<Cell>,
+    pub rows: Vec<Row>,
+    /// The decimal mark to expect, unless the cells prove another.
+    pub usual_mark: Option<Mark>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Tags,
+    Attributes,
+    Curves,
+    /// A curve table whose one column is `Value`.
+    Constants,
+}
+
+impl Kind {
+    /// By the headings of the columns other than that of the names.
+    pub fn of<'c>(columns: impl Iterator<Item = &'c Cell>) -> Option<Self> {
+        let columns: Vec<_> = columns.filter(|cell| !cell.text.is_empty()).collect();
+        let has = |heading| columns.iter().any(|cell| cell.is(heading));
+        let is_level = |cell: &&Cell| {
+            number::parse(&cell.text, Some(Mark::Point)).is_ok()
+                || number::parse(&cell.text, Some(Mark::Comma)).is_ok()
+        };
+        if has("Tag") && (has("DevComment") || has("CategoryText") || columns.len() == 1) {
+            Some(Self::Tags)
+        } else if has("BaseValue") {
+            Some(Self::Attributes)
+        } else if has("Value") && columns.len() == 1 {
+            Some(Self::Constants)
+        } else {
+            columns.iter().any(is_level).then_some(Self::Curves)
+        }
+    }
+}
+
+impl Cell {
+    /// Whether this is a heading, whatever its case and spaces. The editor shows `Base Value`.
+    pub fn is(&self, heading: &str) -> bool {
+        let letters = self
+            .text
+            .chars()
+            .filter(|letter| !matches!(letter, ' ' | '_'));
+        let lower = |letter: char| letter.to_ascii_lowercase();
+        letters.map(lower).eq(heading.chars().map(lower))
+    }
+
+    /// Whether this is how Unreal heads the column of names.
+    pub fn heads_names(&self) -> bool {
+        ["---", "Name", "RowName"].iter().any(|name| self.is(name))
+    }
+}
+
+impl Row {
+    fn cell(&self, column: Option<usize>) -> Option<&Cell> {
+        let found = self.cells.iter().find(|(index, _)| Some(*index) == column);
+        found.map(|(_, cell)| cell)
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn table(&mut self, table: &Table) {
+        let cells = table.rows.iter().flat_map(|row| &row.cells);
+        let cells = cells.map(|(_, cell)| cell).chain(&table.columns);
+        let mark = Mark::of(cells.map(|cell| &*cell.text), table.usual_mark);
+        match table.kind {
+            Kind::Tags => self.tag_rows(table),
+            Kind::Attributes => self.attribute_rows(table, mark),
+            Kind::Curves | Kind::Constants => self.curve_rows(table, mark),
+        }
+    }
+
+    fn column(&mut self, table: &Table, heading: &str) -> Option<usize> {
+        let mut columns = (0..)
+            .zip(&table.columns)
+            .filter(|(_, cell)| cell.is(heading));
+        let (first, _) = columns.next()?;
+        if let Some((_, second)) = columns.next() {
+            self.fail::<()>(&second.span, format!("two columns are headed `{heading}`"));
+        }
+        Some(first)
+    }
+
+    fn tag_rows(&mut self, table: &Table) {
+        let [tag, comment] = ["Tag", "DevComment"].map(|heading| self.column(table, heading));
+        for row in &table.rows {
+            let comment = row.cell(comment).map_or("", |cell| &cell.text);
+            match row.cell(tag) {
+                Some(tag) if tag.text.starts_with('(') => {
+                    self.fail::<()>(&tag.span, "expected a tag's name alone, such as `A.B`");
+                }
+                Some(tag) => self.add_tag(&tag.text, comment, &tag.span),
+                None => self.warn(&row.name.span, "this row has no `Tag`, and is skipped"),
+            }
+        }
+    }
+
+    fn attribute_rows(&mut self, table: &Table, mark: Option<Mark>) {
+        let columns = ["BaseValue", "MinValue", "MaxValue"].map(|name| self.column(table, name));
+        self.file.attributes = self.named_rows(table, |reader, row| {
+            let [base, min, max] = columns.map(|column| row.cell(column));
+            let Some(base) = base else {
+                return reader.fail(&row.name.span, "this row has no `BaseValue`");
+            };
+            Some(AttributeRow {
+                base: reader.number(base, mark)?,
+                min: min.and_then(|cell| reader.number(cell, mark)),
+                max: max.and_then(|cell| reader.number(cell, mark)),
+            })
+        });
+    }
+
+    fn curve_rows(&mut self, table: &Table, mark: Option<Mark>) {
+        let level = |cell: &Cell| match number::parse(&cell.text, mark) {
+            _ if table.kind == Kind::Constants => Some(0.0),
+            _ if cell.text.is_empty() => None,
+            Ok(level) => Some(level),
+            Err(why) => self.fail(
+                &cell.span,
+                format!("a curve table's column is headed by its level, and {why}"),
+            ),
+        };
+        let levels: Vec<_> = table.columns.iter().map(level).collect();
+        self.file.curves = self.named_rows(table, |reader, row| {
+            let key = |(column, cell): &(usize, Cell)| {
+                Some([(*levels.get(*column)?)?, reader.number(cell, mark)?])
+            };
+            let mut keys: Vec<_> = row.cells.iter().filter_map(key).collect();
+            keys.sort_by(|a, b| a[0].total_cmp(&b[0]));
+            keys.dedup();
+            match keys.array_windows().find(|[a, b]| a[0] == b[0]) {
+                Some([[level, _], _]) => reader.fail(
+                    &row.name.span,
+                    format!("this row has two values at level {level}"),
+                ),
+                None => Some(keys),
+            }
+        });
+    }
+
+    fn number(&mut self, cell: &Cell, mark: Option<Mark>) -> Option<f32> {
+        number::parse(&cell.text, mark).map_or_else(|why| self.fail(&cell.span, why), Some)
+    }
+
+    /// Reads each row that has values. A name may come again only with the same.
+    fn named_rows<T: Clone + PartialEq>(
+        &mut self,
+        table: &Table,
+        mut read: impl FnMut(&mut Self, &Row) -> Option<T>,
+    ) -> Vec<Named<T>> {
+        let (mut rows, mut places) = (Vec::<Named<T>>::new(), HashMap::new());
+        for row in &table.rows {
+            let Some(value) = self.check_row(table, row).and_then(|()| read(self, row)) else {
+                continue;
+            };
+            let Cell { text: name, span } = row.name.clone();
+            match places.entry(name.to_lowercase()) {
+                Entry::Vacant(place) => {
+                    place.insert(rows.len());
+                    rows.push(Named { name, span, value });
+                }
+                Entry::Occupied(place) if rows[*place.get()].value == value => {}
+                Entry::Occupied(_) => {
+                    let why =
+                        format!("an earlier row is also named `{name}`, and has other values");
+                    self.fail::<()>(&span, why);
+                }
+            }
+        }
+        rows
+    }
+
+    fn check_row(&mut self, table: &Table, Row { name, cells }: &Row) -> Option<()> {
+        let headed = |column: usize| {
+            table
+                .columns
+                .get(column)
+                .is_some_and(|cell| !cell.text.is_empty())
+        };
+        if cells.is_empty() {
+            self.warn(&name.span, "this row has no values, and is skipped");
+            None
+        } else if name.text.is_empty() {
+            self.fail(&cells[0].1.span, "this row has values but no name")
+        } else if name.is("---") {
+            self.fail(
+                &name.span,
+                "this is a second header; save each table as a file of its own",
+            )
+        } else if let Some((_, cell)) = cells.iter().find(|(column, _)| !headed(*column)) {
+            let why = "this cell has no heading above it; a name or number with a comma in it needs quotes";
+            self.fail(&cell.span, why)
+        } else {
+            self.name(&name.text, &name.span).map(drop)
+        }
+    }
+}
