@@ -38,6 +38,7 @@
 //! | Add rules of your own | [`TickInput`], [`Predicted`], [`Authoritative`] |
 //! | Add walls | [`Scenery`] |
 //! | Draw projectiles and zones | [`Shot`], [`Area`] |
+//! | Load maps, and clear up after them | [`MapPlugin`], [`load_map`], [`Root`], [`Pool`] |
 //! | Host or join | [`Server`], [`Client`], [`PlayerJoined`], [`OwnedBy`] |
 //! | Test on a bad network | [`testing`] |
 
@@ -50,13 +51,16 @@ pub mod geometry;
 mod grid;
 mod input;
 mod lookup;
+mod map;
 mod mover;
 #[cfg(feature = "net")]
 mod net;
 mod plugin;
+mod pool;
 mod shot;
 mod smoothing;
 mod space;
+mod sweep;
 #[cfg(feature = "net")]
 pub mod testing;
 mod zone;
@@ -72,6 +76,9 @@ pub use event::ActorEvent;
 pub use gameplay::{Gameplay, Summoned, WithActor, with_gameplay};
 pub use input::{ActorInput, InputAppExt, InputPayload, LocalInput, LocalPayload, LocalPlayer};
 pub use lookup::{ActorRef, Actors};
+pub use map::{
+    CurrentMap, MapAsset, MapError, MapFailed, MapLoaded, MapPlugin, Placed, load_map, unload_map,
+};
 pub use mover::Mover;
 #[cfg(feature = "net")]
 pub use net::{
@@ -82,8 +89,10 @@ pub use net::{
     ToServer, Viewpoint, transport,
 };
 pub use plugin::{AbilityPlugin, GameContent, Role, has_authority};
+pub use pool::{Lease, Pool, PoolWorldExt, Pools};
 pub use shot::Shot;
 pub use space::Scenery;
+pub use sweep::{Root, SweepAppExt, sweep};
 pub use zone::Area;
 
 /// What most games need, with nothing that clashes with Bevy's prelude.
@@ -109,5 +118,9 @@ pub mod prelude {
         Disconnected, Faults, FromOwner, FromServer, Join, Joined, Login, LoginRequested, NetError,
         NetPlugin, NetSettings, NetStats, OwnedBy, Owns, PlayerJoined, PlayerLeft, PredictAppExt,
         Replication, RpcAppExt, Server, ServerOptions, ToAll, ToOwner, ToServer, Viewpoint,
+    };
+    pub use crate::{
+        CurrentMap, Lease, MapFailed, MapLoaded, MapPlugin, Placed, Pool, PoolWorldExt, Pools,
+        Root, SweepAppExt,
     };
 }

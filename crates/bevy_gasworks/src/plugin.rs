@@ -60,6 +60,7 @@ impl Plugin for AbilityPlugin {
                 shot::plugin,
                 zone::plugin,
                 smoothing::plugin,
+                crate::sweep::plugin,
             ));
     }
 }

@@ -9,17 +9,25 @@ use bevy::prelude::*;
 use gasworks::{ActorId, Cause, Projectile, ProjectileId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Body, Clock, Gameplay, Predicted, PredictedSystems, ToVec3};
+use crate::pool::release;
+use crate::{Body, Clock, Gameplay, Pool, Pools, Predicted, PredictedSystems, Root, ToVec3};
+
+/// Shots past this many at once are spawned and despawned.
+const POOL_CAP: usize = 4096;
 
 pub(crate) fn plugin(app: &mut App) {
+    let pool = Pool::new(|_| {}).strip_all().cap(POOL_CAP);
+    let pool = app.world_mut().spawn((pool, Root)).id();
     app.init_resource::<Flights>()
+        .insert_resource(ShotPool(pool))
         .add_observer(end_flight)
         .add_systems(Predicted, fly.in_set(PredictedSystems::Projectiles));
 }
 
 /// A projectile in flight, on every machine that sees it. It has a [`Body`].
 ///
-/// Despawning it on the authority ends the flight without a hit.
+/// Despawning it on the authority ends the flight without a hit. The entity comes from a [`Pool`]: at
+/// the end of a flight it loses all that was added to it, and its [`Lease`](crate::Lease) ends.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Shot {
@@ -27,6 +35,16 @@ pub struct Shot {
     pub kind: ProjectileId,
     /// Who fired it.
     pub source: ActorId,
+}
+
+#[derive(Resource)]
+struct ShotPool(Entity);
+
+/// An empty entity for a shot that a snapshot tells of.
+#[cfg(feature = "net")]
+pub(crate) fn blank_shot(world: &mut World) -> Entity {
+    let lease = crate::PoolWorldExt::take_from(world, world.resource::<ShotPool>().0, ());
+    lease.map_or_else(|| world.spawn_empty().id(), |lease| lease.entity())
 }
 
 /// On a shot that this machine simulates.
@@ -54,7 +72,7 @@ pub(crate) fn fly(mut gameplay: Gameplay) {
     host.flights.flying.extend(launched_meanwhile);
 }
 
-/// Gives each projectile an entity at its place, and despawns those that have ended.
+/// Gives each projectile an entity at its place, and gives back those that have ended.
 pub(crate) fn show_shots(world: &mut World) {
     (world.run_system_cached(show)).expect("`AbilityPlugin` should have been added");
 }
@@ -62,12 +80,13 @@ pub(crate) fn show_shots(world: &mut World) {
 fn show(
     mut flights: ResMut<Flights>,
     mut bodies: Query<&mut Body>,
-    clock: Res<Clock>,
+    (clock, pool): (Res<Clock>, Res<ShotPool>),
     mut commands: Commands,
+    mut pools: Pools,
 ) {
     let Flights { flying, entities } = &mut *flights;
     for (_, entity) in entities.extract_if(.., |id, _| !flying.contains_key(id)) {
-        commands.entity(entity).try_despawn();
+        commands.queue(move |world: &mut World| release(world, entity));
     }
     for (&id, projectile) in flying.iter() {
         let body = body_of(projectile, clock.now());
@@ -75,8 +94,9 @@ fn show(
             Some(Ok(mut shown)) => *shown = body,
             _ => {
                 let (kind, source) = (projectile.kind(), projectile.shooter());
-                let entity = commands.spawn((Shot { kind, source }, Flight(id), body));
-                entities.insert(id, entity.id());
+                let shot = (Shot { kind, source }, Flight(id), body);
+                let lent = pools.take(pool.0, shot).map(|lease| lease.entity());
+                entities.insert(id, lent.unwrap_or_else(|| commands.spawn(shot).id()));
             }
         }
     }

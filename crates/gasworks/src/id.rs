@@ -134,6 +134,8 @@ content_ids! {
     ProjectileId(u32): Projectile "projectile";
     /// A kind of pickup, aura or hazard.
     ZoneId(u32): Zone "zone";
+    /// A map.
+    MapId(u32): Map "map";
 }
 
 /// A list that only its own kind of id can index.

@@ -52,7 +52,9 @@ mod error;
 mod event;
 mod formula;
 mod id;
+mod map;
 pub mod native;
+mod object_path;
 pub mod package;
 pub mod prediction;
 mod projectile;
@@ -81,9 +83,11 @@ pub use event::{Event, EventKind, GameplayEvent, Outcome, Payload, Reason};
 pub use formula::Context;
 pub use id::{
     AbilityId, ActorId, ArchetypeId, AttributeId, CurveId, EffectId, Handle, InputId, ItemId, Kind,
-    ProjectileId, Tag, Team, ZoneId,
+    MapId, ProjectileId, Tag, Team, ZoneId,
 };
+pub use map::{Map, PlacedActor, PlacedZone, Spot};
 pub use native::Natives;
+pub use object_path::{NotAnObjectPath, ObjectPath};
 pub use projectile::Projectile;
 pub use runtime::{ActorMut, Host, NewActor, Runtime, Spawned, Summon};
 pub use space::{Hit, Overlap, SimpleSpace, Space, Sweep, Wall};

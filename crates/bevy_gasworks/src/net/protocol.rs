@@ -6,6 +6,7 @@ use std::net::SocketAddr;
 use bevy::prelude::*;
 use bevy_replicon::prelude::ProtocolHash;
 use gasworks::prediction::{Datagram, wire};
+use gasworks::{Content, Map};
 use serde::{Deserialize, Serialize};
 
 use super::NetSettings;
@@ -21,6 +22,9 @@ pub(super) const MAX_LOGIN: usize = 64 << 10;
 
 /// A longer reason would not fit a datagram.
 const MAX_REASON: usize = 1000;
+
+/// More maps would not fit a message. A difference in a later one is told as other content.
+const MAX_MAPS: usize = 100;
 
 #[derive(Resource, Clone, Debug)]
 pub(super) struct GameVersion(pub String);
@@ -72,6 +76,8 @@ impl Challenge {
 pub(super) struct Build {
     game: String,
     content: String,
+    /// The fingerprints of the first maps.
+    maps: Vec<u32>,
     rates: (u32, u32, u32, f32),
     replicated: ProtocolHash,
     predicted: [u8; 32],
@@ -88,6 +94,7 @@ impl Build {
         Self {
             game: world.resource::<GameVersion>().0.clone(),
             content: world.resource::<GameContent>().hash().to_string(),
+            maps: (first_maps(world.resource::<GameContent>()).map(Map::fingerprint)).collect(),
             rates: (
                 rates.tick_rate,
                 rates.input_interval,
@@ -99,13 +106,16 @@ impl Build {
         }
     }
 
-    /// Whether a server of this build can play with `client`.
-    pub fn accepts(&self, client: &Build) -> Result<(), DisconnectReason> {
+    /// Whether a server of this build, which has `content`, can play with `client`.
+    pub fn accepts(&self, client: &Build, content: &Content) -> Result<(), DisconnectReason> {
+        let differs = |map: &&Map| !client.maps.contains(&map.fingerprint());
         if self.game != client.game {
             Err(DisconnectReason::OtherVersion {
                 server: self.game.clone(),
                 client: shorten(&client.game, 100),
             })
+        } else if let Some(map) = first_maps(content).find(differs) {
+            Err(DisconnectReason::OtherMap(map.name().into()))
         } else if self.content != client.content {
             Err(DisconnectReason::OtherContent {
                 server: self.content.clone(),
@@ -117,6 +127,10 @@ impl Build {
             Ok(())
         }
     }
+}
+
+fn first_maps(content: &Content) -> impl Iterator<Item = &Map> {
+    (content.all().take(MAX_MAPS)).filter_map(|map| content.map(map))
 }
 
 pub(super) fn accept_release(client: &str) -> Result<(), DisconnectReason> {
@@ -191,6 +205,9 @@ pub enum DisconnectReason {
     /// The transport failed or closed the connection.
     #[error("the connection was lost: {0}")]
     Lost(String),
+    /// The client lacks this map of the server's, or has another by that name.
+    #[error("the server's map `{0}` is missing or different here")]
+    OtherMap(String),
 }
 
 impl DisconnectReason {

@@ -35,6 +35,7 @@ pub(crate) struct Definitions {
     pub items: ById<ItemId, ItemDef>,
     pub projectiles: ById<ProjectileId, ProjectileDef>,
     pub zones: ById<ZoneId, ZoneDef>,
+    pub maps: ById<crate::MapId, crate::Map>,
     pub links: Links,
     /// Set last, since a game's code looks up its handles in the finished content.
     pub bound: OnceLock<Bound>,

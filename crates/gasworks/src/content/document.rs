@@ -27,6 +27,7 @@ const TOP_LEVEL_KEYS: &[&str] = &[
     "projectiles",
     "zones",
     "project",
+    "maps",
     "native",
     "game",
     "scenario",

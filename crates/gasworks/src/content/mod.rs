@@ -31,6 +31,7 @@ pub(crate) use definitions::Definitions;
 pub use handles::UnknownNames;
 pub use problem::{ContentErrors, Flaw, Problem};
 pub use project::ProjectSettings;
+pub(crate) use source::Source;
 
 use crate::{AbilityId, AttributeId, CurveId, Handle, InputId, Kind, Tag};
 

@@ -117,12 +117,14 @@ impl Source {
     }
 
     pub fn game_table<T: DeserializeOwned>(&self, key: &str) -> Result<T, Problem> {
-        let root = self.toml()?;
-        let table = root
-            .get("game")
-            .and_then(|game| game.get_ref().as_table()?.get(key));
-        let table = table
-            .ok_or_else(|| Problem::about(&self.name, Flaw::Missing(format!("`[game.{key}]`"))))?;
+        self.table_at(&["game", key])
+    }
+
+    pub fn table_at<T: DeserializeOwned>(&self, keys: &[&str]) -> Result<T, Problem> {
+        let root = Spanned::new(0..0, DeValue::Table(self.toml()?));
+        let table = (keys.iter()).try_fold(&root, |at, &key| at.get_ref().as_table()?.get(key));
+        let missing = || Flaw::Missing(format!("`[{}]`", keys.join(".")));
+        let table = table.ok_or_else(|| Problem::about(&self.name, missing()))?;
         T::deserialize(ValueDeserializer::from(table.clone())).map_err(|error| {
             Problem::new(
                 self,

@@ -7,6 +7,7 @@ mod hash;
 mod limits;
 mod links;
 mod manual;
+mod maps;
 mod mistakes;
 mod names;
 

@@ -189,7 +189,10 @@ impl OnShow {
     fn new(world: &mut World, item: &Item, shown: &Shown) -> Self {
         Self {
             item: item.clone(),
-            entity: Origin::find_or_spawn(shown.origin(), world),
+            entity: match shown.thing {
+                Thing::Shot(_) => crate::shot::blank_shot(world),
+                _ => Origin::find_or_spawn(shown.origin(), world),
+            },
             origin: shown.origin(),
             actor: None,
             body: None,

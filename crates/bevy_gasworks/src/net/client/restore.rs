@@ -126,7 +126,7 @@ pub(super) fn dismiss(world: &mut World, entity: Entity) {
         return;
     };
     if !found.contains::<Remote>() {
-        return found.despawn();
+        return crate::pool::release(world, entity);
     }
     let was_predicted = found.contains::<Origin>();
     found.remove::<(Abilities, Seen)>().remove::<Given>();

@@ -15,7 +15,7 @@ use crate::grid::Grid;
 use crate::lookup::avatar_of;
 use crate::net::own_state::Origin;
 use crate::net::shown::{Shape, Shown, Thing, pose_of};
-use crate::{Abilities, Area, Avatar, Body, GameContent, NetSettings, Shot};
+use crate::{Abilities, Area, Avatar, Body, GameContent, Lease, NetSettings, Shot};
 
 /// Keys from here up are for shots and zones. An actor's key is its id.
 const FIRST_OTHER_KEY: u64 = 1 << 63;
@@ -102,6 +102,7 @@ struct Source {
     origin: Option<Origin>,
     audience: Audience,
     area: Option<Area>,
+    lease: Option<Lease>,
 }
 
 #[derive(Resource, Default)]
@@ -138,6 +139,11 @@ impl Catalogue {
         body: Option<&Body>,
         world: &Subjects,
     ) -> Item {
+        // A pool's entity is another thing each time that it is lent.
+        let lent_anew = |old: &Encoded| old.source.lease != source.lease;
+        if source.lease.is_some() && self.encoded.get(&thing.entity).is_some_and(lent_anew) {
+            self.encoded.remove(&thing.entity);
+        }
         let encoded = self.encoded.entry(thing.entity).or_insert_with(|| {
             self.other_keys += 1;
             let key = ItemKey(FIRST_OTHER_KEY + self.other_keys);
@@ -180,6 +186,7 @@ struct Subject {
     abilities: Option<Ref<'static, Abilities>>,
     shot: Option<&'static Shot>,
     area: Option<&'static Area>,
+    lease: Option<&'static Lease>,
     body: Option<&'static Body>,
     avatar: Option<&'static Avatar>,
     replication: Option<&'static Replication>,
@@ -228,6 +235,7 @@ impl Subjects<'_, '_> {
             origin: thing.replicated.then(|| Origin::new(thing.entity, true)),
             audience: audience(thing.replication),
             area: thing.area.copied(),
+            lease: thing.lease.copied(),
         };
         (source, body.map(|(body, _)| body))
     }

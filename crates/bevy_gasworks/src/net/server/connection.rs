@@ -50,6 +50,7 @@ impl Owns {
 }
 
 #[derive(Component)]
+#[require(crate::Root)]
 pub(super) struct Connection {
     pub peer: PeerId,
     pub channels: Channels,

@@ -82,6 +82,9 @@ enum Stage {
     Done,
 }
 
+/// What a client must match.
+type Ours<'a> = (&'a Build, &'a gasworks::Content);
+
 impl Handshake {
     pub fn new(client_id: PeerId, address: Option<SocketAddr>, credentials: &[u8]) -> Self {
         Self {
@@ -97,7 +100,7 @@ impl Handshake {
         }
     }
 
-    fn read(&mut self, channels: &mut Channels, ours: &Build) -> Result<(), DisconnectReason> {
+    fn read(&mut self, channels: &mut Channels, ours: Ours) -> Result<(), DisconnectReason> {
         while let Some(message) = channels.receive(LOGIN) {
             self.stage = self.take(wire::decode(&message)?, ours)?;
             if let Stage::Proof(challenge) = self.stage {
@@ -107,10 +110,12 @@ impl Handshake {
         Ok(())
     }
 
-    fn take(&mut self, step: LoginStep, ours: &Build) -> Result<Stage, DisconnectReason> {
+    fn take(&mut self, step: LoginStep, ours: Ours) -> Result<Stage, DisconnectReason> {
         match (self.stage, step) {
             (Stage::Release, LoginStep::Release(it)) => accept_release(&it).map(|()| Stage::Build),
-            (Stage::Build, LoginStep::Build(it)) => ours.accepts(&it).map(|()| Stage::Application),
+            (Stage::Build, LoginStep::Build(it)) => {
+                ours.0.accepts(&it, ours.1).map(|()| Stage::Application)
+            }
             (Stage::Application, LoginStep::Piece(piece)) => {
                 self.pieces.extend(piece);
                 let fits = self.pieces.len() <= MAX_LOGIN;
@@ -139,9 +144,10 @@ pub(super) fn log_in(
     if waiting.iter(world).next().is_none() {
         return;
     }
+    let content = world.resource::<crate::GameContent>().clone();
     let (build, mut finished) = (Build::of(world), Vec::new());
     for (entity, mut connection, mut handshake) in waiting.iter_mut(world) {
-        if let Err(reason) = handshake.read(&mut connection.channels, &build) {
+        if let Err(reason) = handshake.read(&mut connection.channels, (&build, &content)) {
             connection.end(reason);
         }
         if matches!(handshake.stage, Stage::Done) && connection.ending.is_none() {

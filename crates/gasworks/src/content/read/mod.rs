@@ -7,6 +7,7 @@ mod effects;
 mod executions;
 mod fields;
 mod formulas;
+mod maps;
 mod names;
 mod project;
 mod spawnables;
@@ -95,6 +96,7 @@ impl<'a> Reader<'a> {
         self.content.abilities = self.definitions("abilities", Dialect::Ability);
         self.read_archetypes();
         self.content.catalogue.project = self.project();
+        self.content.maps = self.definitions("maps", Dialect::Actor);
         for cycle in link::rank_attributes(&mut self.content) {
             let names = cycle
                 .iter()

@@ -12,7 +12,7 @@ const MAX_NAME_BYTES: usize = 256;
 pub(crate) const MAX_REDIRECTS_IN_A_ROW: usize = 64;
 
 /// The sections whose entries are numbered as they stand.
-const SECTIONS: [(&str, Kind); 9] = [
+const SECTIONS: [(&str, Kind); 10] = [
     ("attributes", Kind::Attribute),
     ("curves", Kind::Curve),
     ("effects", Kind::Effect),
@@ -22,6 +22,7 @@ const SECTIONS: [(&str, Kind); 9] = [
     ("items", Kind::Item),
     ("projectiles", Kind::Projectile),
     ("zones", Kind::Zone),
+    ("maps", Kind::Map),
 ];
 
 /// Words that formulas could no longer say if an attribute or a `let` took them.

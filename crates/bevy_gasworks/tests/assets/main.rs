@@ -1,0 +1,8 @@
+//! Maps, the sweep, pools, references and reloading.
+
+mod game;
+mod maps;
+#[cfg(feature = "net")]
+mod online;
+mod pools;
+mod sweeping;
