@@ -49,6 +49,8 @@ mod event;
 mod gameplay;
 pub mod geometry;
 mod grid;
+#[cfg(feature = "net")]
+mod hosting;
 mod input;
 mod lookup;
 mod map;
@@ -74,6 +76,8 @@ pub use body::{Body, ToVec3, ToVector};
 pub use clock::{Authoritative, Clock, Predicted, PredictedSystems, TickInput, TickSystems};
 pub use event::ActorEvent;
 pub use gameplay::{Gameplay, Summoned, WithActor, with_gameplay};
+#[cfg(feature = "net")]
+pub use hosting::{ConnectToken, KeyError, PrivateKey, TokenRequest};
 pub use input::{ActorInput, InputAppExt, InputPayload, LocalInput, LocalPayload, LocalPlayer};
 pub use lookup::{ActorRef, Actors};
 pub use map::{

@@ -23,6 +23,7 @@ pub use faults::Faults;
 pub(crate) use faults::Link;
 pub use own_state::PredictAppExt;
 pub(crate) use own_state::{OwnState, describe_own_state};
+pub(crate) use protocol::Password;
 pub use protocol::{DisconnectReason, NetError};
 pub use rpc::{FromOwner, FromServer, RpcAppExt, ToAll, ToOwner, ToServer};
 pub use server::{
@@ -33,7 +34,7 @@ pub(crate) use server::{Interest, audience};
 pub use settings::{Admission, NetSettings};
 pub(crate) use shown::pose_of;
 pub use transport::udp::ServerOptions;
-pub(crate) use transport::udp::{local_address_toward, widen_receive_buffer};
+pub(crate) use transport::udp::{calendar_time, local_address_toward, widen_receive_buffer};
 
 use crate::event::{AlreadyPlayed, PublishEvents};
 use crate::plugin::{Rules, Seed};

@@ -1,7 +1,7 @@
 //! Logging in, and the reasons for which a connection ends.
 
-use std::io;
 use std::net::SocketAddr;
+use std::{fmt, io};
 
 use bevy::prelude::*;
 use bevy_replicon::prelude::ProtocolHash;
@@ -27,7 +27,7 @@ const MAX_REASON: usize = 1000;
 const MAX_MAPS: usize = 100;
 
 #[derive(Resource, Clone, Debug)]
-pub(super) struct GameVersion(pub String);
+pub(crate) struct GameVersion(pub String);
 
 /// What a client says to log in, in this order.
 #[derive(Debug, Serialize, Deserialize)]
@@ -51,7 +51,7 @@ impl LoginStep {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Application {
+pub(crate) struct Application {
     pub options: String,
     pub attachment: Vec<u8>,
 }
@@ -65,9 +65,32 @@ impl Challenge {
         Self(renetcode::generate_random_bytes())
     }
 
-    pub fn answer(self, password: &str) -> blake3::Hash {
-        let key = blake3::derive_key("Gasworks login password", password.as_bytes());
-        blake3::keyed_hash(&key, &self.0)
+    pub fn answer(self, password: &Password) -> blake3::Hash {
+        blake3::keyed_hash(&password.0, &self.0)
+    }
+}
+
+/// A password, hashed. It is as good as the password itself, so `Debug` does not show it.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Password([u8; 32]);
+
+impl Password {
+    pub fn new(text: &str) -> Self {
+        Self(blake3::derive_key(
+            "Gasworks login password",
+            text.as_bytes(),
+        ))
+    }
+
+    /// An empty field in a menu means no password.
+    pub fn unless_empty(text: &str) -> Option<Self> {
+        (!text.is_empty()).then(|| Self::new(text))
+    }
+}
+
+impl fmt::Debug for Password {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Password").finish_non_exhaustive()
     }
 }
 
@@ -131,6 +154,12 @@ impl Build {
 
 fn first_maps(content: &Content) -> impl Iterator<Item = &Map> {
     (content.all().take(MAX_MAPS)).filter_map(|map| content.map(map))
+}
+
+/// The same on two machines only if one would admit the other.
+#[expect(dead_code)]
+pub(crate) fn build_fingerprint(world: &World) -> [u8; 32] {
+    blake3::hash(&wire::encode(&(RELEASE, Build::of(world)))).into()
 }
 
 pub(super) fn accept_release(client: &str) -> Result<(), DisconnectReason> {
@@ -208,6 +237,15 @@ pub enum DisconnectReason {
     /// The client lacks this map of the server's, or has another by that name.
     #[error("the server's map `{0}` is missing or different here")]
     OtherMap(String),
+    /// The server did not answer a connect token whose time is up.
+    #[error("the connect token has expired")]
+    TokenExpired,
+    /// The server has a password, and the client gave none.
+    #[error("the server needs a password")]
+    PasswordNeeded,
+    /// The client gave another password than the server's.
+    #[error("the password is wrong")]
+    WrongPassword,
 }
 
 impl DisconnectReason {

@@ -1,13 +1,12 @@
 //! Real sockets, on loopback.
 
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::testing::{Observation, Relay};
-use bevy_gasworks::transport::PROTOCOL_ID;
 
 use crate::game::*;
 
@@ -117,42 +116,6 @@ fn a_busy_port_an_absent_server_and_a_full_one_are_each_named() {
         failure(&mut [server, connect(address)]),
         DisconnectReason::Full
     );
-}
-
-#[test]
-fn a_server_with_a_key_admits_only_its_own_tokens() {
-    let (server, address) = serve(ServerOptions::default().private_key([7; 32], Vec::new()));
-    let with_token = |key| {
-        let (now, mut bytes) = (SystemTime::UNIX_EPOCH.elapsed().unwrap(), Vec::new());
-        let token = renetcode::ConnectToken::generate(
-            now,
-            PROTOCOL_ID,
-            600,
-            42,
-            15,
-            vec![address],
-            None,
-            key,
-        );
-        token.unwrap().write(&mut bytes).unwrap();
-        app(Client::connect_with_token(&bytes, Join::default()).unwrap())
-    };
-    let mut apps = [
-        server,
-        with_token(&[7; 32]),
-        with_token(&[8; 32]),
-        connect(address),
-    ];
-    assert_eq!(failure(&mut apps), DisconnectReason::NoAnswer);
-    assert_eq!(
-        apps[2].world().disconnection(),
-        Some(DisconnectReason::NoAnswer)
-    );
-    assert!(is_playing(&mut apps[1]));
-    assert!(matches!(
-        Client::connect_with_token(b"not a token", Join::default()),
-        Err(NetError::Token(_))
-    ));
 }
 
 #[test]

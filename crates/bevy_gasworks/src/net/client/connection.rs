@@ -12,11 +12,8 @@ use renet::Bytes;
 use super::predict::Prediction;
 use super::{Client, Join, Joined};
 use crate::net::channels::{Channels, HAPPENINGS, LOGIN, STATE};
-use crate::net::protocol::{Build, Challenge, LoginStep};
+use crate::net::protocol::{Build, Challenge, LoginStep, Password};
 use crate::{DisconnectReason, NetSettings};
-
-/// How long to wait for a transport's first answer.
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Leaves room in a message for a piece's own header.
 const PIECE: usize = MAX_MESSAGE - 8;
@@ -88,7 +85,8 @@ impl Connection {
     fn read_messages(&mut self, password: Option<&str>) -> Result<(), WireError> {
         while let Some(message) = self.channels.receive(LOGIN) {
             let challenge: Challenge = wire::decode(&message)?;
-            let proof = LoginStep::Proof(challenge.answer(password.unwrap_or_default()).into());
+            let password = Password::new(password.unwrap_or_default());
+            let proof = LoginStep::Proof(challenge.answer(&password).into());
             self.channels.send(LOGIN, wire::encode(&proof));
         }
         while let Some(message) = self.channels.receive(STATE) {
@@ -108,7 +106,9 @@ impl Connection {
         let (connected, heard) = (client.transport.is_connected(), self.silence < client.age);
         match () {
             () if client.leaving => Err(DisconnectReason::Left),
-            () if !connected && client.age > CONNECT_TIMEOUT => Err(DisconnectReason::NoAnswer),
+            () if !connected && client.age > client.transport.connect_timeout() => {
+                Err(DisconnectReason::NoAnswer)
+            }
             () if self.silence <= timeout => Ok(()),
             () if heard => Err(DisconnectReason::TimedOut),
             () => Err(DisconnectReason::NoAnswer),

@@ -21,7 +21,7 @@ use super::transport::udp::UdpClient;
 use super::transport::{ClientTransport, PeerId};
 use super::{DisconnectReason, Faults, Link, NetError};
 use crate::clock::TickSystems;
-use crate::{Clock, NetSettings, Role};
+use crate::{Clock, ConnectToken, NetSettings, Role};
 
 pub(super) fn plugin(app: &mut App) {
     let connected = || resource_exists::<Connection>.and_then(resource_exists::<Client>);
@@ -63,8 +63,9 @@ pub struct Disconnected {
 /// What a client tells the server as it logs in.
 #[derive(Clone, Default)]
 pub struct Join {
-    application: Application,
-    password: Option<String>,
+    pub(crate) application: Application,
+    pub(crate) password: Option<String>,
+    pub(crate) token: Option<ConnectToken>,
 }
 
 impl Join {
@@ -82,10 +83,17 @@ impl Join {
         self
     }
 
-    /// A password, which is proved to the server without being sent.
+    /// A password, which is proved to the server without being sent. An empty one is none.
     #[must_use]
     pub fn password(mut self, password: impl Into<String>) -> Self {
-        self.password = Some(password.into());
+        self.password = Some(password.into()).filter(|it| !it.is_empty());
+        self
+    }
+
+    /// A connect token, for a UDP server that has a key.
+    #[must_use]
+    pub fn token(mut self, token: ConnectToken) -> Self {
+        self.token = Some(token);
         self
     }
 }
@@ -124,14 +132,13 @@ pub struct Client {
 }
 
 impl Client {
-    /// Connects over UDP to a server that has no key.
+    /// Connects over UDP. A server that has a key answers only a [token](Join::token).
     pub fn connect(server: SocketAddr, join: Join) -> Result<Self, NetError> {
-        Ok(Self::new(UdpClient::keyless(server)?, join))
-    }
-
-    /// Connects over UDP to the server that a netcode connect token names.
-    pub fn connect_with_token(token: &[u8], join: Join) -> Result<Self, NetError> {
-        Ok(Self::new(UdpClient::with_token(token)?, join))
+        let transport = match &join.token {
+            Some(token) => UdpClient::with_token(server, token)?,
+            None => UdpClient::keyless(server)?,
+        };
+        Ok(Self::new(transport, join))
     }
 
     /// Connects over another transport.

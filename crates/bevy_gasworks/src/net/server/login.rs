@@ -5,8 +5,9 @@ use std::net::SocketAddr;
 use bevy::prelude::*;
 use gasworks::prediction::wire;
 
-use super::ConnectionCommands;
 use super::connection::Connection;
+use super::{ConnectionCommands, Server};
+use crate::net::Password;
 use crate::net::channels::{Channels, LOGIN};
 use crate::net::protocol::{Application, Build, Challenge, LoginStep, MAX_LOGIN, accept_release};
 use crate::net::transport::PeerId;
@@ -60,8 +61,15 @@ impl Login {
 
     /// Whether it has shown that it knows `password`.
     pub fn knows_password(&self, password: &str) -> bool {
+        self.check_password(&Password::new(password)).is_ok()
+    }
+
+    fn check_password(&self, password: &Password) -> Result<(), DisconnectReason> {
+        let (challenge, answer) = self.proof.ok_or(DisconnectReason::PasswordNeeded)?;
         // Hashes compare in constant time.
-        (self.proof).is_some_and(|(challenge, answer)| challenge.answer(password) == answer)
+        (challenge.answer(password) == answer)
+            .then_some(())
+            .ok_or(DisconnectReason::WrongPassword)
     }
 }
 
@@ -146,12 +154,19 @@ pub(super) fn log_in(
     }
     let content = world.resource::<crate::GameContent>().clone();
     let (build, mut finished) = (Build::of(world), Vec::new());
+    let password = world.resource::<Server>().password.clone();
     for (entity, mut connection, mut handshake) in waiting.iter_mut(world) {
         if let Err(reason) = handshake.read(&mut connection.channels, (&build, &content)) {
             connection.end(reason);
         }
         if matches!(handshake.stage, Stage::Done) && connection.ending.is_none() {
-            finished.push((entity, handshake.login.clone()));
+            match password
+                .as_ref()
+                .map(|it| handshake.login.check_password(it))
+            {
+                Some(Err(reason)) => connection.end(reason),
+                _ => finished.push((entity, handshake.login.clone())),
+            }
         }
     }
     for (connection, login) in finished {

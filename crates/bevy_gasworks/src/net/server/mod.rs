@@ -6,6 +6,7 @@ mod feed;
 mod login;
 mod receive;
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -22,7 +23,7 @@ pub use login::{Login, LoginRequested};
 
 use super::transport::udp::UdpServer;
 use super::transport::{PeerId, ServerTransport, Traffic};
-use super::{DisconnectReason, NetError, NetSettings, ServerOptions};
+use super::{DisconnectReason, NetError, NetSettings, Password, ServerOptions};
 use crate::clock::RemoteInput;
 use crate::space::Bodies;
 use crate::{Clock, Role};
@@ -75,6 +76,10 @@ pub struct Server {
     farewells: Vec<Farewell>,
     closing: Option<DisconnectReason>,
     started: bool,
+    pub(crate) password: Option<Password>,
+    /// Tells it from a server that takes its place.
+    #[expect(dead_code)]
+    pub(crate) instance: u64,
 }
 
 struct Farewell {
@@ -87,7 +92,10 @@ struct Farewell {
 impl Server {
     /// Listens for UDP. Port 0 takes any free port.
     pub fn bind(address: SocketAddr, options: ServerOptions) -> Result<Self, NetError> {
-        UdpServer::bind(address, options).map(Self::new)
+        let password = options.password.clone();
+        let mut server = Self::new(UdpServer::bind(address, options)?);
+        server.password = password;
+        Ok(server)
     }
 
     /// Serves over another transport.
@@ -98,12 +106,25 @@ impl Server {
             farewells: Vec::new(),
             closing: None,
             started: false,
+            password: None,
+            instance: crate::plugin::random_u64(),
         }
     }
 
     /// Where it listens, if its transport has addresses.
     pub fn local_addr(&self) -> Option<SocketAddr> {
         self.transport.local_addr()
+    }
+
+    /// From now on, refuses a client that does not know `password`, before any [`LoginRequested`].
+    /// `None` or an empty one lifts that. Those who are in stay.
+    pub fn set_password(&mut self, password: Option<&str>) {
+        self.password = password.and_then(Password::unless_empty);
+    }
+
+    /// Whether joining takes a password.
+    pub fn has_password(&self) -> bool {
+        self.password.is_some()
     }
 
     /// The connection entity of a client.
@@ -119,6 +140,12 @@ impl Server {
     /// Tells every client why the server stops, then removes this resource within a second.
     pub fn shut_down(&mut self, reason: impl Into<String>) {
         self.closing = Some(DisconnectReason::ShutDown(reason.into()));
+    }
+
+    /// Its transport, if that is UDP.
+    #[expect(dead_code)]
+    pub(crate) fn udp(&mut self) -> Option<&mut UdpServer> {
+        (&mut *self.transport as &mut dyn Any).downcast_mut()
     }
 
     pub(super) fn is_new(&self) -> bool {

@@ -4,8 +4,11 @@
 //! [`MAX_DATAGRAM`] bytes long. Reliability, time-outs and limits are built above it.
 
 mod memory;
+pub(crate) mod status;
+mod token_ledger;
 pub(super) mod udp;
 
+use std::any::Any;
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -47,7 +50,7 @@ pub struct Traffic {
 }
 
 /// A server's end of a transport.
-pub trait ServerTransport: Send + Sync + 'static {
+pub trait ServerTransport: Any + Send + Sync {
     /// Lets time pass, and reports all that has happened.
     fn poll(&mut self, elapsed: Duration, report: &mut dyn FnMut(PeerEvent));
 
@@ -79,6 +82,11 @@ pub trait ClientTransport: Send + Sync + 'static {
 
     /// Whether datagrams can be sent yet.
     fn is_connected(&self) -> bool;
+
+    /// How long it may take to connect, within [`NetSettings::timeout`](crate::NetSettings::timeout).
+    fn connect_timeout(&self) -> Duration {
+        Duration::from_secs(5)
+    }
 
     /// Sends a datagram, or drops it.
     fn send(&mut self, datagram: &[u8]);

@@ -1,18 +1,20 @@
 //! UDP, with netcode's handshake and encryption.
 
+use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::time::{Duration, SystemTime};
-use std::{fmt, io};
 
 use bevy::log::debug;
 use renetcode::{
-    ClientAuthentication, ConnectToken, NETCODE_MAX_PACKET_BYTES, NetcodeClient, NetcodeServer,
+    ClientAuthentication, NETCODE_MAX_PACKET_BYTES, NetcodeClient, NetcodeServer,
     ServerAuthentication, ServerConfig, ServerResult,
 };
 
-use super::{ClientTransport, PeerEvent, PeerId, ServerTransport, Traffic};
+use super::token_ledger::{Presented, TokenLedger};
+use super::{ClientTransport, PeerEvent, PeerId, ServerTransport, Traffic, status};
+use crate::net::Password;
 use crate::plugin::random_u64;
-use crate::{DisconnectReason, NetError};
+use crate::{ConnectToken, DisconnectReason, NetError, PrivateKey};
 
 /// Netcode's protocol id, which connect tokens must name. A client with another gets no answer, so
 /// it never changes, and versions are compared at login.
@@ -27,12 +29,16 @@ const RECEIVE_BUFFER: usize = 4 << 20;
 /// A flood cannot hold up a frame for longer than it takes to read this many.
 const MAX_DATAGRAMS_PER_POLL: usize = 4096;
 
+/// A token that has expired by this machine's calendar, which may be wrong, is still tried this long.
+const EXPIRED_TOKEN_TRIAL: Duration = Duration::from_secs(3);
+
 /// How a UDP server listens.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct ServerOptions {
     max_clients: usize,
-    private_key: Option<[u8; 32]>,
+    private_key: Option<PrivateKey>,
     public_addresses: Vec<SocketAddr>,
+    pub(crate) password: Option<Password>,
 }
 
 impl Default for ServerOptions {
@@ -43,6 +49,7 @@ impl Default for ServerOptions {
             max_clients: 128,
             private_key: None,
             public_addresses: Vec::new(),
+            password: None,
         }
     }
 }
@@ -55,21 +62,38 @@ impl ServerOptions {
         self
     }
 
+    /// Admits only clients that know `password`. An empty one is none.
+    #[must_use]
+    pub fn password(mut self, password: &str) -> Self {
+        self.password = Password::unless_empty(password);
+        self
+    }
+
     /// Accepts only connect tokens that were made with `key` for one of `public_addresses`.
     /// Without addresses, tokens must name the one that is bound.
     #[must_use]
-    pub fn private_key(mut self, key: [u8; 32], public_addresses: Vec<SocketAddr>) -> Self {
+    pub fn private_key(mut self, key: PrivateKey, public_addresses: Vec<SocketAddr>) -> Self {
         (self.private_key, self.public_addresses) = (Some(key), public_addresses);
         self
     }
-}
 
-impl fmt::Debug for ServerOptions {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("ServerOptions"))
-            .field("max_clients", &self.max_clients)
-            .field("public_addresses", &self.public_addresses)
-            .finish_non_exhaustive()
+    pub(crate) fn client_limit(&self) -> usize {
+        self.max_clients
+    }
+
+    fn netcode(&self) -> NetcodeServer {
+        NetcodeServer::new(ServerConfig {
+            current_time: calendar_time(),
+            max_clients: self.max_clients,
+            protocol_id: PROTOCOL_ID,
+            public_addresses: self.public_addresses.clone(),
+            authentication: match &self.private_key {
+                Some(key) => ServerAuthentication::Secure {
+                    private_key: *key.as_bytes(),
+                },
+                None => ServerAuthentication::Unsecure,
+            },
+        })
     }
 }
 
@@ -78,6 +102,8 @@ struct Socket {
     udp: UdpSocket,
     address: SocketAddr,
     traffic: Traffic,
+    /// What it tells whoever asks, without a connection.
+    status: Option<Vec<u8>>,
 }
 
 impl Socket {
@@ -90,6 +116,7 @@ impl Socket {
                 address: udp.local_addr()?,
                 udp,
                 traffic: Traffic::default(),
+                status: None,
             })
         };
         open().map_err(|source| NetError::Bind { address, source })
@@ -110,10 +137,17 @@ impl Socket {
                     self.traffic.received += self.with_headers(length);
                     take(self, &mut buffer[..length], from);
                 }
+                Ok((length, from)) => self.answer_query(&buffer[..length], from),
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
                 // Other errors are about one datagram, such as one sent to a closed port.
-                Ok(_) | Err(_) => {}
+                Err(_) => {}
             }
+        }
+    }
+
+    fn answer_query(&mut self, query: &[u8], from: SocketAddr) {
+        if let Some(answer) = (self.status.as_ref()).and_then(|it| status::answer(query, it)) {
+            self.send(&answer, from);
         }
     }
 
@@ -136,13 +170,15 @@ fn has_sound_header(packet: &[u8]) -> bool {
 }
 
 /// Connect tokens expire by the calendar.
-fn calendar_time() -> Duration {
+pub(crate) fn calendar_time() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
 pub(crate) struct UdpServer {
     socket: Socket,
     netcode: NetcodeServer,
+    options: ServerOptions,
+    tokens: TokenLedger,
 }
 
 impl UdpServer {
@@ -151,25 +187,65 @@ impl UdpServer {
         if options.public_addresses.is_empty() {
             options.public_addresses.push(socket.address);
         }
-        let netcode = NetcodeServer::new(ServerConfig {
-            current_time: calendar_time(),
-            max_clients: options.max_clients,
-            protocol_id: PROTOCOL_ID,
-            public_addresses: options.public_addresses,
-            authentication: match options.private_key {
-                Some(private_key) => ServerAuthentication::Secure { private_key },
-                None => ServerAuthentication::Unsecure,
-            },
-        });
-        Ok(Self { socket, netcode })
+        Ok(Self {
+            socket,
+            netcode: options.netcode(),
+            options,
+            tokens: TokenLedger::default(),
+        })
+    }
+
+    pub fn needs_token(&self) -> bool {
+        self.options.private_key.is_some()
+    }
+
+    #[expect(dead_code)]
+    pub fn max_clients(&self) -> usize {
+        self.options.client_limit()
+    }
+
+    /// Sets the answer to [status queries](status), or stops answering.
+    #[expect(dead_code)]
+    pub fn set_status(&mut self, status: Option<Vec<u8>>) {
+        self.socket.status = status;
+    }
+
+    /// Accepts tokens for more addresses. Netcode has to start afresh for that, so the call does
+    /// nothing while a client is connected.
+    #[cfg(feature = "agones")]
+    #[expect(dead_code)]
+    pub fn add_public_addresses(&mut self, addresses: impl Iterator<Item = SocketAddr>) {
+        if self.needs_token() && self.netcode.connected_clients() == 0 {
+            let known = &mut self.options.public_addresses;
+            let new: Vec<_> = addresses.filter(|it| !known.contains(it)).collect();
+            if !new.is_empty() {
+                known.extend(new);
+                self.netcode = self.options.netcode();
+            }
+        }
     }
 }
 
 impl ServerTransport for UdpServer {
     fn poll(&mut self, elapsed: Duration, report: &mut dyn FnMut(PeerEvent)) {
         self.netcode.update(elapsed);
+        let keyed = self.needs_token();
+        // Netcode's clock adds up frames, so it is behind after a slow start or a suspension.
+        let now = calendar_time().max(self.netcode.current_time());
         self.socket.receive_all(|socket, packet, from| {
-            carry_out(self.netcode.process_packet(from, packet), socket, report);
+            let token = Presented::in_packet(packet).filter(|_| keyed);
+            if token.is_some_and(|token| !self.tokens.allows(token, from, now)) {
+                return debug!("refusing a used or expired token from {from}");
+            }
+            let result = self.netcode.process_packet(from, packet);
+            match (&result, token) {
+                (ServerResult::PacketToSend { .. }, Some(token)) => {
+                    self.tokens.bind(token, from, now)
+                }
+                (ServerResult::ClientConnected { .. }, _) => self.tokens.spend_all_from(from),
+                _ => {}
+            }
+            carry_out(result, socket, report);
         });
         for client in self.netcode.clients_id() {
             carry_out(self.netcode.update_client(client), &mut self.socket, report);
@@ -235,6 +311,8 @@ fn carry_out(result: ServerResult, socket: &mut Socket, report: &mut dyn FnMut(P
 pub(crate) struct UdpClient {
     socket: Socket,
     netcode: NetcodeClient,
+    /// When to stop trying a token that seems to have expired, by netcode's clock.
+    give_up_at: Option<Duration>,
 }
 
 impl UdpClient {
@@ -247,21 +325,22 @@ impl UdpClient {
         })
     }
 
-    pub fn with_token(mut bytes: &[u8]) -> Result<Self, NetError> {
-        let connect_token = ConnectToken::read(&mut bytes).map_err(token_error)?;
-        if connect_token.server_addresses[0].is_none() {
-            return Err(token_error("it names no server"));
-        }
-        if connect_token.expire_timestamp < connect_token.create_timestamp {
-            return Err(token_error("it expires before it was made"));
-        }
-        Self::new(ClientAuthentication::Secure { connect_token })
+    pub fn with_token(server: SocketAddr, token: &ConnectToken) -> Result<Self, NetError> {
+        let connect_token = token.toward(server);
+        let mut client = Self::new(ClientAuthentication::Secure { connect_token })?;
+        let trial_end = client.netcode.current_time() + EXPIRED_TOKEN_TRIAL;
+        client.give_up_at = token.has_expired().then_some(trial_end);
+        Ok(client)
     }
 
     fn new(authentication: ClientAuthentication) -> Result<Self, NetError> {
         let netcode = NetcodeClient::new(calendar_time(), authentication).map_err(token_error)?;
         let socket = Socket::bind(local_address_toward(netcode.server_addr()))?;
-        Ok(Self { socket, netcode })
+        Ok(Self {
+            socket,
+            netcode,
+            give_up_at: None,
+        })
     }
 }
 
@@ -294,6 +373,10 @@ impl ClientTransport for UdpClient {
         });
         if let Some(reason) = self.netcode.disconnect_reason() {
             return Err(explain(reason));
+        }
+        let now = self.netcode.current_time();
+        if self.netcode.is_connecting() && self.give_up_at.is_some_and(|end| now >= end) {
+            return Err(DisconnectReason::TokenExpired);
         }
         if let Some((packet, to)) = self.netcode.update(elapsed) {
             self.socket.send(packet, to);
@@ -333,6 +416,7 @@ fn explain(reason: renetcode::DisconnectReason) -> DisconnectReason {
 
     match reason {
         Netcode::ConnectionDenied => DisconnectReason::Full,
+        Netcode::ConnectTokenExpired => DisconnectReason::TokenExpired,
         Netcode::ConnectionTimedOut => DisconnectReason::TimedOut,
         Netcode::ConnectionRequestTimedOut | Netcode::ConnectionResponseTimedOut => {
             DisconnectReason::NoAnswer
