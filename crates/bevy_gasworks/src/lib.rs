@@ -43,6 +43,7 @@
 //! | Test on a bad network | [`testing`] |
 
 mod actor;
+mod asset;
 mod body;
 mod clock;
 mod event;
@@ -72,6 +73,10 @@ pub use bevy_replicon as replicon;
 pub use gasworks;
 
 pub use actor::{Abilities, Actor, Avatar, AvatarOf, Seen};
+pub use asset::{
+    ContentAppExt, ObjectAppExt, ObjectError, Objects, PackagePlugin, Progress, Soft,
+    StartupFailure, load_blocking,
+};
 pub use body::{Body, ToVec3, ToVector};
 pub use clock::{Authoritative, Clock, Predicted, PredictedSystems, TickInput, TickSystems};
 pub use event::ActorEvent;
@@ -124,7 +129,7 @@ pub mod prelude {
         Replication, RpcAppExt, Server, ServerOptions, ToAll, ToOwner, ToServer, Viewpoint,
     };
     pub use crate::{
-        CurrentMap, Lease, MapFailed, MapLoaded, MapPlugin, Placed, Pool, PoolWorldExt, Pools,
-        Root, SweepAppExt,
+        ContentAppExt, CurrentMap, Lease, MapFailed, MapLoaded, MapPlugin, ObjectAppExt, Objects,
+        PackagePlugin, Placed, Pool, PoolWorldExt, Pools, Root, Soft, SweepAppExt,
     };
 }

@@ -10,6 +10,7 @@ use gasworks::{Content, ContentHash, Map, SimpleSpace, UnknownName};
 
 pub use placed::Placed;
 
+use crate::asset::{SceneLoader, add_asset_server};
 use crate::sweep::sweep_for_travel;
 use crate::{GameContent, Role, Root, Scenery};
 
@@ -21,12 +22,7 @@ pub struct MapPlugin;
 
 impl Plugin for MapPlugin {
     fn build(&self, app: &mut App) {
-        if !app.is_plugin_added::<TaskPoolPlugin>() {
-            app.add_plugins(TaskPoolPlugin::default());
-        }
-        if !app.is_plugin_added::<AssetPlugin>() {
-            app.add_plugins(AssetPlugin::default());
-        }
+        add_asset_server(app);
         app.init_asset::<MapAsset>()
             .add_message::<MapLoaded>()
             .add_message::<MapFailed>()
@@ -155,7 +151,13 @@ fn start_loading(world: &mut World, name: &str) {
 
 fn request(world: &World, name: &str) -> Result<Loading, MapError> {
     let content = world.resource::<GameContent>();
-    let (map, scene) = (find(content, name)?, None);
+    let map = find(content, name)?;
+    let wanted = map.scene().zip(world.get_resource::<SceneLoader>());
+    let scene = wanted.map(|(path, load)| load.0(world, path)).transpose();
+    let scene = scene.map_err(|error| MapError::Scene {
+        map: name.into(),
+        why: error.to_string(),
+    })?;
     let build = async move {
         let space = map.space();
         Ok::<_, Infallible>(MapAsset { map, space, scene })

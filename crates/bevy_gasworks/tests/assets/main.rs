@@ -5,4 +5,5 @@ mod maps;
 #[cfg(feature = "net")]
 mod online;
 mod pools;
+mod references;
 mod sweeping;

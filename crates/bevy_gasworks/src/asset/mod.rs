@@ -1,0 +1,25 @@
+//! Content and a game's own assets, through `bevy_asset`: references, loading and reloading.
+
+mod object;
+mod package;
+mod resolved;
+mod startup;
+mod value;
+
+use bevy::prelude::*;
+
+pub(crate) use object::SceneLoader;
+pub use object::{ObjectAppExt, ObjectError, Objects, Progress, Soft, load_blocking};
+pub use package::PackagePlugin;
+pub use resolved::ContentAppExt;
+pub use startup::StartupFailure;
+
+/// Gives a headless app what `DefaultPlugins` would have.
+pub(crate) fn add_asset_server(app: &mut App) {
+    if !app.is_plugin_added::<TaskPoolPlugin>() {
+        app.add_plugins(TaskPoolPlugin::default());
+    }
+    if !app.is_plugin_added::<AssetPlugin>() {
+        app.add_plugins(AssetPlugin::default());
+    }
+}
