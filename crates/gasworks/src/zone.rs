@@ -68,7 +68,7 @@ impl Zone {
         position.validate(&content.0)?;
         let id = <[f32; 3]>::from(position)
             .into_iter()
-            .fold(Cause::new(kind.0.into()), |id, part| {
+            .fold(Cause::new(content.0.catalogue.key(kind)), |id, part| {
                 id.then(part.to_bits().into())
             });
         let specs = def

@@ -103,7 +103,7 @@ impl Operation<'_> {
         let granted = self.actor.granted(handle).ok_or(Refusal::NotGranted)?;
         let ability = granted.ability;
         let run = Run {
-            id: cause.via(Via::Ability, ability.0.into()),
+            id: cause.via(Via::Ability, self.content.catalogue.key(ability)),
             ability,
             grant: handle,
             level: granted.level,

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::Stop;
 use crate::actor::archetype::{AbilityGrant, Revocation};
 use crate::cause::Via;
+use crate::content::Definitions;
 use crate::formula::Scope;
 use crate::runtime::Operation;
 use crate::{AbilityId, AbilitySystem, Cause, EffectHandle, InputId, ItemId, Time};
@@ -47,11 +48,11 @@ pub(crate) enum Grantor {
 
 impl Grantor {
     /// The handle of the `index`th ability that it grants.
-    pub fn handle(self, index: usize) -> AbilityHandle {
+    pub fn handle(self, content: &Definitions, index: usize) -> AbilityHandle {
         let root = match self {
             Self::Game | Self::Archetype => Cause::default(),
             Self::Effect(handle) => handle.0,
-            Self::Item(item) => Cause::new(item.0.into()),
+            Self::Item(item) => Cause::new(content.catalogue.key(item)),
         };
         AbilityHandle(root.via(Via::Grant, index as u64))
     }
@@ -118,7 +119,7 @@ impl Operation<'_> {
     ) {
         for (index, grant) in grants.iter().enumerate() {
             let level = self.level_of_grant(grant, grantor, grantor_level);
-            self.grant(grant, grantor, grantor.handle(index), level);
+            self.grant(grant, grantor, grantor.handle(self.content, index), level);
         }
     }
 
@@ -186,7 +187,7 @@ impl Operation<'_> {
 
     /// Follows the actor's level if the grant has a formula. Otherwise a level that the game set stays.
     pub(crate) fn relevel_grant(&mut self, grant: &AbilityGrant, grantor: Grantor, index: usize) {
-        let handle = grantor.handle(index);
+        let handle = grantor.handle(self.content, index);
         if grant.level.is_some() && self.actor.granted(handle).is_some() {
             let level = self.level_of_grant(grant, grantor, self.actor.level.into());
             self.set_ability_level(handle, level);

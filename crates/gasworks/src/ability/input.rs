@@ -163,9 +163,7 @@ impl Operation<'_> {
             .and_then(|input| self.actor.kit().presses.get(input.index()))
             .copied()
             .unwrap_or(0);
-        Cause::of(self.actor.id).via(
-            Via::Press,
-            u64::from(input.map_or(u8::MAX, |input| input.0)) << 32 | u64::from(number),
-        )
+        let button = input.map_or(0, |input| self.content.catalogue.key(input));
+        Cause::of(self.actor.id).via(Via::Press, button ^ u64::from(number))
     }
 }

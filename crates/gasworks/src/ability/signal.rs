@@ -165,8 +165,10 @@ impl Operation<'_> {
     fn cause_of(&self, signal: &Signal) -> Cause {
         let cause = self.work.origin.cause;
         match *signal {
-            Signal::Tag { tag, .. } => cause.via(Via::Tag, tag.0.into()),
-            Signal::Attribute { attribute, .. } => cause.via(Via::Attribute, attribute.0.into()),
+            Signal::Tag { tag, .. } => cause.via(Via::Tag, self.content.catalogue.key(tag)),
+            Signal::Attribute { attribute, .. } => {
+                cause.via(Via::Attribute, self.content.catalogue.key(attribute))
+            }
             Signal::Event(_) | Signal::Effect { .. } => cause,
         }
     }

@@ -147,7 +147,7 @@ impl Operation<'_> {
                 .origin
                 .cause
                 .via(Via::Grant, index as u64)
-                .then(effect.0.into());
+                .then(self.content.catalogue.key(effect));
             let _ = self.apply(
                 Spec::made_by(self.content, effect, self.actor)
                     .with_level(self.actor.level.into())
@@ -247,7 +247,7 @@ impl Operation<'_> {
     fn grant_for_levels(&mut self, def: &ArchetypeDef, old_level: u16) {
         let level = self.actor.level;
         for (index, grant) in def.abilities.iter().enumerate() {
-            let handle = Grantor::Archetype.handle(index);
+            let handle = Grantor::Archetype.handle(self.content, index);
             match (grant.at_level.max(1) <= old_level, grant.at_level <= level) {
                 (false, true) => {
                     let ability_level =

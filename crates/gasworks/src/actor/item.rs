@@ -271,7 +271,11 @@ impl Operation<'_> {
     fn item_origin(&self, item: ItemId) -> Origin {
         Origin {
             reason: Reason::Item(item),
-            cause: self.work.origin.cause.via(Via::Grant, item.0.into()),
+            cause: self
+                .work
+                .origin
+                .cause
+                .via(Via::Grant, self.content.catalogue.key(item)),
             ..self.work.origin
         }
     }

@@ -7,7 +7,7 @@ use std::fmt;
 use super::problem::nearest;
 use super::source::Source;
 use super::{ContentHash, Problem, ProjectSettings};
-use crate::{Handle, Kind};
+use crate::{Cause, Handle, Kind};
 
 /// What content keeps beside its definitions.
 #[derive(Default)]
@@ -23,6 +23,8 @@ pub(crate) struct Catalogue {
 #[derive(Default)]
 struct Names {
     by_index: Vec<Box<str>>,
+    /// A hash of each name.
+    keys: Vec<u64>,
     /// With redirects. Tags are in lower case.
     indices: HashMap<Box<str>, usize>,
 }
@@ -47,6 +49,13 @@ impl Catalogue {
             .map(|name| &**name)
     }
 
+    /// Stands for a handle in a [`Cause`]. Unlike its id, it stays the same when content is added.
+    #[inline]
+    pub fn key<H: Handle>(&self, handle: H) -> u64 {
+        let keys = &self.kinds[H::KIND as usize].keys;
+        keys.get(handle.index()).copied().unwrap_or(0)
+    }
+
     pub fn index(&self, kind: Kind, name: &str) -> Option<usize> {
         self.kinds[kind as usize]
             .indices
@@ -67,6 +76,8 @@ impl Catalogue {
     pub fn add(&mut self, kind: Kind, name: &str) -> usize {
         let index = self.count(kind);
         self.kinds[kind as usize].by_index.push(name.into());
+        let hash = Cause::named(&key(kind, name)).to_bits();
+        self.kinds[kind as usize].keys.push(hash);
         self.redirect(kind, name, index);
         index
     }

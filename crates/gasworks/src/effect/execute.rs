@@ -208,7 +208,9 @@ impl Operation<'_> {
             .unwrap_or(Ok(()))?;
         }
         if let Some(native) = native {
-            let cause = scope.cause.via(Via::Attribute, change.attribute.0.into());
+            let cause = scope
+                .cause
+                .via(Via::Attribute, self.content.catalogue.key(change.attribute));
             self.linked(self.work.origin, |op| {
                 native.post_execute(&mut ActorMut::within(op, cause), spec, executed(magnitude))
             });

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::play::{Game, Move};
 
-const EXPECTED: &str = "7bf58b82f67416bd";
+const EXPECTED: &str = "ee9191a7801ac345";
 
 #[test]
 fn a_long_game_always_ends_the_same() {
