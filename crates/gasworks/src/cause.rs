@@ -59,6 +59,10 @@ impl Cause {
         self.0
     }
 
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     #[inline]
     pub(crate) fn via(self, via: Via, number: u64) -> Self {
         self.then((via as u64) << 56 ^ number)

@@ -37,6 +37,7 @@
 //! | Add steps, calculations, executions and hooks in Rust | [`native`] |
 //! | Keep actors in an engine's own storage | [`Runtime`], [`Host`] |
 //! | Predict and replicate over any network | [`prediction`] |
+//! | Save and load | [`save`] |
 //! | Target and collide through a physics engine | [`Space`] |
 
 mod ability;
@@ -59,6 +60,7 @@ pub mod package;
 pub mod prediction;
 mod projectile;
 mod runtime;
+pub mod save;
 mod space;
 mod tag;
 mod time;

@@ -1,5 +1,7 @@
 //! A small host that needs no engine.
 
+pub(crate) mod saving;
+
 use serde::{Deserialize, Serialize};
 
 use crate::runtime::RuntimeState;

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// An actor can have this many abilities running.
-const MAX_RUNS: usize = 256;
+pub(crate) const MAX_RUNS: usize = 256;
 
 impl AbilitySystem {
     /// Whether the authority would start an ability at `now`, or why not. Nothing changes.

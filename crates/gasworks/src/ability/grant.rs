@@ -12,7 +12,7 @@ use crate::runtime::Operation;
 use crate::{AbilityId, AbilitySystem, Cause, EffectHandle, InputId, ItemId, Time};
 
 /// An actor can be granted this many abilities.
-const MAX_GRANTED: usize = 1 << 16;
+pub(crate) const MAX_GRANTED: usize = 1 << 16;
 
 /// Names one grant of an ability to one actor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ pub struct Granted {
     pub(crate) starts: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Grantor {
     Game,
     Archetype,

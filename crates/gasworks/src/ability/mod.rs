@@ -14,14 +14,16 @@ mod waits;
 mod walk;
 
 pub(crate) use activation::Stop;
+pub(crate) use checks::MAX_RUNS;
 pub(crate) use cooldown::Cooldown;
 pub use cooldown::Readiness;
-pub(crate) use grant::Grantor;
 pub use grant::{AbilityHandle, Granted};
+pub(crate) use grant::{Grantor, MAX_GRANTED};
 pub(crate) use run::Cursor;
 pub use run::Run;
 pub(crate) use signal::Signal;
 
+use crate::content::Outline;
 use crate::formula::Formula;
 use crate::tag::Requirement;
 use crate::{AttributeId, EffectId, InputId, Span, Tag, TagSet};
@@ -64,6 +66,7 @@ pub(crate) struct AbilityDef {
     /// Every step of the three blocks below, numbered depth first.
     pub program: Vec<Step>,
     pub steps: Block,
+    pub outline: Outline,
     /// These two never wait. `on_cancel` runs first.
     pub on_cancel: Block,
     pub on_end: Block,

@@ -60,7 +60,7 @@ impl Operation<'_> {
 
     /// An effect that waits its turn in an outer review is left to it. So many effects that answer
     /// one tag are many short chains, not one long one.
-    fn review_effects(&mut self) {
+    pub(crate) fn review_effects(&mut self) {
         let affected = self
             .actor
             .effects

@@ -9,7 +9,7 @@ use super::Overflow;
 use crate::runtime::Operation;
 use crate::{AbilitySystem, Cause, EffectHandle, EffectId, EffectRefusal, ItemId, Spec};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Lender {
     Item(ItemId),
     Run(Cause),

@@ -35,6 +35,26 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Mista
     Ok(tokens)
 }
 
+/// Whether two formulas differ only in spacing, and in names that `same` takes for one.
+pub(crate) fn same_but_for_names(old: &str, new: &str, same: impl Fn(&str, &str) -> bool) -> bool {
+    let (Ok(old), Ok(new)) = (tokens(old), tokens(new)) else {
+        return false;
+    };
+    let same_on_side = |old: &str, new: &str| {
+        ["", "source.", "target."].into_iter().any(|side| {
+            let names = old.strip_prefix(side).zip(new.strip_prefix(side));
+            names.is_some_and(|(old, new)| same(old, new))
+        })
+    };
+    // Both end in `Token::End`, so lists of different lengths differ there.
+    old.iter().zip(&new).all(|pair| match (pair.0.0, pair.1.0) {
+        (Token::Name(old), Token::Name(new)) => {
+            same_on_side(&old.replace('`', ""), &new.replace('`', ""))
+        }
+        (old, new) => old == new,
+    })
+}
+
 fn token(rest: &str, first: char) -> Result<(Token<'_>, usize), String> {
     if first.is_ascii_digit() || first == '.' {
         let text = &rest[..number_length(rest)];

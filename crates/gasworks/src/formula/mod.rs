@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use context::Context;
 pub(crate) use context::Scope;
+pub(crate) use lexer::same_but_for_names;
 pub(crate) use parser::{Dialect, Names, parse};
 
 use linear::Linear;
@@ -64,6 +65,26 @@ impl Formula {
     /// Whether its result can change while an effect holds it.
     pub fn is_live(&self) -> bool {
         self.reads.status || self.live_captures().next().is_some()
+    }
+}
+
+impl Expr {
+    /// Whether evaluating it again could give another result from the same inputs.
+    pub fn may_roll(&self) -> bool {
+        match self {
+            Self::Roll(_) | Self::Chance(..) | Self::Calculation(..) => true,
+            Self::Curve(_, only) | Self::Unary(_, only) | Self::Caller(_, Some(only)) => {
+                only.may_roll()
+            }
+            Self::Binary(_, parts) => parts.iter().any(Self::may_roll),
+            Self::Ternary(_, parts) | Self::If(parts) => parts.iter().any(Self::may_roll),
+            Self::Number(_)
+            | Self::Attribute(_)
+            | Self::Variable(_)
+            | Self::Local(_)
+            | Self::Tags(..)
+            | Self::Caller(_, None) => false,
+        }
     }
 }
 

@@ -14,7 +14,7 @@ pub use actor_mut::ActorMut;
 pub(crate) use deferred::Action;
 pub use host::{Host, Spawned, Summon};
 pub(crate) use operation::{Operation, Origin};
-pub(crate) use roster::MAX_ACTORS;
+pub(crate) use roster::{MAX_ACTORS, Roster};
 
 use crate::cause::{Dice, Via};
 use crate::{
@@ -22,7 +22,6 @@ use crate::{
 };
 use agenda::{Agenda, BATCH};
 use operation::Work;
-use roster::Roster;
 use timers::Due;
 
 /// Runs the rules on the actors that a [`Host`] keeps.
@@ -92,9 +91,9 @@ impl From<Summon> for NewActor {
 /// The part of a runtime that cannot be worked out from the actors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RuntimeState {
-    now: Time,
-    roster: Roster,
-    dice: Dice,
+    pub now: Time,
+    pub roster: Roster,
+    pub dice: Dice,
 }
 
 impl Runtime {
@@ -285,6 +284,10 @@ impl Runtime {
             roster: self.roster.clone(),
             dice: self.work.dice.clone(),
         }
+    }
+
+    pub(crate) fn set_roster(&mut self, roster: Roster) {
+        self.roster = roster;
     }
 
     pub(crate) fn resume(content: Content, state: RuntimeState) -> Self {

@@ -10,10 +10,10 @@ use crate::{ActorId, Error};
 pub(crate) const MAX_ACTORS: usize = 1 << 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Roster {
+pub(crate) struct Roster {
     /// By index: the generation of its actor, or of its next one.
-    generations: Vec<NonZeroU32>,
-    free: Vec<u32>,
+    pub generations: Vec<NonZeroU32>,
+    pub free: Vec<u32>,
 }
 
 impl Roster {

@@ -43,6 +43,10 @@ impl SimpleSpace {
         self.walls.push(wall);
     }
 
+    pub(crate) fn walls(&self) -> &[Wall] {
+        &self.walls
+    }
+
     /// The radius of an actor's body, if it has one.
     pub fn radius(&self, actor: ActorId) -> Option<f32> {
         Some(self.bodies.get(&actor)?.radius)

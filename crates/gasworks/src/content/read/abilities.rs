@@ -3,6 +3,7 @@
 use super::values::keywords;
 use super::{Fields, FromNode, Reader};
 use crate::ability::{AbilityDef, CooldownDef, Cost, Instancing, Trigger, Watch};
+use crate::content::Outline;
 use crate::content::node::{Entry, Node};
 use crate::effect::{EffectDef, ModifierDef};
 use crate::formula::{Dialect, Expr, Formula, Operator};
@@ -39,6 +40,7 @@ impl FromNode for AbilityDef {
                 buffer: fields.or_default("buffer"),
                 triggers: fields.or_default("triggers"),
                 steps: fields.block("steps"),
+                outline: Outline::of_steps(node),
                 on_cancel: fields.clean_up("on_cancel"),
                 on_end: fields.clean_up("on_end"),
                 program: std::mem::take(&mut fields.reader.current.program.steps),

@@ -1,0 +1,263 @@
+//! Saves one actor.
+
+use super::Saver;
+use crate::ability::{Cooldown, Cursor, Grantor};
+use crate::actor::archetype::Revocation;
+use crate::actor::item::HeldItem;
+use crate::actor::{Body, Kit};
+use crate::effect::{Lender, Loan};
+use crate::id::sealed::Indexed;
+use crate::save::schema::{self, Who};
+use crate::{AbilitySystem, ActiveEffect, Granted, InputId, Run, Span};
+
+impl Saver<'_> {
+    pub(super) fn actor(&self, actor: &AbilitySystem) -> schema::Actor {
+        // Taken apart, so that a new field cannot be forgotten here. The seed follows from the id.
+        let AbilitySystem {
+            id,
+            archetype,
+            level,
+            team,
+            body,
+            seed: _,
+            commanded_at,
+            commands,
+            attributes,
+            tags,
+            effects,
+            kit,
+        } = actor;
+        let Kit {
+            controls: _,
+            presses: _,
+            motion,
+            granted,
+            items,
+            cooldowns,
+            runs,
+            loans,
+        } = actor.kit();
+        let attributes = attributes.iter().map(|state| {
+            (
+                self.name(state.id),
+                schema::Attribute {
+                    base: state.base,
+                    current: state.current,
+                    scale: state.scale,
+                },
+            )
+        });
+        let loose = tags.0.iter().filter(|count| count.loose > 0);
+        schema::Actor {
+            id: Who(*id),
+            archetype: archetype.map(|archetype| self.name(archetype)),
+            level: *level,
+            team: team.map(|team| team.0),
+            life: match body {
+                Body::Present => schema::Life::Alive,
+                Body::Absent => schema::Life::Bodiless,
+                Body::Dead => schema::Life::Dead,
+            },
+            body: None,
+            commands: (self.time(*commanded_at), *commands),
+            attributes: attributes.collect(),
+            tags: loose
+                .map(|count| (self.name(count.tag), count.loose))
+                .collect(),
+            effects: effects.iter().map(|active| self.effect(active)).collect(),
+            loans: loans.iter().map(|loan| self.loan(loan)).collect(),
+            items: items.iter().map(|held| self.item(held)).collect(),
+            abilities: granted
+                .iter()
+                .map(|granted| self.grant(actor, granted))
+                .collect(),
+            cooldowns: cooldowns
+                .iter()
+                .map(|cooldown| self.cooldown(cooldown))
+                .collect(),
+            runs: runs.iter().map(|run| self.run(run)).collect(),
+            motion: motion.map(|motion| schema::Motion {
+                id: motion.id.into(),
+                velocity: motion.velocity.into(),
+                starts: self.time(motion.starts_at),
+                ends: self.deadline(motion.ends_at),
+            }),
+            controls: kit.as_deref().map(|kit| self.controls(kit)),
+            endowment: self.endowment(actor),
+        }
+    }
+
+    fn endowment(&self, actor: &AbilitySystem) -> schema::Endowment {
+        let def = self.content.archetype(actor.archetype);
+        let attributes = actor
+            .attributes_given(self.content)
+            .map(|(attribute, _)| *attribute);
+        schema::Endowment {
+            tags: self.names(def.tags.iter()),
+            effects: self.names(def.effects.iter().copied()),
+            lacked_attributes: self
+                .names(attributes.filter(|&attribute| actor.slot(attribute).is_none())),
+            lacked_abilities: self.names(
+                actor
+                    .grants_lacked(self.content)
+                    .map(|(_, _, grant)| grant.ability),
+            ),
+        }
+    }
+
+    fn effect(&self, active: &ActiveEffect) -> schema::Effect {
+        let def = &self.content.effects[active.effect()];
+        let (held, of_cues) = active.magnitudes.split_at(def.held_modifiers().len());
+        let has_state =
+            !held.is_empty() || def.modifiers.iter().any(|it| it.requirements.is_some());
+        let modifiers =
+            def.modifiers
+                .iter()
+                .enumerate()
+                .filter(|_| has_state)
+                .map(|(position, modifier)| schema::Modifier {
+                    attribute: self.name(modifier.attribute),
+                    op: modifier.op.key().into(),
+                    magnitude: held.get(position).copied(),
+                    disabled: !active.is_enabled(position),
+                });
+        let timer = |span: Span| (span != Span::ZERO).then(|| span.into());
+        schema::Effect {
+            spec: self.spec(&active.spec),
+            stacks: active.stacks,
+            duration: timer(active.duration),
+            ends: self.deadline(active.ends_at),
+            period: timer(active.period),
+            next_tick: self.deadline(active.next_tick),
+            ticks: active.ticks,
+            inhibited: active.inhibited,
+            modifiers: modifiers.collect(),
+            cue_magnitudes: of_cues.to_vec(),
+        }
+    }
+
+    fn loan(&self, loan: &Loan) -> schema::Loan {
+        schema::Loan {
+            lender: match loan.lender {
+                Lender::Item(item) => schema::Lender::Item(self.name(item)),
+                Lender::Run(run) => schema::Lender::Run(run.into()),
+                Lender::Zone(zone) => schema::Lender::Zone(zone.into()),
+            },
+            effect: loan.effect.0.into(),
+            has_stack: loan.has_stack,
+        }
+    }
+
+    fn item(&self, held: &HeldItem) -> schema::Item {
+        let effects = self.content.items[held.item].effects.iter().copied();
+        schema::Item {
+            item: self.name(held.item),
+            equipped: held.equipped,
+            stowed: held
+                .stowed
+                .iter()
+                .map(|&(attribute, base)| (self.name(attribute), base))
+                .collect(),
+            effects: self.names(effects.filter(|_| held.equipped)),
+        }
+    }
+
+    fn grant(&self, actor: &AbilitySystem, granted: &Granted) -> schema::Grant {
+        let mut entries = 0..actor.grants_of(self.content, granted.grantor).len();
+        schema::Grant {
+            id: granted.handle.0.into(),
+            ability: self.name(granted.ability),
+            level: granted.level,
+            input: granted.input.map(|input| self.name(input)),
+            grantor: match granted.grantor {
+                Grantor::Game => schema::Grantor::Game,
+                Grantor::Archetype => schema::Grantor::Archetype,
+                Grantor::Effect(effect) => schema::Grantor::Effect(effect.0.into()),
+                Grantor::Item(item) => schema::Grantor::Item(self.name(item)),
+            },
+            entry: entries
+                .find(|&entry| granted.grantor.handle(self.content, entry) == granted.handle)
+                .unwrap_or(0),
+            on_remove: match granted.on_remove {
+                Revocation::Cancel => schema::Revocation::Cancel,
+                Revocation::Finish => schema::Revocation::Finish,
+                Revocation::Keep => schema::Revocation::Keep,
+            },
+            leaving: granted.leaving,
+            wanted: granted.wanted_until.map(|until| {
+                self.deadline(until)
+                    .map_or(schema::Wanted::Always, schema::Wanted::Until)
+            }),
+            started: granted.started_at.map(|time| self.time(time)),
+            starts: granted.starts,
+        }
+    }
+
+    fn cooldown(&self, cooldown: &Cooldown) -> schema::Cooldown {
+        schema::Cooldown {
+            ability: self.name(cooldown.ability),
+            spent: cooldown.spent,
+            ready: self.deadline(cooldown.ready_at),
+            length: cooldown.length.into(),
+        }
+    }
+
+    fn run(&self, run: &Run) -> schema::Run {
+        schema::Run {
+            id: run.id.into(),
+            ability: self.name(run.ability),
+            grant: run.grant.0.into(),
+            level: run.level,
+            input: run.input.map(|input| self.name(input)),
+            started: self.time(run.started_at),
+            held: run.held.into(),
+            payload: run.payload.as_deref().map(|payload| self.payload(payload)),
+            targets: run.targets.iter().map(|hit| self.hit(hit)).collect(),
+            cursors: run
+                .cursors
+                .iter()
+                .map(|cursor| self.cursor(cursor))
+                .collect(),
+            cues: run.cues.iter().map(|cue| self.cue(cue)).collect(),
+            borrowers: run.borrowers.iter().copied().map(Who).collect(),
+        }
+    }
+
+    fn cursor(&self, cursor: &Cursor) -> schema::Cursor {
+        schema::Cursor {
+            id: cursor.id.into(),
+            step: cursor.step.0,
+            since: self.time(cursor.since),
+            due: self.deadline(cursor.due),
+            waiting: cursor.waiting,
+            round: cursor.round,
+            left: cursor.left,
+            memory: cursor.memory.clone(),
+        }
+    }
+
+    fn controls(
+        &self,
+        Kit {
+            controls, presses, ..
+        }: &Kit,
+    ) -> schema::Controls {
+        let inputs = || self.runtime.content().all::<InputId>();
+        let count = |input: InputId| {
+            presses
+                .get(input.index())
+                .copied()
+                .filter(|&count| count > 0)
+        };
+        schema::Controls {
+            presses: inputs()
+                .filter_map(|input| Some((self.name(input), count(input)?)))
+                .collect(),
+            held: self.names(inputs().filter(|&input| controls.is_held(input))),
+            movement: controls.movement,
+            yaw: controls.yaw,
+            pitch: controls.pitch,
+            reach: controls.reach,
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! From running state to a save.
+
+mod actor;
+mod spec;
+
+use std::collections::BTreeMap;
+
+use super::encoding::FORMAT;
+use super::schema::{self, Hex, Seconds, Who};
+use super::{Save, VERSION};
+use crate::content::Definitions;
+use crate::{AbilitySystem, Handle, Projectile, Runtime, Summon, Time, Zone};
+
+/// Makes a [`Save`] of what a host chooses to put in. A [`World`](crate::World) saves itself.
+pub struct Saver<'a> {
+    runtime: &'a Runtime,
+    content: &'a Definitions,
+    pub(crate) file: schema::File,
+}
+
+impl<'a> Saver<'a> {
+    /// For things to be [restored](Runtime::restore) into any game at any time. It holds no secret.
+    pub fn new(runtime: &'a Runtime) -> Self {
+        let file = schema::File {
+            format: FORMAT.into(),
+            version: VERSION,
+            content: runtime.content().hash().to_string(),
+            world: None,
+            actors: Vec::new(),
+            projectiles: Vec::new(),
+            zones: Vec::new(),
+            steps: BTreeMap::new(),
+            game: BTreeMap::new(),
+        };
+        Self {
+            runtime,
+            content: &runtime.content().0,
+            file,
+        }
+    }
+
+    /// For a whole game to be [reopened](Runtime::reopen). It also holds the clock and the seed, so keep it from clients.
+    pub fn whole(runtime: &'a Runtime) -> Self {
+        let (mut saver, state) = (Self::new(runtime), runtime.state());
+        saver.file.world = Some(schema::World {
+            flicks: state.now.flicks(),
+            seed: Hex(state.dice.secret),
+            scripted_rolls: state.dice.scripted.into(),
+            generations: state.roster.generations,
+            free: state.roster.free,
+            walls: Vec::new(),
+            summons: Vec::new(),
+        });
+        saver
+    }
+
+    /// Adds an actor of this runtime.
+    pub fn add_actor(&mut self, actor: &AbilitySystem) {
+        for run in actor.runs() {
+            let outline = &self.content.abilities[run.ability].outline;
+            self.file
+                .steps
+                .entry(self.name(run.ability))
+                .or_insert_with(|| outline.text().into());
+        }
+        self.file.actors.push(self.actor(actor));
+    }
+
+    /// Adds a projectile.
+    pub fn add_projectile(&mut self, projectile: &Projectile) {
+        self.file.projectiles.push(schema::Projectile {
+            id: projectile.id.into(),
+            kind: self.name(projectile.kind),
+            shooter: Who(projectile.shooter),
+            team: projectile.team.map(|team| team.0),
+            origin: projectile.origin.into(),
+            velocity: projectile.velocity.into(),
+            gravity: projectile.gravity,
+            radius: projectile.radius,
+            splash: projectile.splash,
+            launched: self.time(projectile.launched_at),
+            ends: self.deadline(projectile.ends_at),
+            swept: self.time(projectile.swept_until),
+            specs: self.specs(&projectile.specs),
+        });
+    }
+
+    /// Adds a zone.
+    pub fn add_zone(&mut self, zone: &Zone) {
+        let inside = zone.inside.iter().map(|(actor, specs)| schema::Visitor {
+            actor: Who(*actor),
+            specs: self.specs(specs),
+        });
+        self.file.zones.push(schema::Zone {
+            id: zone.id.into(),
+            kind: self.name(zone.kind),
+            position: zone.position.into(),
+            owner: zone.owner.map(Who),
+            team: zone.team.map(|team| team.0),
+            run: zone.run.map(Hex::from),
+            specs: self.specs(&zone.specs),
+            available: self.deadline(zone.available_at),
+            ends: self.deadline(zone.ends_at),
+            inside: inside.collect(),
+        });
+    }
+
+    /// The save.
+    pub fn finish(self) -> Save {
+        Save(self.file)
+    }
+
+    pub(crate) fn summon(&self, summon: &Summon) -> schema::Summon {
+        schema::Summon {
+            id: summon.id.into(),
+            archetype: self.name(summon.archetype),
+            position: summon.position.into(),
+            summoner: Who(summon.summoner),
+            team: summon.team.map(|team| team.0),
+            level: summon.level,
+        }
+    }
+
+    fn name(&self, handle: impl Handle) -> String {
+        self.content.name(handle).into()
+    }
+
+    fn names<H: Handle>(&self, handles: impl IntoIterator<Item = H>) -> Vec<String> {
+        handles
+            .into_iter()
+            .map(|handle| self.name(handle))
+            .collect()
+    }
+
+    fn time(&self, time: Time) -> Seconds {
+        (time - self.runtime.now()).into()
+    }
+
+    fn deadline(&self, time: Time) -> Option<Seconds> {
+        time.deadline().map(|time| self.time(time))
+    }
+}

@@ -1,0 +1,109 @@
+//! Saves specs, hits, payloads and cues.
+
+use super::Saver;
+use crate::effect::Details;
+use crate::formula::{Capture, Part, Side};
+use crate::save::schema::{self, Who};
+use crate::{Causer, Cue, Hit, Payload, Spec};
+
+impl Saver<'_> {
+    /// A zone can be given a level that is no number. It never applies such a spec.
+    pub(super) fn specs(&self, specs: &[Spec]) -> Vec<schema::Spec> {
+        specs
+            .iter()
+            .filter(|spec| spec.level.is_finite())
+            .map(|spec| self.spec(spec))
+            .collect()
+    }
+
+    pub(super) fn spec(&self, spec: &Spec) -> schema::Spec {
+        schema::Spec {
+            id: spec.cause.into(),
+            effect: self.name(spec.effect),
+            level: spec.level,
+            source: spec.source.map(Who),
+            context: spec
+                .details
+                .as_deref()
+                .map(|details| Box::new(self.context(details))),
+        }
+    }
+
+    fn context(&self, details: &Details) -> schema::Context {
+        schema::Context {
+            source_tags: self.names(details.source_tags.iter()),
+            source_level: details.source_level,
+            target_tags: self.names(details.target_tags.iter()),
+            captured: details
+                .captured
+                .iter()
+                .map(|(capture, value)| self.capture(capture, *value))
+                .collect(),
+            caller_values: details
+                .caller_values
+                .iter()
+                .map(|&(tag, value)| (self.name(tag), value))
+                .collect(),
+            ability: details.ability.map(|ability| self.name(ability)),
+            causer: details.causer.map(|causer| match causer {
+                Causer::Projectile(kind) => schema::Causer::Projectile(self.name(kind)),
+                Causer::Zone(kind) => schema::Causer::Zone(self.name(kind)),
+                Causer::Actor(actor) => schema::Causer::Actor(Who(actor)),
+            }),
+            hit: details.hit.map(|hit| self.hit(&hit)),
+        }
+    }
+
+    fn capture(&self, capture: &Capture, value: f32) -> schema::Capture {
+        schema::Capture {
+            attribute: self.name(capture.attribute),
+            value,
+            of_source: capture.side == Side::Other,
+            part: match capture.part {
+                Part::Current => schema::Part::Current,
+                Part::Base => schema::Part::Base,
+                Part::Bonus => schema::Part::Bonus,
+            },
+            snapshot: capture.snapshot,
+            source_tag: capture.source_tag.map(|tag| self.name(tag)),
+            target_tag: capture.target_tag.map(|tag| self.name(tag)),
+        }
+    }
+
+    pub(super) fn hit(&self, hit: &Hit) -> schema::Hit {
+        schema::Hit {
+            actor: hit.actor.map(Who),
+            point: hit.point.into(),
+            normal: hit.normal.into(),
+            distance: hit.distance,
+            zone: hit.zone.map(|zone| self.name(zone)),
+        }
+    }
+
+    pub(super) fn payload(&self, payload: &Payload) -> schema::Payload {
+        schema::Payload {
+            instigator: payload.instigator.map(Who),
+            target: payload.target.map(Who),
+            magnitude: payload.magnitude,
+            tags: self.names(payload.tags.iter()),
+            hit: payload.hit.map(|hit| self.hit(&hit)),
+        }
+    }
+
+    pub(super) fn cue(&self, cue: &Cue) -> schema::Cue {
+        schema::Cue {
+            id: cue.id.into(),
+            tag: self.name(cue.tag),
+            source: cue.source.map(Who),
+            level: cue.level,
+            magnitude: cue.magnitude,
+            tags: self.names(cue.tags.iter()),
+            hit: cue.hit.map(|hit| self.hit(&hit)),
+            montage: cue.montage.map(|montage| schema::Montage {
+                started: self.time(montage.started_at),
+                length: montage.length.into(),
+                rate: montage.rate,
+            }),
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! Restores an actor's grants, cooldowns and half-finished abilities.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::Loader;
+use super::settle::Upkeep;
+use crate::ability::step::StepIndex;
+use crate::ability::{Cooldown, CooldownDef, Cursor, Grantor};
+use crate::actor::archetype::Revocation;
+use crate::native::MAX_STEP_MEMORY;
+use crate::save::{LossKind, SaveError, schema};
+use crate::{
+    AbilityHandle, AbilityId, AbilitySystem, Cause, EffectHandle, Granted, Kind, Run, Span, Time,
+};
+
+/// The grants of one actor that have been read.
+#[derive(Default)]
+struct Grants {
+    in_force: HashSet<Grantor>,
+    /// From the handle in the save to the one now, which follows the place in the grantor's list.
+    handles: HashMap<Cause, AbilityHandle>,
+    taken: HashSet<AbilityHandle>,
+    /// Those that content has taken back. They go once their runs are cancelled.
+    revoked: HashSet<AbilityHandle>,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn abilities(
+        &mut self,
+        saved: &'a schema::Actor,
+        actor: &mut AbilitySystem,
+        upkeep: &mut Upkeep,
+    ) -> Result<(), SaveError> {
+        let mut grants = Grants {
+            in_force: actor.grantors().collect(),
+            ..Grants::default()
+        };
+        let mut granted = Vec::new();
+        for saved in &saved.abilities {
+            let Some(mut grant) = self.grant(saved) else {
+                continue;
+            };
+            self.fit_grant(saved, &mut grant, actor, &mut grants, upkeep.orphan);
+            let unique = grants.taken.insert(grant.handle)
+                && grants
+                    .handles
+                    .insert(saved.id.into(), grant.handle)
+                    .is_none();
+            SaveError::corrupt_unless(
+                unique,
+                format_args!("two abilities of {} have one id", actor.id),
+            )?;
+            granted.push(grant);
+        }
+        let mut runs = Vec::new();
+        for saved in &saved.runs {
+            runs.extend(self.run(saved, &grants, upkeep)?);
+        }
+        granted.retain(|grant| {
+            !grant.leaving || runs.iter().any(|run: &Run| run.grant == grant.handle)
+        });
+        let mut cooling = BTreeSet::new();
+        let cooldowns = saved.cooldowns.iter().filter_map(|it| self.cooldown(it));
+        let kit = actor.kit_mut();
+        kit.cooldowns = cooldowns.filter(|it| cooling.insert(it.ability)).collect();
+        (kit.granted, kit.runs) = (granted, runs);
+        Ok(())
+    }
+
+    fn grant(&mut self, saved: &schema::Grant) -> Option<Granted> {
+        Some(Granted {
+            handle: AbilityHandle(saved.id.into()),
+            ability: self.find(&saved.ability)?,
+            level: saved.level,
+            input: self.find_if_named(&saved.input),
+            grantor: match &saved.grantor {
+                schema::Grantor::Game => Grantor::Game,
+                schema::Grantor::Archetype => Grantor::Archetype,
+                schema::Grantor::Effect(effect) => Grantor::Effect(EffectHandle((*effect).into())),
+                schema::Grantor::Item(item) => self.find(item).map_or(Grantor::Game, Grantor::Item),
+            },
+            on_remove: match saved.on_remove {
+                schema::Revocation::Cancel => Revocation::Cancel,
+                schema::Revocation::Finish => Revocation::Finish,
+                schema::Revocation::Keep => Revocation::Keep,
+            },
+            leaving: saved.leaving,
+            wanted_until: saved.wanted.as_ref().map(|wanted| match *wanted {
+                schema::Wanted::Always => Time::NEVER,
+                schema::Wanted::Until(until) => self.time(until),
+            }),
+            started_at: saved.started.map(|started| self.time(started)),
+            starts: saved.starts,
+        })
+    }
+
+    /// Finds a grant in its grantor's list as that is now, or else takes it back.
+    fn fit_grant(
+        &mut self,
+        saved: &schema::Grant,
+        grant: &mut Granted,
+        actor: &AbilitySystem,
+        grants: &mut Grants,
+        orphan: bool,
+    ) {
+        let (content, grantor) = (&self.content.0, grant.grantor);
+        if saved.grantor == schema::Grantor::Game {
+            return;
+        }
+        let disowned = orphan && grantor == Grantor::Archetype;
+        let list = if disowned {
+            &[]
+        } else {
+            actor.grants_of(content, grantor)
+        };
+        let entry = std::iter::once(saved.entry)
+            .chain(0..list.len())
+            .find(|&entry| {
+                list.get(entry).is_some_and(|listed| {
+                    listed.ability == grant.ability && actor.has_earned(grantor, listed)
+                }) && !grants.taken.contains(&grantor.handle(content, entry))
+            });
+        let outlives_grantor = disowned || grant.leaving || grant.on_remove == Revocation::Keep;
+        let effect_ended =
+            matches!(grantor, Grantor::Effect(effect) if actor.effect_index(effect).is_none());
+        match entry {
+            Some(entry) => {
+                grant.handle = grantor.handle(content, entry);
+                grant.input = list[entry].input.or(content.abilities[grant.ability].input);
+                grant.on_remove = list[entry].on_remove;
+            }
+            None if effect_ended => {}
+            // Its handle now belongs to whatever has its place in the list.
+            None => {
+                (grant.grantor, grant.handle) =
+                    (Grantor::Game, AbilityHandle(grant.handle.0.then(0)))
+            }
+        }
+        if !outlives_grantor && (entry.is_none() || !grants.in_force.contains(&grantor)) {
+            self.lose(&saved.ability, LossKind::NoLongerGiven(Kind::Ability));
+            grant.leaving = true;
+            grants
+                .revoked
+                .extend((grant.on_remove == Revocation::Cancel).then_some(grant.handle));
+        }
+    }
+
+    fn cooldown(&mut self, saved: &schema::Cooldown) -> Option<Cooldown> {
+        let ability: AbilityId = self.find(&saved.ability)?;
+        let Some(CooldownDef::Inline { charges, .. }) = self.content.0.abilities[ability].cooldown
+        else {
+            self.lose(&saved.ability, LossKind::NoCooldown);
+            return None;
+        };
+        (saved.spent > 0).then(|| Cooldown {
+            ability,
+            spent: saved.spent.min(charges),
+            ready_at: self.deadline(saved.ready),
+            length: Span::from(saved.length).max(Span::SHORTEST_TIMER),
+        })
+    }
+
+    fn run(
+        &mut self,
+        saved: &'a schema::Run,
+        grants: &Grants,
+        upkeep: &mut Upkeep,
+    ) -> Result<Option<Run>, SaveError> {
+        let Some(ability) = self.find::<AbilityId>(&saved.ability) else {
+            return Ok(None);
+        };
+        let steps = self.content.0.abilities[ability].program.len();
+        let mut run = Run {
+            id: saved.id.into(),
+            ability,
+            grant: grants
+                .handles
+                .get(&saved.grant.into())
+                .copied()
+                .unwrap_or(AbilityHandle(saved.grant.into())),
+            level: saved.level,
+            input: self.find_if_named(&saved.input),
+            started_at: self.time(saved.started),
+            held: saved.held.into(),
+            stopping: false,
+            payload: saved
+                .payload
+                .as_ref()
+                .map(|payload| Box::new(self.payload(payload))),
+            targets: saved.targets.iter().map(|hit| self.hit(hit)).collect(),
+            cursors: saved
+                .cursors
+                .iter()
+                .map(|cursor| self.cursor(cursor))
+                .collect(),
+            cues: saved.cues.iter().filter_map(|cue| self.cue(cue)).collect(),
+            borrowers: saved
+                .borrowers
+                .iter()
+                .map(|&actor| self.ids.get(actor))
+                .collect(),
+        };
+        check_cursors(&run, &saved.ability)?;
+        let changed = !self.has_same_steps(&saved.ability, ability);
+        if changed {
+            self.lose(&saved.ability, LossKind::StepsChanged);
+            // They stay, asleep, so that cancelling the run ends their dash and their montage.
+            run.cursors.retain(|_| steps > 0);
+            for cursor in &mut run.cursors {
+                (cursor.step, cursor.waiting, cursor.due) = (StepIndex(0), false, Time::NEVER);
+            }
+        }
+        if changed || grants.revoked.contains(&run.grant) {
+            upkeep.cancelled.push(run.id);
+        }
+        Ok(Some(run))
+    }
+
+    fn cursor(&self, saved: &schema::Cursor) -> Cursor {
+        Cursor {
+            id: saved.id.into(),
+            step: StepIndex(saved.step),
+            since: self.time(saved.since),
+            due: self.deadline(saved.due),
+            waiting: saved.waiting,
+            round: saved.round,
+            left: saved.left,
+            memory: saved.memory.clone(),
+        }
+    }
+}
+
+fn check_cursors(run: &Run, name: &str) -> Result<(), SaveError> {
+    let (mut ids, mut steps) = (BTreeSet::new(), BTreeSet::new());
+    let sound = run
+        .cursors
+        .iter()
+        .all(|it| ids.insert(it.id) && steps.insert(it.step) && it.memory.len() <= MAX_STEP_MEMORY);
+    SaveError::corrupt_unless(
+        sound && !run.cursors.is_empty(),
+        format_args!("a run of {name:?} has impossible cursors"),
+    )
+}

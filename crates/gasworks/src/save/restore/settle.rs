@@ -1,0 +1,252 @@
+//! Brings restored actors in line with the content. If that has not changed, nothing happens.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::Unsettled;
+use crate::ability::{Grantor, Stop};
+use crate::attribute::Initialising;
+use crate::cause::Via;
+use crate::effect::Lender;
+use crate::formula::{Scope, Side};
+use crate::id::sealed::Indexed;
+use crate::runtime::{Operation, Origin};
+use crate::save::{LossKind, Report};
+use crate::{
+    ActorId, AttributeId, Cause, Context, EffectHandle, EffectId, Error, EventKind, Handle, Host,
+    ItemId, Kind, Runtime, Spec,
+};
+
+/// What changes to content ask of one actor.
+#[derive(Debug, Default)]
+pub(super) struct Upkeep {
+    /// Its archetype no longer exists. It keeps what it has, and gains nothing.
+    pub orphan: bool,
+    pub new_attributes: BTreeSet<AttributeId>,
+    /// Of an item, or else of the archetype.
+    pub new_effects: Vec<(Option<ItemId>, EffectId)>,
+    /// By index: those that it did not have in the save, although content gave them.
+    pub lacked_abilities: HashSet<usize>,
+    /// One stack of each is no longer given.
+    pub withdrawn: Vec<EffectHandle>,
+    /// The runs and zones that it had borrowed from, as opposed to those that start while others settle.
+    pub lenders: HashSet<Lender>,
+    pub cancelled: Vec<Cause>,
+}
+
+impl Runtime {
+    /// Finishes a load, once the host has stored what was [`Restored`](super::Restored): values are
+    /// worked out again, and what content has added or withdrawn since the save comes or goes.
+    /// Each such change raises its usual events.
+    pub fn settle(&mut self, host: &mut dyn Host, unsettled: Unsettled) -> Report {
+        let Unsettled {
+            actors,
+            lenders,
+            mut report,
+        } = unsettled;
+        for actor in actors.iter().filter_map(|&(id, _)| host.actor(id)) {
+            self.track(actor);
+        }
+        for (id, upkeep) in &actors {
+            // Whatever goes wrong has been reported as a fault.
+            let _ = self.operate(host, *id, |op| {
+                op.work.origin = Origin::of_game(
+                    Cause::of(*id)
+                        .then(op.now.flicks() as u64)
+                        .via(Via::Grant, 0),
+                );
+                op.recompute_everything(upkeep, &mut report);
+                op.stop_where(Stop::Interrupt, |run, _| upkeep.cancelled.contains(&run.id));
+                op.take_what_is_gone(upkeep, &lenders, &mut report);
+                op.give_what_is_new(upkeep);
+                Ok(())
+            });
+        }
+        report
+    }
+}
+
+impl Operation<'_> {
+    fn lose(&self, report: &mut Report, what: impl Handle, kind: LossKind) {
+        report.add(Some(self.actor.id), self.content.name(what), kind);
+    }
+
+    fn recompute_everything(&mut self, upkeep: &Upkeep, report: &mut Report) {
+        while let Some(index) = self
+            .actor
+            .effects
+            .iter()
+            .rposition(|active| self.feeds_on_itself(active))
+        {
+            self.lose(report, self.actor.effects[index].effect(), LossKind::Cycle);
+            self.remove_at(index, None, false);
+            if !self.spend() {
+                break;
+            }
+        }
+        let events = self.work.events.len();
+        (0..self.actor.effects.len()).for_each(|index| self.reevaluate(index));
+        let mut attributes: Vec<_> = self.actor.attributes.iter().map(|state| state.id).collect();
+        attributes.sort_by_key(|&attribute| self.content.attributes[attribute].links.rank);
+        // New ones first, or a new maximum would be 0 while old values are bounded by it.
+        self.start_new_attributes(upkeep);
+        attributes
+            .iter()
+            .rev()
+            .for_each(|&attribute| self.mark(attribute));
+        self.flush_or_report();
+        // Again, since a starting value may read one that has just changed.
+        self.start_new_attributes(upkeep);
+        attributes
+            .iter()
+            .for_each(|&attribute| self.bound_moved(attribute));
+        // A value that was stuck when it was saved has been reported then.
+        let stuck = |kind: &EventKind| matches!(kind, EventKind::Fault(error) if matches!(**error, Error::NotFinite(_)));
+        self.work
+            .events
+            .extract_if(events.., |event| stuck(&event.kind))
+            .for_each(drop);
+    }
+
+    fn start_new_attributes(&mut self, upkeep: &Upkeep) {
+        let content = self.content;
+        let mut new: Vec<_> = self
+            .actor
+            .attributes_given(content)
+            .filter(|(id, _)| upkeep.new_attributes.contains(id))
+            .collect();
+        new.sort_by_key(|(attribute, _)| content.attributes[*attribute].links.rank);
+        for (attribute, start) in new {
+            let _ = self.initialising(Initialising::One(*attribute), |op| {
+                op.initialise(*attribute, start)
+            });
+        }
+    }
+
+    /// Takes the snapshots that an effect's formulas did not need before, and gives its modifiers the
+    /// magnitudes that content now asks for. A roll stands, and live ones follow by themselves.
+    fn reevaluate(&mut self, index: usize) {
+        let (content, mut active) = (self.content, self.actor.effects[index].clone());
+        let known = active.spec.clone();
+        for (side, actor) in [
+            (Side::Own, Some(&*self.actor)),
+            (
+                Side::Other,
+                known.source.and_then(|source| self.find(source)),
+            ),
+        ] {
+            let Some(actor) = actor else { continue };
+            active.spec.capture(content, actor, |capture| {
+                capture.side == side && known.captured(capture).is_none()
+            });
+            if side == Side::Other
+                && content.links.reads_source_tags
+                && known.details().source_level == 0
+            {
+                active.spec.details_mut().source_level = actor.level;
+            }
+        }
+        let scope = Scope::of_spec(&active.spec, 1);
+        for (position, modifier) in content.effects[known.effect]
+            .held_modifiers()
+            .iter()
+            .enumerate()
+        {
+            if !modifier.live && !modifier.magnitude.expr.may_roll() && active.is_enabled(position)
+            {
+                let magnitude =
+                    Context::alone(content, self.actor, &scope).evaluate(&modifier.magnitude);
+                if magnitude.is_finite() {
+                    active.magnitudes[position] = magnitude;
+                }
+            }
+        }
+        self.actor.effects[index] = active;
+    }
+
+    fn take_what_is_gone(
+        &mut self,
+        upkeep: &Upkeep,
+        lenders: &HashSet<(Lender, ActorId)>,
+        report: &mut Report,
+    ) {
+        for &handle in &upkeep.withdrawn {
+            if let Some(index) = self.actor.effect_index(handle) {
+                self.lose(
+                    report,
+                    self.actor.effects[index].effect(),
+                    LossKind::NoLongerGiven(Kind::Effect),
+                );
+                self.remove_at(index, Some(1), false);
+            }
+        }
+        let loans = self.actor.kit().loans.iter().copied();
+        let orphaned: Vec<_> = loans
+            .filter(|loan| {
+                upkeep.lenders.contains(&loan.lender)
+                    && !lenders.contains(&(loan.lender, self.actor.id))
+            })
+            .collect();
+        for loan in &orphaned {
+            if let Some(index) = self.actor.effect_index(loan.effect) {
+                self.lose(
+                    report,
+                    self.actor.effects[index].effect(),
+                    LossKind::LenderGone,
+                );
+            }
+        }
+        orphaned.iter().for_each(|loan| self.withdraw(loan.lender));
+        let mut slots = BTreeSet::new();
+        for item in self.actor.equipped().collect::<Vec<_>>() {
+            if self.content.items[item]
+                .slot
+                .is_some_and(|slot| !slots.insert(slot))
+                && self.stow(item).is_ok()
+            {
+                self.lose(report, item, LossKind::SlotTaken);
+            }
+        }
+    }
+
+    /// What happens once, such as an instant effect, is not made up for.
+    fn give_what_is_new(&mut self, upkeep: &Upkeep) {
+        let content = self.content;
+        let lacked: Vec<_> = self.actor.grants_lacked(content).collect();
+        for (grantor, entry, grant) in lacked {
+            if !(upkeep.lacked_abilities.contains(&grant.ability.index())
+                || upkeep.orphan && grantor == Grantor::Archetype)
+            {
+                let effect = if let Grantor::Effect(handle) = grantor {
+                    self.actor.effect_index(handle)
+                } else {
+                    None
+                };
+                let level = effect.map_or(self.actor.level.into(), |index| {
+                    self.actor.effects[index].spec.level
+                });
+                let level = self.level_of_grant(grant, grantor, level);
+                self.grant(grant, grantor, grantor.handle(content, entry), level);
+            }
+        }
+        // The dead get theirs as they respawn.
+        let lasting = upkeep
+            .new_effects
+            .iter()
+            .filter(|(_, effect)| !content.effects[*effect].is_instant());
+        for &(item, effect) in lasting {
+            match item {
+                _ if self.actor.is_dead() => {}
+                None => self.apply_own([effect]),
+                Some(item) if self.actor.equipped().any(|equipped| equipped == item) => {
+                    let cause = self.work.origin.cause.then(content.catalogue.key(effect));
+                    let _ = self.lend(
+                        Lender::Item(item),
+                        Spec::made_by(content, effect, self.actor).caused_by(cause),
+                    );
+                }
+                Some(_) => {}
+            }
+        }
+        self.review_effects();
+    }
+}

@@ -1,0 +1,293 @@
+//! One actor in a save.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cue, Hex, Hit, Payload, Point, Seconds, Spec, Who, is_default};
+
+/// Granted tags are not here, since they follow from effects, items and runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Actor {
+    pub id: Who,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub archetype: Option<String>,
+    pub level: u16,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<u8>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub life: Life,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<Body>,
+    /// When the game last gave it a command, and how many it gave then.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub commands: (Seconds, u32),
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub attributes: BTreeMap<String, Attribute>,
+    /// Loose tags, with their counts.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tags: BTreeMap<String, u16>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<Effect>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub loans: Vec<Loan>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<Item>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub abilities: Vec<Grant>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cooldowns: Vec<Cooldown>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub runs: Vec<Run>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub motion: Option<Motion>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub controls: Option<Controls>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub endowment: Endowment,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Life {
+    #[default]
+    Alive,
+    Bodiless,
+    Dead,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Body {
+    pub position: Point,
+    pub radius: f32,
+}
+
+/// Tells what content has given or withdrawn since the save from what was won or lost in play.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Endowment {
+    /// What the archetype gave.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<String>,
+    /// What its archetype, items and effects give, and it did not have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lacked_attributes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lacked_abilities: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Attribute {
+    pub base: f32,
+    /// Worked out again on loading.
+    pub current: f32,
+    /// The maximum that `base` is a share of, if it keeps its ratio.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scale: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Effect {
+    pub spec: Spec,
+    pub stacks: u16,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub duration: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ends: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub period: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_tick: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ticks: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inhibited: bool,
+    /// Left out if none is held or has requirements.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub modifiers: Vec<Modifier>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cue_magnitudes: Vec<f32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Modifier {
+    pub attribute: String,
+    /// Its key in content.
+    pub op: String,
+    /// For one stack, if it is held.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub magnitude: Option<f32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub disabled: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Loan {
+    pub lender: Lender,
+    /// The id of the effect's spec.
+    pub effect: Hex,
+    pub has_stack: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Lender {
+    Item(String),
+    Run(Hex),
+    Zone(Hex),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Item {
+    pub item: String,
+    pub equipped: bool,
+    /// The bases of its attributes while it is stowed.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub stowed: BTreeMap<String, f32>,
+    /// The effects that content gave it, if it is equipped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Grant {
+    pub id: Hex,
+    pub ability: String,
+    pub level: f32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    pub grantor: Grantor,
+    /// Its place in the grantor's list.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub entry: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub on_remove: Revocation,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub leaving: bool,
+    /// Until when it starts as soon as it can.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wanted: Option<Wanted>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub started: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub starts: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Grantor {
+    Game,
+    Archetype,
+    Effect(Hex),
+    Item(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Revocation {
+    #[default]
+    Cancel,
+    Finish,
+    Keep,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Wanted {
+    Always,
+    Until(Seconds),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Cooldown {
+    pub ability: String,
+    /// Charges.
+    pub spent: u8,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ready: Option<Seconds>,
+    pub length: Seconds,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Run {
+    pub id: Hex,
+    pub ability: String,
+    pub grant: Hex,
+    pub level: f32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    pub started: Seconds,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub held: Seconds,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub payload: Option<Payload>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<Hit>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cursors: Vec<Cursor>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cues: Vec<Cue>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub borrowers: Vec<Who>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Cursor {
+    pub id: Hex,
+    pub step: u16,
+    pub since: Seconds,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub due: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub waiting: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub round: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub left: u32,
+    /// What a game's own step remembers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub memory: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Motion {
+    pub id: Hex,
+    pub velocity: Point,
+    pub starts: Seconds,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ends: Option<Seconds>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Controls {
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub presses: BTreeMap<String, u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub held: Vec<String>,
+    /// In 127ths.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub movement: [i8; 3],
+    /// In 65,536ths of a turn.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub yaw: i16,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pitch: i16,
+    /// 2,048 times the base-2 logarithm of 1 more than the distance.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reach: u16,
+}

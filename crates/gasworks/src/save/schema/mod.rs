@@ -1,0 +1,138 @@
+//! The document that a save is. It shares no type with the running game, so that can change freely.
+//!
+//! Every save ever written must open in every later release. So a field is never renamed, removed or
+//! given another meaning. A new one has a default that means what older saves meant, and raises
+//! [`VERSION`](super::VERSION), so that an older release says "newer" rather than "corrupt".
+//!
+//! Content is named, never numbered. Times are seconds from the instant of saving, and a deadline
+//! that is left out never comes.
+
+mod actor;
+mod scalar;
+mod spec;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use actor::*;
+pub(crate) use scalar::*;
+pub(crate) use spec::*;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct File {
+    pub format: String,
+    pub version: u32,
+    /// The hash of the content. Only for people: loading goes by names.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub content: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub world: Option<World>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub actors: Vec<Actor>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub projectiles: Vec<Projectile>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub zones: Vec<Zone>,
+    /// The steps of each running ability as content had them, which cursors count depth first.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub steps: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub game: BTreeMap<String, serde_json::Value>,
+}
+
+/// What a character saved alone goes without.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct World {
+    /// The clock.
+    pub flicks: i64,
+    pub seed: Hex,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scripted_rolls: Vec<f32>,
+    /// By index, the generation of the actor there or of the next one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub generations: Vec<NonZeroU32>,
+    /// The indices to give out again, last first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub free: Vec<u32>,
+    /// Opposite corners.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub walls: Vec<[Point; 2]>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub summons: Vec<Summon>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Summon {
+    pub id: Hex,
+    pub archetype: String,
+    pub position: Point,
+    pub summoner: Who,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<u8>,
+    pub level: u16,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Projectile {
+    pub id: Hex,
+    pub kind: String,
+    pub shooter: Who,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<u8>,
+    pub origin: Point,
+    pub velocity: Point,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gravity: f32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub radius: f32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub splash: f32,
+    pub launched: Seconds,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ends: Option<Seconds>,
+    pub swept: Seconds,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub specs: Vec<Spec>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Zone {
+    pub id: Hex,
+    pub kind: String,
+    pub position: Point,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<Who>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<u8>,
+    /// The owner's run that it ends with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<Hex>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub specs: Vec<Spec>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub available: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ends: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inside: Vec<Visitor>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Visitor {
+    pub actor: Who,
+    /// What it is to have for as long as it stays.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub specs: Vec<Spec>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
