@@ -115,7 +115,7 @@ impl ActorIndex {
 
 fn create(
     add: On<Add, Actor>,
-    actors: Query<&Actor>,
+    actors: Query<&Actor, Without<Abilities>>,
     mut gameplay: Gameplay,
     mut commands: Commands,
 ) -> Result {
@@ -124,7 +124,11 @@ fn create(
         warn!("{entity} was given `Actor` on a client; only the server makes actors");
         return Ok(());
     }
-    let system = rules.spawn(host, actors.get(entity)?.0)?;
+    // One that was loaded has its state already.
+    let Ok(actor) = actors.get(entity) else {
+        return Ok(());
+    };
+    let system = rules.spawn(host, actor.0)?;
     host.index.insert(system.id(), entity);
     commands.entity(entity).try_insert(Abilities(system));
     Ok(())

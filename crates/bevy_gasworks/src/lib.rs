@@ -39,6 +39,7 @@
 //! | Add walls | [`Scenery`] |
 //! | Draw projectiles and zones | [`Shot`], [`Area`] |
 //! | Load maps, and clear up after them | [`MapPlugin`], [`load_map`], [`Root`], [`Pool`] |
+//! | Save and load | [`save`] |
 //! | Host or join | [`Server`], [`Client`], [`PlayerJoined`], [`OwnedBy`] |
 //! | Test on a bad network | [`testing`] |
 
@@ -60,6 +61,7 @@ mod mover;
 mod net;
 mod plugin;
 mod pool;
+pub mod save;
 mod shot;
 mod smoothing;
 mod space;

@@ -25,17 +25,17 @@ pub(crate) fn plugin(app: &mut App) {
 /// To move another way, leave it off and change the body in [`PredictedSystems::Movement`].
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mover {
-    speed: AttributeId,
-    gravity: f32,
-    jump: Option<Jump>,
-    vertical_speed: f32,
-    grounded: bool,
+    pub(crate) speed: AttributeId,
+    pub(crate) gravity: f32,
+    pub(crate) jump: Option<Jump>,
+    pub(crate) vertical_speed: f32,
+    pub(crate) grounded: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Jump {
-    input: InputId,
-    speed: f32,
+pub(crate) struct Jump {
+    pub(crate) input: InputId,
+    pub(crate) speed: f32,
     presses: Option<u8>,
 }
 

@@ -71,7 +71,7 @@ pub(crate) fn random_u64() -> u64 {
 
 /// The content being played.
 #[derive(Resource, Clone, Debug, Deref)]
-pub struct GameContent(Content);
+pub struct GameContent(pub(crate) Content);
 
 /// The core's runtime, which every change to an actor goes through.
 #[derive(Resource, Deref, DerefMut)]

@@ -28,7 +28,7 @@ pub struct Area {
 }
 
 #[derive(Component)]
-pub(crate) struct ZoneState(Zone);
+pub(crate) struct ZoneState(pub Zone);
 
 /// Spawns a zone's entity once the commands are applied.
 pub(crate) fn spawn_zone(commands: &mut Commands, zone: Zone) -> Entity {
@@ -40,7 +40,7 @@ pub(crate) fn spawn_zone(commands: &mut Commands, zone: Zone) -> Entity {
     entity.id()
 }
 
-fn show(zone: &Zone, rules: &Runtime) -> (Area, Body) {
+pub(crate) fn show(zone: &Zone, rules: &Runtime) -> (Area, Body) {
     let area = Area {
         kind: zone.kind(),
         active: zone.is_available(rules.now()),

@@ -1,0 +1,256 @@
+//! The components that saves hold.
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Display;
+use std::sync::Arc;
+
+use bevy::ecs::entity::EntityMapper;
+use bevy::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{LossKind, Report, SaveError, pawn};
+use crate::ActorRef;
+
+/// Says which of a game's components saves hold.
+pub trait SaveAppExt {
+    /// Saves `C` under `name`, by its fields' names. So a field that is added later needs `#[serde(default)]`.
+    ///
+    /// A field marked `#[entities]` follows the entity that it refers to. A content id, an actor id
+    /// or a deadline would not last: use [`save_component_as`](Self::save_component_as) for those.
+    ///
+    /// # Panics
+    /// If another component has the name.
+    fn save_component<C: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &str,
+    ) -> &mut Self;
+
+    /// Saves `C` under `name` in another form, such as with names in the place of content ids. An
+    /// error from `load` leaves the component out, and is reported.
+    ///
+    /// # Panics
+    /// If another component has the name.
+    fn save_component_as<
+        C: Component,
+        S: Serialize + DeserializeOwned + 'static,
+        E: Display + 'static,
+    >(
+        &mut self,
+        name: &str,
+        save: fn(&C, &World) -> S,
+        load: fn(S, &World) -> Result<C, E>,
+    ) -> &mut Self;
+}
+
+impl SaveAppExt for App {
+    fn save_component<C: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &str,
+    ) -> &mut Self {
+        let codec = Codec::new::<C, C, String>(
+            |component, _| to_value(component),
+            |component, _| Ok(component),
+        );
+        register(self, name, codec)
+    }
+
+    fn save_component_as<
+        C: Component,
+        S: Serialize + DeserializeOwned + 'static,
+        E: Display + 'static,
+    >(
+        &mut self,
+        name: &str,
+        save: fn(&C, &World) -> S,
+        load: fn(S, &World) -> Result<C, E>,
+    ) -> &mut Self {
+        register(self, name, Codec::converting(save, load))
+    }
+}
+
+fn register<'a>(app: &'a mut App, name: &str, codec: Codec) -> &'a mut App {
+    let mut codecs = app.world_mut().get_resource_or_init::<Codecs>();
+    let type_id = codec.type_id;
+    let other = codecs.0.insert(name.into(), codec);
+    assert!(
+        other.is_none_or(|other| other.type_id == type_id),
+        "two components are saved as `{name}`"
+    );
+    app
+}
+
+/// A game's components by name.
+#[derive(Resource, Clone, Default)]
+pub(super) struct Codecs(BTreeMap<String, Codec>);
+
+type Encode = dyn Fn(EntityRef, &World) -> Option<Result<Value, String>> + Send + Sync;
+type Decode = dyn Fn(&Value, &World, &mut Links) -> Result<Box<dyn Decoded>, String> + Send + Sync;
+
+#[derive(Clone)]
+pub(super) struct Codec {
+    type_id: TypeId,
+    encode: Arc<Encode>,
+    decode: Arc<Decode>,
+    remove: fn(&mut EntityWorldMut),
+}
+
+/// A component of any type.
+pub(super) trait Decoded: std::any::Any {
+    fn insert(self: Box<Self>, entity: &mut EntityWorldMut);
+}
+
+impl<C: Component> Decoded for C {
+    fn insert(self: Box<Self>, entity: &mut EntityWorldMut) {
+        entity.insert(*self);
+    }
+}
+
+impl Codec {
+    pub fn converting<
+        C: Component,
+        S: Serialize + DeserializeOwned + 'static,
+        E: Display + 'static,
+    >(
+        save: fn(&C, &World) -> S,
+        load: fn(S, &World) -> Result<C, E>,
+    ) -> Self {
+        Self::new(
+            move |component, world| to_value(&save(component, world)),
+            load,
+        )
+    }
+
+    fn new<C: Component, S: DeserializeOwned + 'static, E: Display + 'static>(
+        save: impl Fn(&C, &World) -> Result<Value, String> + Send + Sync + 'static,
+        load: fn(S, &World) -> Result<C, E>,
+    ) -> Self {
+        Self {
+            type_id: TypeId::of::<C>(),
+            encode: Arc::new(move |entity, world| Some(save(entity.get()?, world))),
+            decode: Arc::new(move |value, world, links| {
+                let saved = S::deserialize(value).map_err(|error| error.to_string())?;
+                let mut component = load(saved, world).map_err(|error| error.to_string())?;
+                C::map_entities(&mut component, links);
+                Ok(Box::new(component))
+            }),
+            remove: |entity| _ = entity.remove::<C>(),
+        }
+    }
+}
+
+/// By way of text, in which an `f32` keeps its short form. What would not load, such as NaN, is refused now.
+fn to_value<S: Serialize + DeserializeOwned>(saved: &S) -> Result<Value, String> {
+    let value = serde_json::to_string(saved).and_then(|text| serde_json::from_str::<Value>(&text));
+    let value = value.map_err(|error| error.to_string())?;
+    S::deserialize(&value).map_err(|error| format!("it would not read back: {error}"))?;
+    Ok(value)
+}
+
+impl Codecs {
+    /// A character leaves its body behind.
+    pub fn for_characters(world: &World) -> Self {
+        world.get_resource::<Self>().cloned().unwrap_or_default()
+    }
+
+    pub fn for_worlds(world: &World) -> Self {
+        let mut codecs = Self::for_characters(world);
+        codecs
+            .0
+            .extend(pawn::codecs().map(|(name, codec)| (name.into(), codec)));
+        codecs
+    }
+
+    pub fn encode(
+        &self,
+        entity: EntityRef,
+        world: &World,
+    ) -> Result<BTreeMap<String, Value>, SaveError> {
+        let encoded = self.0.iter().filter_map(|(name, codec)| {
+            let value = (codec.encode)(entity, world)?.map_err(|why| SaveError::data(name, why));
+            Some(value.map(|value| (name.clone(), value)))
+        });
+        encoded.collect()
+    }
+
+    pub fn decode(
+        &self,
+        name: &str,
+        value: &Value,
+        world: &World,
+        links: &mut Links,
+    ) -> Result<Box<dyn Decoded>, String> {
+        let codec = self
+            .0
+            .get(name)
+            .ok_or("the game no longer saves a component of that name")?;
+        (codec.decode)(value, world, links)
+    }
+
+    pub fn name_of<C: Component>(&self) -> Option<&str> {
+        let found = self
+            .0
+            .iter()
+            .find(|(_, codec)| codec.type_id == TypeId::of::<C>());
+        found.map(|(name, _)| name.as_str())
+    }
+
+    /// Takes off the components that the entity did not have when it was saved.
+    pub fn remove_others(
+        &self,
+        saved: &BTreeMap<String, Value>,
+        entity: Entity,
+        world: &mut World,
+    ) {
+        for (_, codec) in self.0.iter().filter(|(name, _)| !saved.contains_key(*name)) {
+            if let Ok(mut entity) = world.get_entity_mut(entity) {
+                (codec.remove)(&mut entity);
+            }
+        }
+    }
+
+    pub fn insert(
+        &self,
+        saved: &BTreeMap<String, Value>,
+        entity: Entity,
+        world: &mut World,
+        links: &mut Links,
+        report: &mut Report,
+    ) {
+        let actor = ActorRef::of(world, entity).map(|actor| actor.id());
+        for (name, value) in saved {
+            match (
+                self.decode(name, value, world, links),
+                world.get_entity_mut(entity),
+            ) {
+                (Ok(component), Ok(mut entity)) => component.insert(&mut entity),
+                (Ok(_), Err(_)) => {}
+                (Err(why), _) => report.add(actor, name, LossKind::Component(why)),
+            }
+            if std::mem::take(&mut links.broken) {
+                report.add(actor, name, LossKind::BrokenLink);
+            }
+        }
+    }
+}
+
+/// Which entity each one in a save is now. Any other becomes the placeholder.
+#[derive(Default)]
+pub(super) struct Links {
+    pub entities: HashMap<u64, Entity>,
+    broken: bool,
+}
+
+impl EntityMapper for Links {
+    fn get_mapped(&mut self, saved: Entity) -> Entity {
+        let found = self.entities.get(&saved.to_bits()).copied();
+        self.broken |= found.is_none() && saved != Entity::PLACEHOLDER;
+        found.unwrap_or(Entity::PLACEHOLDER)
+    }
+
+    fn set_mapped(&mut self, saved: Entity, entity: Entity) {
+        self.entities.insert(saved.to_bits(), entity);
+    }
+}

@@ -1,0 +1,132 @@
+//! Moving a running game to other content, by saving it and loading it in place.
+
+use bevy::prelude::*;
+use gasworks::save::Saver;
+use gasworks::{AbilitySystem, Content, Cue, CueKind, Projectile, Runtime};
+
+use super::arrival::{announce, id_of, looping_cues, place_zone, settle};
+use super::pawn::{MOVER, SavedMover};
+use super::{LossKind, Report, SaveError, prepare};
+use crate::event::publish_events;
+use crate::plugin::Rules;
+use crate::shot::{Flight, Flights, show_shots};
+use crate::zone::ZoneState;
+use crate::{Abilities, ActorInput, GameContent, LocalInput, LocalPlayer, Mover, Shot};
+
+/// Plays on with other content. Every actor, projectile, zone and [`Mover`] keeps its state by name, its
+/// entity and its id. Call it between ticks. After an error, nothing has changed.
+pub fn change_content(world: &mut World, content: Content) -> Result<Report, SaveError> {
+    prepare(world)?;
+    publish_events(world);
+    let (mut actors, mut zones) = (
+        world.query::<(Entity, &Abilities)>(),
+        world.query::<(Entity, &ZoneState)>(),
+    );
+    let mut saver = Saver::whole(world.resource::<Rules>());
+    let actors: Vec<_> = actors
+        .iter(world)
+        .inspect(|it| saver.add_actor(it.1))
+        .map(|it| (it.0, looping_cues(world, it.0)))
+        .collect();
+    let zones: Vec<_> = zones
+        .iter(world)
+        .inspect(|it| saver.add_zone(&it.1.0))
+        .map(|it| it.0)
+        .collect();
+    (world.resource::<Flights>().flying.values()).for_each(|it| saver.add_projectile(it));
+    let (runtime, restored) = Runtime::reopen(content.clone(), &saver.finish())?;
+
+    world.resource_mut::<Rules>().0 = runtime;
+    let old = std::mem::replace(&mut world.resource_mut::<GameContent>().0, content);
+    for ((entity, cues), (_, actor)) in actors.into_iter().zip(restored.actors) {
+        replace_actor(world, entity, actor);
+        announce_difference(world, entity, cues, &old);
+    }
+    replace_projectiles(world, restored.projectiles.into_iter().flatten());
+    let mut gone = Vec::new();
+    for (entity, zone) in zones.into_iter().zip(restored.zones) {
+        match zone {
+            Some(zone) => place_zone(world, entity, zone),
+            None => gone.push(entity),
+        }
+    }
+    let losses = replace_movers(world, &old);
+    let report = settle(world, restored.unsettled, &losses);
+    gone.into_iter()
+        .for_each(|zone| _ = world.try_despawn(zone));
+    show_shots(world);
+    Ok(report)
+}
+
+/// Buttons have other numbers now, so inputs start again from what the actor has heard.
+fn replace_actor(world: &mut World, entity: Entity, actor: AbilitySystem) {
+    let (controls, mut entity) = (*actor.controls(), world.entity_mut(entity));
+    if let Some(mut abilities) = entity.get_mut::<Abilities>() {
+        abilities.0 = actor;
+    }
+    if let Some(mut input) = entity.get_mut::<ActorInput>() {
+        **input = controls;
+    }
+    if entity.contains::<LocalPlayer>() {
+        world.resource_mut::<LocalInput>().0 = controls;
+    }
+}
+
+/// Stops the looping cues that the change has ended, and starts those that it has brought.
+fn announce_difference(world: &mut World, entity: Entity, before: Vec<Cue>, old: &Content) {
+    let (content, now) = (
+        world.resource::<GameContent>().clone(),
+        looping_cues(world, entity),
+    );
+    let translate = |tag| content.find(old.name(tag)).ok();
+    let renumbered = |mut cue: Cue| {
+        (cue.tag, cue.hit) = (translate(cue.tag)?, None);
+        cue.tags = cue.tags.iter().filter_map(translate).collect();
+        Some(cue)
+    };
+    let before: Vec<_> = before.into_iter().filter_map(renumbered).collect();
+    let among =
+        |cues: &[Cue], cue: &Cue| cues.iter().any(|it| (it.id, it.tag) == (cue.id, cue.tag));
+    let ended = before
+        .iter()
+        .filter(|cue| !among(&now, cue))
+        .map(|cue| cue.clone().with_kind(CueKind::Removed));
+    announce(
+        world,
+        entity,
+        ended.chain(now.iter().filter(|cue| !among(&before, cue)).cloned()),
+    );
+}
+
+fn replace_projectiles(world: &mut World, projectiles: impl Iterator<Item = Projectile>) {
+    let flying: std::collections::BTreeMap<_, _> = projectiles.map(|it| (it.id(), it)).collect();
+    for (flight, mut shot) in world.query::<(&Flight, &mut Shot)>().iter_mut(world) {
+        shot.kind = flying.get(&flight.0).map_or(shot.kind, Projectile::kind);
+    }
+    world.resource_mut::<Flights>().flying = flying;
+}
+
+fn replace_movers(world: &mut World, old: &Content) -> Report {
+    let (content, mut losses, mut lost) = (
+        world.resource::<GameContent>().clone(),
+        Report::default(),
+        Vec::new(),
+    );
+    for (entity, mut mover) in world.query::<(Entity, &mut Mover)>().iter_mut(world) {
+        match SavedMover::of(&mover, old).resolve(&content) {
+            Ok(new) => *mover = new,
+            Err(why) => lost.push((entity, why)),
+        }
+    }
+    for (entity, why) in lost {
+        losses.add(
+            id_of(world, entity),
+            MOVER,
+            LossKind::Component(why.to_string()),
+        );
+        if let Ok(mut entity) = world.get_entity_mut(entity) {
+            entity.remove::<Mover>();
+        }
+    }
+    losses
+}

@@ -1,0 +1,239 @@
+//! Saving and loading everything that is marked.
+
+use std::collections::HashMap;
+
+use bevy::ecs::entity::EntityHashSet;
+use bevy::prelude::*;
+use gasworks::save::Saver;
+use gasworks::{Cause, Zone};
+
+use super::arrival::{announce, looping_cues, place_actor, place_zone, remove_actor, settle};
+use super::component::{Codecs, Links};
+use super::record::{self, Record};
+use super::{Report, Save, SaveError, prepare};
+use crate::plugin::Rules;
+use crate::shot::{Flights, show_shots};
+use crate::zone::ZoneState;
+use crate::{Abilities, Avatar, AvatarOf, Body};
+
+/// Marks an entity for [`save_world`], and for [`load_world`] to replace. An actor's pawn needs no mark.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq)]
+pub struct Saved {
+    name: Option<String>,
+}
+
+impl Saved {
+    /// Loads onto the entity that has this name then, and onto its pawn, rather than onto new ones.
+    /// They keep whatever is not saved. Use it for a player, and for what a map places.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self {
+            name: Some(name.into()),
+        }
+    }
+
+    /// Its name, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+}
+
+/// What [`load_world`] did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// Every entity that came from the save, projectiles apart.
+    pub entities: Vec<Entity>,
+    /// What could not be restored.
+    pub report: Report,
+}
+
+/// Saves each [`Saved`] entity with its pawn, and all projectiles and zones. Call it between ticks, or in
+/// [`Authoritative`](crate::Authoritative).
+pub fn save_world(world: &mut World) -> Result<Save, SaveError> {
+    prepare(world)?;
+    let (entities, codecs) = (saved_entities(world), Codecs::for_worlds(world));
+    let mut saver = Saver::new(world.resource::<Rules>());
+    let (mut actors, mut zones, mut records) = (0.., 0.., Vec::new());
+    for entity in entities.into_iter().map(|entity| world.entity(entity)) {
+        let actor = entity
+            .get::<Abilities>()
+            .inspect(|actor| saver.add_actor(actor));
+        let zone = entity
+            .get::<ZoneState>()
+            .inspect(|zone| saver.add_zone(&zone.0));
+        records.push(Record {
+            id: entity.id().to_bits(),
+            name: entity.get::<Saved>().and_then(|saved| saved.name.clone()),
+            actor: actor.and_then(|_| actors.next()),
+            zone: zone.and_then(|_| zones.next()),
+            avatar_of: entity.get::<AvatarOf>().map(|owner| owner.0.to_bits()),
+            components: codecs.encode(entity, world)?,
+        });
+    }
+    (world.resource::<Flights>().flying.values()).for_each(|it| saver.add_projectile(it));
+    record::write(saver.finish(), records)
+}
+
+/// Replaces all that [`save_world`] would save now. The clock goes on, and the saved timers with it.
+/// Actors get new ids. After an error, nothing has changed.
+pub fn load_world(world: &mut World, save: &Save) -> Result<Loaded, SaveError> {
+    prepare(world)?;
+    let mut records = record::read(save)?;
+    let restored = world.resource_mut::<Rules>().restore(save)?;
+    claim_all(&mut records, restored.actors.len(), restored.zones.len());
+    let mut actors: Vec<_> = restored.actors.into_iter().map(Some).collect();
+    let mut zones = restored.zones;
+    records.retain(|record| record.zone.is_none_or(|zone| zones[zone].is_some()));
+
+    let (codecs, mut links, mut losses) = (
+        Codecs::for_worlds(world),
+        Links::default(),
+        Report::default(),
+    );
+    let entities = make_room(world, &records, &zones);
+    let placed = || records.iter().zip(entities.iter().copied());
+    links
+        .entities
+        .extend(placed().map(|(record, entity)| (record.id, entity)));
+    for (record, entity) in placed() {
+        codecs.remove_others(&record.components, entity, world);
+        if let Some((_, actor)) = record.actor.and_then(|actor| actors[actor].take()) {
+            place_actor(world, entity, actor);
+        }
+    }
+    for (record, entity) in placed() {
+        let jumps = world.get::<Body>(entity).map(|body| body.teleports);
+        codecs.insert(&record.components, entity, world, &mut links, &mut losses);
+        if let Some((mut body, jumps)) = world.get_mut::<Body>(entity).zip(jumps) {
+            body.teleports = jumps.wrapping_add(1);
+        }
+        if let Some(zone) = record.zone.and_then(|zone| zones[zone].take()) {
+            place_zone(world, entity, zone);
+        }
+    }
+    placed().for_each(|(record, entity)| attach(world, record, entity, &links));
+    for projectile in restored.projectiles.into_iter().flatten() {
+        world.resource_mut::<Flights>().launch(projectile);
+    }
+    entities
+        .iter()
+        .for_each(|&entity| announce(world, entity, looping_cues(world, entity)));
+    let report = settle(world, restored.unsettled, &losses);
+    show_shots(world);
+    Ok(Loaded { entities, report })
+}
+
+/// Actors first and in the order of their ids, which decides who goes first at one instant.
+fn saved_entities(world: &mut World) -> Vec<Entity> {
+    let mut marked =
+        world.query_filtered::<(Entity, Option<&Avatar>), Or<(With<Saved>, With<ZoneState>)>>();
+    let with_pawns = marked
+        .iter(world)
+        .flat_map(|(entity, pawn)| [Some(entity), pawn.map(Avatar::entity)]);
+    let mut entities: Vec<_> = with_pawns.flatten().collect();
+    entities.sort_by_cached_key(|&entity| {
+        let id = world.get::<Abilities>(entity).map(|actor| actor.id());
+        (id.is_none(), id, entity.index_u32())
+    });
+    entities.dedup();
+    entities
+}
+
+/// Gives each actor and zone exactly one record, whatever the save says.
+fn claim_all(records: &mut Vec<Record>, actors: usize, zones: usize) {
+    type Place = fn(&mut Record) -> &mut Option<usize>;
+    let places: [(usize, Place); 2] = [(actors, |it| &mut it.actor), (zones, |it| &mut it.zone)];
+    for (count, place) in places {
+        let mut unclaimed = vec![true; count];
+        for record in &mut *records {
+            place(record)
+                .take_if(|&mut index| !unclaimed.get_mut(index).is_some_and(std::mem::take));
+        }
+        for index in (0..count).filter(|&index| unclaimed[index]) {
+            let mut record = Record::default();
+            *place(&mut record) = Some(index);
+            records.push(record);
+        }
+    }
+}
+
+/// Clears away the game as it is, and gives an entity for each record.
+fn make_room(world: &mut World, records: &[Record], zones: &[Option<Zone>]) -> Vec<Entity> {
+    let present = saved_entities(world);
+    let reused = find_again(world, &present, records, zones);
+    let kept: EntityHashSet = reused.iter().flatten().copied().collect();
+    present
+        .iter()
+        .for_each(|&entity| remove_actor(world, entity));
+    for entity in present {
+        match world.get_entity_mut(entity) {
+            Ok(mut entity) if kept.contains(&entity.id()) => _ = entity.remove::<ZoneState>(),
+            Ok(entity) => entity.despawn(),
+            Err(_) => {}
+        }
+    }
+    world.resource_mut::<Flights>().flying.clear();
+    // One may have gone with its parent.
+    let or_new = |entity: Option<Entity>| {
+        entity
+            .filter(|&it| world.get_entity(it).is_ok())
+            .unwrap_or_else(|| world.spawn_empty().id())
+    };
+    reused.into_iter().map(or_new).collect()
+}
+
+/// For each record, the entity that has its name, is the pawn of one that has, or is the same zone.
+fn find_again(
+    world: &World,
+    present: &[Entity],
+    records: &[Record],
+    zones: &[Option<Zone>],
+) -> Vec<Option<Entity>> {
+    let name = |entity: Entity| Some((world.get::<Saved>(entity)?.name()?, entity));
+    let zone = |entity: Entity| Some((world.get::<ZoneState>(entity)?.0.id(), entity));
+    let named: HashMap<&str, Entity> = present.iter().copied().filter_map(name).collect();
+    let placed: HashMap<Cause, Entity> = present.iter().copied().filter_map(zone).collect();
+    let by_name = |record: &Record| named.get(record.name.as_deref()?).copied();
+    let owners: HashMap<u64, Entity> = records
+        .iter()
+        .filter_map(|it| Some((it.id, by_name(it)?)))
+        .collect();
+    let as_pawn = |record: &Record| {
+        world
+            .get(*owners.get(&record.avatar_of?)?)
+            .map(Avatar::entity)
+    };
+    let as_zone = |record: &Record| placed.get(&zones[record.zone?].as_ref()?.id()).copied();
+    let mut taken = EntityHashSet::default();
+    let find = |record| {
+        by_name(record)
+            .or_else(|| as_pawn(record))
+            .or_else(|| as_zone(record))
+            .filter(|&it| taken.insert(it))
+    };
+    records.iter().map(find).collect()
+}
+
+/// Marks an entity, and gives a pawn back to its actor.
+fn attach(world: &mut World, record: &Record, entity: Entity, links: &Links) {
+    let owner = record
+        .avatar_of
+        .and_then(|owner| links.entities.get(&owner))
+        .copied();
+    let owner = owner
+        .filter(|&owner| owner != entity && world.get::<Abilities>(owner).is_some())
+        .map(AvatarOf);
+    let Ok(mut entity) = world.get_entity_mut(entity) else {
+        return;
+    };
+    if record.name.is_some() || (owner.is_none() && record.zone.is_none()) {
+        entity.insert(Saved {
+            name: record.name.clone(),
+        });
+    }
+    // Possessing it again would cancel the actor's abilities.
+    if let Some(owner) = owner.filter(|owner| !entity.is_despawned() && entity.get() != Some(owner))
+    {
+        entity.insert(owner);
+    }
+}
