@@ -8,7 +8,7 @@ use gasworks::prediction::Tick;
 use crate::event::publish_events;
 use crate::input::apply_local_input;
 use crate::shot::show_shots;
-use crate::{Gameplay, has_authority};
+use crate::{ActorRef, Gameplay, has_authority};
 
 /// Keeps a frame of exactly one tick from rounding down to none.
 pub(crate) const ROUNDING: f64 = 1e-4;
@@ -80,6 +80,8 @@ pub struct Clock {
     pub(crate) overstep: f64,
     /// Lengths of a tick that have passed, paused or not. They time what is sent.
     pub(crate) beats: u64,
+    /// On a client that is not paused, the tick at which others are shown.
+    pub(crate) viewed: Option<f64>,
 }
 
 impl Clock {
@@ -91,6 +93,7 @@ impl Clock {
             replaying: false,
             overstep: 0.0,
             beats: 0,
+            viewed: None,
         }
     }
 
@@ -122,6 +125,17 @@ impl Clock {
     /// The time at the end of a tick.
     pub fn time_at(&self, tick: Tick) -> gasworks::Time {
         gasworks::Time::ZERO + self.step() * i64::from(tick.0)
+    }
+
+    /// The instant at which an actor's pawn is drawn: between the last two ticks, or in the past if
+    /// a client only sees it.
+    pub fn drawn_at(&self, actor: &ActorRef) -> gasworks::Time {
+        let tick = match self.viewed.filter(|_| actor.system().is_none()) {
+            Some(viewed) => viewed,
+            None if self.paused => return self.now(),
+            None => f64::from(self.tick.0) - 1.0 + self.overstep,
+        };
+        gasworks::Time::from_secs(tick / f64::from(self.tick_rate))
     }
 
     /// Whether a client is running this tick again after a correction.

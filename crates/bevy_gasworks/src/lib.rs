@@ -36,6 +36,7 @@
 //! | Drive one | [`LocalInput`], [`ActorInput`], [`InputPayload`] |
 //! | Hear what happened, cues included | [`ActorEvent`] |
 //! | Add rules of your own | [`TickInput`], [`Predicted`], [`Authoritative`] |
+//! | Show a HUD and cues, and read keys | [`PresentationPlugin`], [`widget`], [`cue`], [`InputBindings`] |
 //! | Add walls | [`Scenery`] |
 //! | Draw projectiles and zones | [`Shot`], [`Area`] |
 //! | Load maps, and clear up after them | [`MapPlugin`], [`load_map`], [`Root`], [`Pool`] |
@@ -45,8 +46,11 @@
 
 mod actor;
 mod asset;
+mod binding;
 mod body;
 mod clock;
+pub mod cue;
+pub mod debug;
 mod event;
 mod gameplay;
 pub mod geometry;
@@ -61,6 +65,7 @@ mod mover;
 mod net;
 mod plugin;
 mod pool;
+mod presentation;
 pub mod save;
 mod shot;
 mod smoothing;
@@ -68,6 +73,9 @@ mod space;
 mod sweep;
 #[cfg(feature = "net")]
 pub mod testing;
+#[cfg(feature = "ui")]
+pub mod ui;
+pub mod widget;
 mod zone;
 
 #[cfg(feature = "net")]
@@ -79,6 +87,7 @@ pub use asset::{
     ContentAppExt, ObjectAppExt, ObjectError, Objects, PackagePlugin, Progress, Soft,
     StartupFailure, load_blocking,
 };
+pub use binding::{BindingSystems, DeviceButton, InputBindings};
 pub use body::{Body, ToVec3, ToVector};
 pub use clock::{Authoritative, Clock, Predicted, PredictedSystems, TickInput, TickSystems};
 pub use event::ActorEvent;
@@ -101,6 +110,7 @@ pub use net::{
 };
 pub use plugin::{AbilityPlugin, GameContent, Role, has_authority};
 pub use pool::{Lease, Pool, PoolWorldExt, Pools};
+pub use presentation::PresentationPlugin;
 pub use shot::Shot;
 pub use space::Scenery;
 pub use sweep::{Root, SweepAppExt, sweep};
@@ -115,6 +125,10 @@ pub mod prelude {
         AbilityId, ActorId, ArchetypeId, AttributeId, Content, Controls, Cue, CueKind, EffectId,
         EventKind, InputId, ItemId, ProjectileId, Span, Tag, Team, ZoneId,
     };
+
+    pub use crate::cue::CueAppExt;
+    pub use crate::widget::WidgetAppExt;
+    pub use crate::{InputBindings, PresentationPlugin};
 
     pub use crate::{
         Abilities, AbilityPlugin, Actor, ActorEvent, ActorInput, ActorRef, Actors, Area,

@@ -28,9 +28,22 @@ pub(crate) struct Trail {
     pub error: Vec3,
 }
 
-#[cfg(feature = "net")]
 impl Trail {
+    /// Where the body was one tick ago, unless it has teleported since.
+    fn start(&self, body: &Body) -> Option<Vec3> {
+        let same_stay = |&(_, teleports): &(Vec3, u8)| teleports == body.teleports;
+        self.previous.filter(same_stay).map(|(at, _)| at)
+    }
+
+    /// Where to draw the body in this frame.
+    pub fn drawn(&self, body: &Body, clock: &Clock) -> Vec3 {
+        let fraction = if clock.paused { 1.0 } else { clock.overstep };
+        let between = |start: Vec3| start.lerp(body.position, fraction as f32) + self.error;
+        self.start(body).map_or(body.position, between)
+    }
+
     /// Keeps the body drawn where it was, although a correction has moved it.
+    #[cfg(feature = "net")]
     pub fn absorb(&mut self, old_position: Vec3, body: &Body) {
         match &mut self.previous {
             Some((previous, teleports)) if *teleports == body.teleports => {
@@ -62,14 +75,10 @@ fn place_transforms(
     time: Res<Time<Real>>,
     perspective: Res<Perspective>,
 ) {
-    let fraction = if clock.paused { 1.0 } else { clock.overstep };
     let remaining = ops::exp(-time.delta_secs() / SMOOTHING_SECONDS);
     for (body, mut trail, mut transform) in &mut bodies {
-        let same_stay = |&(_, teleports): &(Vec3, u8)| teleports == body.teleports;
-        let previous = trail.previous.filter(same_stay).map(|(at, _)| at);
-        trail.error = previous.map_or(Vec3::ZERO, |_| trail.error * remaining);
-        let between = (previous.unwrap_or(body.position)).lerp(body.position, fraction as f32);
-        let placed = perspective.place(*transform, between + trail.error, body.facing);
+        trail.error = (trail.start(body)).map_or(Vec3::ZERO, |_| trail.error * remaining);
+        let placed = perspective.place(*transform, trail.drawn(body, &clock), body.facing);
         transform.set_if_neq(placed);
     }
 }

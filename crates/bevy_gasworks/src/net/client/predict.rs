@@ -130,6 +130,7 @@ impl Prediction {
         }
         self.run_due_ticks(world)?;
         let viewed = self.pacing.as_ref().map_or(f64::INFINITY, Pacing::viewed);
+        world.resource_mut::<Clock>().viewed = viewed.is_finite().then_some(viewed);
         Ok(self.presenter.run(world, inbox.snapshots, viewed)?)
     }
 

@@ -1,0 +1,21 @@
+//! The plugin for machines at which somebody watches.
+
+use bevy::prelude::*;
+
+use crate::{binding, cue, debug, widget};
+
+/// Runs [`widget`] controllers, [`cue`] handlers, [`InputBindings`](crate::InputBindings) and the
+/// [`debug`] report. With the feature `ui`, it also draws the ready-made widgets.
+///
+/// It needs no renderer. Add it after [`AbilityPlugin`](crate::AbilityPlugin); a dedicated server
+/// goes without.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PresentationPlugin;
+
+impl Plugin for PresentationPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins((binding::plugin, widget::plugin, cue::plugin, debug::plugin));
+        #[cfg(feature = "ui")]
+        app.add_plugins(crate::ui::plugin);
+    }
+}

@@ -1,0 +1,54 @@
+//! The debug report says what an actor has, and why.
+
+use bevy::prelude::*;
+use bevy_gasworks::debug::WatchReport;
+
+use crate::game::*;
+
+#[test]
+fn it_explains_attributes_and_keeps_the_last_refusal() {
+    let (mut app, hero) = solo();
+    let pawn = app.pawn(hero);
+    app.world_mut().entity_mut(hero).insert(Name::new("Ana"));
+    for effect in ["Slow", "Slow", "Stun"] {
+        app.apply(effect, hero);
+    }
+    app.change(hero, |mut it| it.activate(id("Dash")));
+    app.change(hero, |mut it| it.activate(id("Swing")));
+    app.tap("Fire");
+    let told = app.watch(WatchReport);
+    app.frames(25);
+
+    let expected = format!(
+        "\
+Actor
+  Ana, level 1
+  owner {hero}, decided here
+  avatar {pawn} at 0.0, 0.0, 0.0
+  montage GameplayCue.Swing at 1.0 s of 2.0 s, rate 2
+Attributes
+  Health = 100
+  Mana = 100
+  MaxHealth = 100
+  Speed = 4
+    base 6
+    add -2 from Slow x2 by Ana, 3.5 s left
+Tags
+  State.Stunned
+Effects
+  Slow x2, 3.5 s left
+  Stun, 0.5 s left
+Abilities
+  Fire: blocked by State.Stunned
+    refused 0.5 s ago: blocked by State.Stunned
+  Ice: ready
+  Dash: ready, 1 of 2 charges
+  Aim: ready
+  Swing: running
+  Fall: ready
+Network
+  Standalone, tick 25
+"
+    );
+    assert_eq!(told.last().unwrap().to_string(), expected);
+}
