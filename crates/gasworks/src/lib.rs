@@ -54,6 +54,7 @@ mod event;
 mod formula;
 mod id;
 mod map;
+mod mode;
 pub mod native;
 mod object_path;
 pub mod package;
@@ -88,6 +89,7 @@ pub use id::{
     MapId, ProjectileId, Tag, Team, ZoneId,
 };
 pub use map::{Map, PlacedActor, PlacedZone, Spot};
+pub use mode::{ModeSettings, PausePermission, PawnSettings, WarmUp};
 pub use native::Natives;
 pub use object_path::{NotAnObjectPath, ObjectPath};
 pub use projectile::Projectile;

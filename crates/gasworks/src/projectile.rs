@@ -6,7 +6,7 @@ use crate::actor::Validate;
 use crate::cause::Via;
 use crate::formula::Formula;
 use crate::runtime::Action;
-use crate::space::{TargetFilter, first_wall, overlapped, swept};
+use crate::space::{Side, TargetFilter, first_wall, overlapped, swept};
 use crate::{
     ActorId, Cause, Causer, Content, Cue, CueKind, EffectId, Error, EventKind, Hit, Host, Overlap,
     ProjectileId, Runtime, Spec, Sweep, Tag, TagSet, Team, Time, Vector,
@@ -117,11 +117,12 @@ impl Runtime {
         let from = projectile.position(projectile.swept_until);
         projectile.swept_until = now;
         let seen_by = Some(projectile.shooter);
+        let side = Side::new(projectile.team, self.friendly_fire());
         let accepts = |hit: &Hit| {
             let candidate = hit.actor.and_then(|actor| host.actor(actor));
             candidate.is_some_and(|candidate| {
                 def.filter
-                    .accepts(&content.0.tags, seen_by, projectile.team, candidate)
+                    .accepts(&content.0.tags, seen_by, side, candidate)
             })
         };
         let hits = swept(

@@ -7,7 +7,7 @@ use crate::cause::Via;
 use crate::effect::{Duration, Lender};
 use crate::formula::Formula;
 use crate::runtime::{Action, Operation};
-use crate::space::{TargetFilter, overlapped};
+use crate::space::{Side, TargetFilter, overlapped};
 use crate::{
     ActorId, Cause, Causer, Content, EffectId, EffectRefusal, Error, EventKind, Host, ItemId, Kind,
     Overlap, Runtime, Span, Spec, Team, Time, Vector, ZoneId,
@@ -193,7 +193,7 @@ impl Runtime {
         };
         let lasts = zone.follow(host, def) && now < zone.ends_at;
         let present = if lasts && zone.is_available(now) && self.is_authority() {
-            candidates(&content, host, zone, def)
+            candidates(self, host, zone, def)
         } else {
             Vec::new()
         };
@@ -317,13 +317,15 @@ fn bestow(op: &mut Operation, lender: Option<Lender>, spec: &Spec) -> Result<(),
 }
 
 /// Who is in the zone and passes its filter, nearest first.
-fn candidates(content: &Content, host: &dyn Host, zone: &Zone, def: &ZoneDef) -> Vec<ActorId> {
+fn candidates(runtime: &Runtime, host: &dyn Host, zone: &Zone, def: &ZoneDef) -> Vec<ActorId> {
+    let content = runtime.content();
+    let side = Side::new(zone.team, runtime.friendly_fire());
     let hits = overlapped(host.space(), &Overlap::new(zone.position, def.radius));
     let actors = hits.iter().filter_map(|hit| host.actor(hit.actor?));
     actors
         .filter(|actor| {
             def.filter
-                .accepts(&content.0.tags, zone.owner, zone.team, actor)
+                .accepts(&content.0.tags, zone.owner, side, actor)
         })
         .filter(|actor| {
             def.when

@@ -5,7 +5,7 @@ use super::step::{Heading, MoveStep, Place, Shape, SpawnStep, Spawnable, TargetS
 use super::walk::Flow;
 use crate::actor::Validate;
 use crate::runtime::{Action, Operation};
-use crate::space::{first_wall, overlapped, swept};
+use crate::space::{Side, first_wall, overlapped, swept};
 use crate::{
     AbilitySystem, ActorId, Hit, Motion, Overlap, Payload, Projectile, ProjectileId, Span, Spawned,
     Summon, Sweep, Vector, Zone,
@@ -62,7 +62,7 @@ impl Operation<'_> {
     /// An instigator may be the owner, dead or gone, so only its team and tags are tested.
     fn instigator_hit(&self, step: &TargetStep, actor: Option<ActorId>) -> Vec<Hit> {
         let fits =
-            |actor: &AbilitySystem| step.filter.fits(&self.content.tags, self.actor.team, actor);
+            |actor: &AbilitySystem| step.filter.fits(&self.content.tags, self.side(), actor);
         let actor = actor.filter(|&actor| self.find(actor).is_none_or(fits));
         actor.map(|actor| self.hit_on(actor)).into_iter().collect()
     }
@@ -112,13 +112,17 @@ impl Operation<'_> {
             .collect()
     }
 
+    fn side(&self) -> Side {
+        Side::new(self.actor.team, self.work.friendly_fire)
+    }
+
     fn is_target(&self, step: &TargetStep, hit: &Hit) -> bool {
         let candidate = hit.actor.and_then(|actor| self.find(actor));
         candidate.is_some_and(|candidate| {
             step.filter.accepts(
                 &self.content.tags,
                 Some(self.actor.id),
-                self.actor.team,
+                self.side(),
                 candidate,
             )
         })

@@ -46,6 +46,7 @@ impl Definition {
         execution "executions",
         ability "abilities",
         archetype "archetypes",
+        mode "modes",
         item "items",
         projectile "projectiles",
         zone "zones",

@@ -1,5 +1,6 @@
 //! Everything that content defines, compiled and linked.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use super::Catalogue;
@@ -32,6 +33,7 @@ pub(crate) struct Definitions {
     pub archetypes: ById<ArchetypeId, ArchetypeDef>,
     /// For an actor that names no archetype: every ability, and every attribute that no item brings.
     pub everything: ArchetypeDef,
+    pub modes: BTreeMap<String, crate::ModeSettings>,
     pub items: ById<ItemId, ItemDef>,
     pub projectiles: ById<ProjectileId, ProjectileDef>,
     pub zones: ById<ZoneId, ZoneDef>,

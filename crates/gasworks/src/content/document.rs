@@ -23,6 +23,7 @@ const TOP_LEVEL_KEYS: &[&str] = &[
     "executions",
     "abilities",
     "archetypes",
+    "modes",
     "items",
     "projectiles",
     "zones",

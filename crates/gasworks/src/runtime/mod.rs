@@ -136,6 +136,16 @@ impl Runtime {
         self.work.authority
     }
 
+    /// Whether what is aimed at enemies hits allies too.
+    pub fn friendly_fire(&self) -> bool {
+        self.work.friendly_fire
+    }
+
+    /// Lets targeting, projectiles and zones that take `"enemies"` take allies too, or stops that.
+    pub fn set_friendly_fire(&mut self, on: bool) {
+        self.work.friendly_fire = on;
+    }
+
     /// Makes an actor with a new id. Store it in the host before time advances.
     pub fn spawn(&mut self, host: &mut dyn Host, new: NewActor) -> Result<AbilitySystem, Error> {
         new.archetype

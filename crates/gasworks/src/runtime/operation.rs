@@ -46,6 +46,7 @@ pub(crate) enum Link {
 #[derive(Clone, Default)]
 pub(crate) struct Work {
     pub authority: bool,
+    pub friendly_fire: bool,
     pub dice: Dice,
     pub events: Vec<Event>,
     pub queue: VecDeque<Deferred>,

@@ -18,29 +18,45 @@ pub(crate) struct TargetFilter {
     pub tags: Requirement,
 }
 
+/// Whom a seeker counts as friends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Side {
+    team: Option<Team>,
+    friendly_fire: bool,
+}
+
+impl Side {
+    pub fn new(team: Option<Team>, friendly_fire: bool) -> Self {
+        Self {
+            team,
+            friendly_fire,
+        }
+    }
+}
+
 impl TargetFilter {
-    /// Whether `seeker`, of `team`, may take `candidate`. Nobody takes an actor without an avatar.
+    /// Whether `seeker`, of `side`, may take `candidate`. Nobody takes an actor without an avatar.
     pub fn accepts(
         &self,
         tree: &TagTree,
         seeker: Option<ActorId>,
-        team: Option<Team>,
+        side: Side,
         candidate: &AbilitySystem,
     ) -> bool {
         candidate.has_avatar()
             && if seeker == Some(candidate.id) {
                 self.include_self && self.tags.passes(tree, &candidate.tags)
             } else {
-                self.fits(tree, team, candidate)
+                self.fits(tree, side, candidate)
             }
     }
 
-    /// Whether `candidate` has the team and the tags that a seeker of `team` asks for.
-    pub fn fits(&self, tree: &TagTree, team: Option<Team>, candidate: &AbilitySystem) -> bool {
-        let allied = team.is_some() && team == candidate.team;
+    /// Whether `candidate` has the team and the tags that a seeker of `side` asks for.
+    pub fn fits(&self, tree: &TagTree, side: Side, candidate: &AbilitySystem) -> bool {
+        let allied = side.team.is_some() && side.team == candidate.team;
         let wanted = match self.team {
             TeamFilter::Any => true,
-            TeamFilter::Enemies => !allied,
+            TeamFilter::Enemies => !allied || side.friendly_fire,
             TeamFilter::Allies => allied,
         };
         wanted && self.tags.passes(tree, &candidate.tags)

@@ -5,7 +5,7 @@ mod simple;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use filter::{TargetFilter, TeamFilter};
+pub(crate) use filter::{Side, TargetFilter, TeamFilter};
 pub use simple::{SimpleSpace, Wall};
 
 use crate::{ActorId, Tag, Vector};

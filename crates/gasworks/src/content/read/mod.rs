@@ -8,6 +8,7 @@ mod executions;
 mod fields;
 mod formulas;
 mod maps;
+mod modes;
 mod names;
 mod project;
 mod spawnables;
@@ -97,6 +98,7 @@ impl<'a> Reader<'a> {
         self.read_archetypes();
         self.content.catalogue.project = self.project();
         self.content.maps = self.definitions("maps", Dialect::Actor);
+        self.read_modes();
         for cycle in link::rank_attributes(&mut self.content) {
             let names = cycle
                 .iter()

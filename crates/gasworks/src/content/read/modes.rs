@@ -1,0 +1,87 @@
+//! `[modes]`.
+
+use super::values::keywords;
+use super::{Fields, FromNode, Reader};
+use crate::content::node::Node;
+use crate::{ModeSettings, PausePermission, PawnSettings, WarmUp};
+
+keywords! {
+    WarmUp { "none" => None, "roam" => Roam, "play" => Play }
+    PausePermission { "nobody" => Nobody, "host" => Host, "anyone" => Anyone }
+}
+
+impl Reader<'_> {
+    pub(super) fn read_modes(&mut self) {
+        for entry in self.document.section("modes") {
+            if let Some(settings) = self.definition(&entry.node, mode) {
+                self.content.modes.insert(entry.key.clone(), settings);
+            }
+        }
+    }
+}
+
+fn mode(fields: &mut Fields) -> ModeSettings {
+    let usual = ModeSettings::default();
+    let teams = fields.with("teams", |reader, node| {
+        reader.whole(node, 0, u8::MAX.into())
+    });
+    let settings = ModeSettings {
+        archetype: fields.get("archetype"),
+        pawn: fields.or_default("pawn"),
+        hud: fields.get("hud"),
+        spectator: fields.get("spectator"),
+        min_players: fields.get("min_players").unwrap_or(usual.min_players),
+        max_players: fields.with("max_players", Reader::count),
+        max_spectators: fields.get("max_spectators"),
+        ready_check: fields.or_default("ready_check"),
+        start_delay: fields.or_default("start_delay"),
+        warm_up: fields.get("warm_up").unwrap_or(usual.warm_up),
+        cinematic: fields.or_default("cinematic"),
+        respawn_delay: fields.or_default("respawn_delay"),
+        time_limit: fields.get("time_limit"),
+        score_limit: fields.with("score_limit", Reader::count),
+        teams: teams.unwrap_or(0) as u8,
+        friendly_fire: fields.or_default("friendly_fire"),
+        pause: fields.get("pause").unwrap_or(usual.pause),
+        rejoin_grace: fields.get("rejoin_grace").unwrap_or(usual.rejoin_grace),
+        keep_actors: fields.get("keep_actors").unwrap_or(usual.keep_actors),
+        post_match: fields.get("post_match").unwrap_or(usual.post_match),
+        next_map: fields.get("next_map"),
+    };
+    if (settings.max_players).is_some_and(|most| most < settings.min_players) {
+        let why = "is above `max_players`, so no match could start";
+        fields.reject(&["min_players"], why);
+    }
+    if !fields.has("next_map") {
+        fields.reject(&["post_match"], "has no meaning without `next_map`");
+    }
+    settings
+}
+
+impl FromNode for PawnSettings {
+    fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
+        reader.table(node, |fields| {
+            let radius = fields.with("radius", Reader::not_negative);
+            let gravity = fields.with("gravity", Reader::not_negative);
+            let jump_speed = match fields.has("jump") {
+                true => fields.need_with("jump_speed", Reader::not_negative),
+                false => fields.with("jump_speed", Reader::not_negative),
+            };
+            for (key, needed) in [
+                ("gravity", "speed"),
+                ("jump", "gravity"),
+                ("jump_speed", "jump"),
+            ] {
+                if !fields.has(needed) {
+                    fields.reject(&[key], &format!("has no meaning without `{needed}`"));
+                }
+            }
+            Some(Self {
+                radius: radius.unwrap_or(Self::default().radius),
+                speed: fields.get("speed"),
+                gravity: gravity.unwrap_or_default(),
+                jump: fields.get("jump").zip(jump_speed),
+            })
+        })
+    }
+}
