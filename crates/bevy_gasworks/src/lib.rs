@@ -60,9 +60,11 @@ mod hosting;
 mod input;
 mod lookup;
 mod map;
+mod mode;
 mod mover;
 #[cfg(feature = "net")]
 mod net;
+mod player;
 mod plugin;
 mod pool;
 mod presentation;
@@ -73,6 +75,7 @@ mod space;
 mod sweep;
 #[cfg(feature = "net")]
 pub mod testing;
+mod travel;
 #[cfg(feature = "ui")]
 pub mod ui;
 pub mod widget;
@@ -99,6 +102,10 @@ pub use lookup::{ActorRef, Actors};
 pub use map::{
     CurrentMap, MapAsset, MapError, MapFailed, MapLoaded, MapPlugin, Placed, load_map, unload_map,
 };
+pub use mode::{
+    Dedicated, Game, GameMode, GameModeAppExt, GameModePlugin, GameModeSystems, GameState,
+    LoginRequest, MatchState, MatchStateChanged, WithGame, in_match_state, with_game,
+};
 pub use mover::Mover;
 #[cfg(feature = "net")]
 pub use net::{
@@ -108,12 +115,21 @@ pub use net::{
     PlayerLeft, PredictAppExt, Replication, RpcAppExt, Server, ServerOptions, ToAll, ToOwner,
     ToServer, Viewpoint, transport,
 };
+pub use player::{
+    Ai, AiController, ControlledBy, Controller, ControllerOf, Hud, PlayerId, PlayerReady,
+    PlayerRequest, PlayerScore, PlayerState, PlayerStatus, SpectatorView,
+};
+#[cfg(feature = "net")]
+pub use player::{Rejoin, RejoinSecret};
 pub use plugin::{AbilityPlugin, GameContent, Role, has_authority};
 pub use pool::{Lease, Pool, PoolWorldExt, Pools};
 pub use presentation::PresentationPlugin;
 pub use shot::Shot;
 pub use space::Scenery;
 pub use sweep::{Root, SweepAppExt, sweep};
+pub use travel::{
+    Arrived, Travel, TravelCommands, TravelError, TravelFailed, Url, UrlError, Whereabouts,
+};
 pub use zone::Area;
 
 /// What most games need, with nothing that clashes with Bevy's prelude.
@@ -130,6 +146,8 @@ pub mod prelude {
     pub use crate::widget::WidgetAppExt;
     pub use crate::{InputBindings, PresentationPlugin};
 
+    #[cfg(feature = "net")]
+    pub use crate::Rejoin;
     pub use crate::{
         Abilities, AbilityPlugin, Actor, ActorEvent, ActorInput, ActorRef, Actors, Area,
         Authoritative, Avatar, AvatarOf, Body, Clock, GameContent, Gameplay, InputAppExt,
@@ -143,6 +161,13 @@ pub mod prelude {
         Disconnected, Faults, FromOwner, FromServer, Join, Joined, Login, LoginRequested, NetError,
         NetPlugin, NetSettings, NetStats, OwnedBy, Owns, PlayerJoined, PlayerLeft, PredictAppExt,
         Replication, RpcAppExt, Server, ServerOptions, ToAll, ToOwner, ToServer, Viewpoint,
+    };
+    pub use crate::{
+        Ai, AiController, Arrived, ControlledBy, Controller, ControllerOf, Dedicated, Game,
+        GameMode, GameModeAppExt, GameModePlugin, GameModeSystems, GameState, Hud, LoginRequest,
+        MatchState, MatchStateChanged, PlayerId, PlayerReady, PlayerRequest, PlayerScore,
+        PlayerState, PlayerStatus, SpectatorView, Travel, TravelCommands, TravelError,
+        TravelFailed, Url, Whereabouts, WithGame, in_match_state, with_game,
     };
     pub use crate::{
         ContentAppExt, CurrentMap, Lease, MapFailed, MapLoaded, MapPlugin, ObjectAppExt, Objects,

@@ -74,7 +74,6 @@ impl Mover {
     }
 
     /// Takes the presses so far as seen, so that none of them makes it jump.
-    #[cfg(feature = "net")]
     pub(crate) fn skip_presses(&mut self) {
         if let Some(jump) = &mut self.jump {
             jump.presses = None;

@@ -69,7 +69,7 @@ fn remember(mut bodies: Query<(&Body, &mut Trail), Simulated>, clock: Res<Clock>
     }
 }
 
-fn place_transforms(
+pub(crate) fn place_transforms(
     mut bodies: Query<(&Body, &mut Trail, &mut Transform)>,
     clock: Res<Clock>,
     time: Res<Time<Real>>,

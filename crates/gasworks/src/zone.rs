@@ -323,10 +323,7 @@ fn candidates(runtime: &Runtime, host: &dyn Host, zone: &Zone, def: &ZoneDef) ->
     let hits = overlapped(host.space(), &Overlap::new(zone.position, def.radius));
     let actors = hits.iter().filter_map(|hit| host.actor(hit.actor?));
     actors
-        .filter(|actor| {
-            def.filter
-                .accepts(&content.0.tags, zone.owner, side, actor)
-        })
+        .filter(|actor| def.filter.accepts(&content.0.tags, zone.owner, side, actor))
         .filter(|actor| {
             def.when
                 .as_ref()

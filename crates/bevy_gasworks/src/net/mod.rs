@@ -100,7 +100,7 @@ impl Plugin for NetPlugin {
 }
 
 /// Notices a [`Server`] or [`Client`] that has been inserted, replaced or removed.
-fn follow_role(world: &mut World) {
+pub(crate) fn follow_role(world: &mut World) {
     if world.contains_resource::<Client>() && world.remove_resource::<Server>().is_some() {
         warn!("an app cannot be both a client and a server; the server has been stopped");
     }

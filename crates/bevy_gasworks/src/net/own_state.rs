@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::lookup::avatar_of;
+use crate::player::Counterpart;
 use crate::shot::Flights;
 use crate::{Abilities, Body, GameContent, Mover};
 
@@ -131,7 +132,11 @@ impl Origin {
         let mapped = origin
             .filter(|it| it.replicated)
             .and_then(|it| it.mapped(world));
-        mapped.unwrap_or_else(|| world.spawn_empty().id())
+        let entity = mapped.unwrap_or_else(|| world.spawn_empty().id());
+        if let Some(origin) = origin {
+            world.entity_mut(entity).insert(Counterpart(origin.entity));
+        }
+        entity
     }
 
     fn mapped(self, world: &World) -> Option<Entity> {

@@ -54,6 +54,7 @@ impl LoginStep {
 pub(crate) struct Application {
     pub options: String,
     pub attachment: Vec<u8>,
+    pub secret: Option<crate::RejoinSecret>,
 }
 
 /// A random number that a client hashes with its password, which so never crosses the network.

@@ -5,7 +5,7 @@ use bevy_gasworks::prelude::*;
 
 use CueKind::{Added, Executed, Removed, WhileActive};
 
-use crate::game::*;
+use crate::game::{Game, *};
 
 #[test]
 fn u6_a_hosts_effect_starts_and_ends_once_on_every_machine() {

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_gasworks::gasworks::{Hit, Overlap, Space, Sweep, Vector};
 use bevy_gasworks::prelude::*;
 
-use crate::game::*;
+use crate::game::{Game, *};
 
 /// Steering accelerates, so the velocity is state that must roll back.
 fn skate(

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::transport::MemoryNetwork;
 
-use crate::game::*;
+use crate::game::{Game, *};
 use crate::rpc::Say;
 
 fn refusal(setup: impl Fn(&mut App)) -> DisconnectReason {

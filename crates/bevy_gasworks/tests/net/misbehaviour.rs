@@ -9,7 +9,7 @@ use bevy_gasworks::prelude::*;
 use bevy_gasworks::transport::{ClientTransport, MemoryClient, PeerId};
 use renet::{ConnectionConfig, RenetClient};
 
-use crate::game::*;
+use crate::game::{Game, *};
 use crate::rpc::{chatty_game, say};
 
 const LOGIN_CHANNEL: u8 = 0;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 
-use crate::game::*;
+use crate::game::{Game, *};
 
 fn drawn_game() -> Game {
     Game::with(|app| {

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_gasworks::gasworks::{SimpleSpace, Vector, Wall};
 use bevy_gasworks::prelude::*;
 
-use crate::game::*;
+use crate::game::{Game, *};
 
 #[test]
 fn case_19_a_cost_shows_at_once_and_is_never_anything_else() {

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::game::*;
+use crate::game::{Game, *};
 
 fn grant(game: &mut Game, player: Player, abilities: &[&str]) {
     for ability in abilities {

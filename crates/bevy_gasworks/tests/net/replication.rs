@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_gasworks::gasworks::Spec;
 use bevy_gasworks::prelude::*;
 
-use crate::game::*;
+use crate::game::{Game, *};
 
 fn effects_seen(world: &World, actor: ActorId) -> usize {
     let actor = world.actor(actor);

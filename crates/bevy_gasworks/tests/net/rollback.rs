@@ -9,7 +9,7 @@ use bevy_gasworks::prelude::*;
 use bevy_gasworks::testing::Harness;
 use serde::{Deserialize, Serialize};
 
-use crate::game::*;
+use crate::game::{Game, *};
 
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Odometer {

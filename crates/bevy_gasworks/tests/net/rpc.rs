@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::game::*;
+use crate::game::{Game, *};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Say(pub String);

@@ -7,7 +7,7 @@ use bevy_gasworks::prelude::*;
 use bevy_gasworks::testing::{ClientHandle, Observation};
 use fastrand::Rng;
 
-use crate::game::*;
+use crate::game::{Game, *};
 
 const INPUTS: [&str; 7] = ["Fire", "Cast", "Dash", "Sprint", "Guard", "Snipe", "Decree"];
 const EFFECTS: [&str; 5] = ["Stun", "Burn", "Slow", "Shield", "Regeneration"];

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 
-use crate::game::*;
+use crate::game::{Game, *};
 
 /// Whether a ray hits a running monster that is right in the shooter's sights.
 fn hits_what_it_sees(round_trip: u64, max_rewind: u64) -> bool {

@@ -61,8 +61,7 @@ impl Operation<'_> {
 
     /// An instigator may be the owner, dead or gone, so only its team and tags are tested.
     fn instigator_hit(&self, step: &TargetStep, actor: Option<ActorId>) -> Vec<Hit> {
-        let fits =
-            |actor: &AbilitySystem| step.filter.fits(&self.content.tags, self.side(), actor);
+        let fits = |actor: &AbilitySystem| step.filter.fits(&self.content.tags, self.side(), actor);
         let actor = actor.filter(|&actor| self.find(actor).is_none_or(fits));
         actor.map(|actor| self.hit_on(actor)).into_iter().collect()
     }

@@ -9,6 +9,7 @@ mod links;
 mod manual;
 mod maps;
 mod mistakes;
+mod modes;
 mod names;
 
 use gasworks::{ActorId, Content, NewActor, Problem, World};

@@ -83,6 +83,13 @@ impl Join {
         self
     }
 
+    /// The secret that this server gave the player earlier, to get their seat back.
+    #[must_use]
+    pub fn rejoin(mut self, secret: crate::RejoinSecret) -> Self {
+        self.application.secret = Some(secret);
+        self
+    }
+
     /// A password, which is proved to the server without being sent. An empty one is none.
     #[must_use]
     pub fn password(mut self, password: impl Into<String>) -> Self {

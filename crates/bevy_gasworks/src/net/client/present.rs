@@ -119,6 +119,7 @@ impl Presenter {
             }
             old => {
                 old.into_iter().for_each(|old| old.hide(world));
+                self.make_way(world, shown.origin());
                 OnShow::new(world, item, &shown)
             }
         };
@@ -126,6 +127,14 @@ impl Presenter {
         on_show.update(world, shown, at);
         self.on_show.insert(item.key, on_show);
         Ok(())
+    }
+
+    /// Stops showing an actor whose entity has been given another.
+    fn make_way(&mut self, world: &mut World, origin: Option<Origin>) {
+        if origin.is_some() {
+            let replaced = self.on_show.extract_if(.., |_, it| it.origin == origin);
+            replaced.for_each(|(_, shown)| shown.hide(world));
+        }
     }
 
     fn glide(&mut self, world: &mut World, viewed: f64) {

@@ -54,6 +54,10 @@ impl Login {
         &self.application.options
     }
 
+    pub(crate) fn secret(&self) -> Option<crate::RejoinSecret> {
+        self.application.secret
+    }
+
     /// Its [attachment](crate::Join::attachment).
     pub fn attachment(&self) -> &[u8] {
         &self.application.attachment

@@ -1,0 +1,262 @@
+//! Clients as players: their logins, their messages, and seats that are kept when they drop.
+
+use std::time::Duration;
+
+use bevy::ecs::message::MessageCursor;
+use bevy::prelude::*;
+use bevy_replicon::prelude::*;
+use gasworks::Span;
+use serde::{Deserialize, Serialize};
+
+use super::referee::Referee;
+use super::seats::Occupant;
+use super::{Game, GameModeSystems, GameState, LoginRequest, MapSerial, MatchState};
+use crate::player::{Restraint, take_requests};
+use crate::travel::{Options, Whereabouts};
+use crate::{Admission, ConnectionCommands, DisconnectReason, Login, NetSettings, OwnedBy};
+use crate::{Body, Controller, ControllerOf, PlayerRequest, PlayerScore, PlayerState};
+use crate::{PlayerLeft, PredictAppExt, RejoinSecret, Role, Viewpoint};
+
+/// How long a client may take to load a map.
+const LOAD_TIMEOUT: Duration = Duration::from_secs(120);
+
+pub(super) fn plugin(app: &mut App) {
+    app.world_mut().resource_mut::<NetSettings>().admission = Admission::Manual;
+    let frame =
+        (GameModeSystems::Frame.after(ServerSystems::Receive)).after(ClientSystems::Receive);
+    let report = (report.run_if(resource_equals(Role::Client))).before(ClientSystems::Send);
+    app.init_resource::<Inbox>()
+        .replicate::<GameState>()
+        .replicate::<PlayerState>()
+        .replicate::<PlayerScore>()
+        .replicate::<Controller>()
+        .replicate::<ControllerOf>()
+        .replicate::<RejoinSecret>()
+        .add_visibility_filter::<OnlyFor>()
+        .predict::<Restraint>()
+        .add_client_message::<Report>(Channel::Ordered)
+        .add_plugins((crate::travel::net_plugin, crate::player::rejoin_plugin))
+        .configure_sets(PreUpdate, frame)
+        .add_systems(PostUpdate, report);
+}
+
+/// What a client tells the mode.
+#[derive(Message, Clone, Copy, Serialize, Deserialize)]
+enum Report {
+    Loaded(MapSerial),
+    Request(PlayerRequest),
+}
+
+/// On a controller: the one connection that is sent it.
+#[derive(Component)]
+#[component(immutable)]
+struct OnlyFor(Entity);
+
+impl VisibilityFilter for OnlyFor {
+    type ClientComponent = AuthorizedClient;
+    type Scope = Entity;
+
+    fn is_visible(&self, client: Entity, _: Option<&AuthorizedClient>) -> bool {
+        self.0 == client
+    }
+}
+
+/// On a connection whose login has had its answer.
+#[derive(Component)]
+struct Answered;
+
+/// On a connection whose [`Viewpoint`] is that of a followed player, and not the game's own.
+#[derive(Component)]
+struct Following;
+
+#[derive(Resource, Default)]
+struct Inbox {
+    reports: MessageCursor<FromClient<Report>>,
+    departures: MessageCursor<PlayerLeft>,
+}
+
+fn report(world: &mut World, mut reported: Local<Option<Entity>>) {
+    let loaded = world.resource::<Whereabouts>().loaded;
+    if std::mem::replace(&mut *reported, loaded) != loaded
+        && let Some(state) = loaded.and_then(|it| world.get::<GameState>(it))
+    {
+        world.write_message(Report::Loaded(state.serial));
+    }
+    let requests = take_requests(world);
+    if loaded.is_some() {
+        world.write_message_batch(requests.into_iter().map(Report::Request));
+    }
+}
+
+fn unanswered(logins: Query<Entity, (With<Login>, Without<Answered>)>) -> Vec<Entity> {
+    logins.iter().collect()
+}
+
+impl Referee<'_> {
+    pub fn serve_connections(&mut self) {
+        if !self.game.contains_resource::<Inbox>() {
+            return;
+        }
+        let (reports, departures) = self.game.resource_scope(|world, mut inbox: Mut<Inbox>| {
+            let reports = inbox.reports.read(world.resource());
+            let reports = reports.filter_map(|it| Some((it.client_id.entity()?, it.message)));
+            let reports: Vec<_> = reports.collect();
+            let departures: Vec<_> = inbox.departures.read(world.resource()).cloned().collect();
+            (reports, departures)
+        });
+        departures.iter().for_each(|left| self.see_off(left));
+        (reports.into_iter()).for_each(|(from, report)| self.hear(from, report));
+        self.game
+            .players()
+            .into_iter()
+            .for_each(|it| self.time_out(it));
+        // Those who come between two maps wait for the next.
+        if self.match_state() != MatchState::LeavingMap {
+            let waiting = self.game.run_system_cached(unanswered).unwrap_or_default();
+            waiting.into_iter().for_each(|it| self.answer(it));
+        }
+    }
+
+    fn answer(&mut self, connection: Entity) {
+        self.game.insert_on(connection, Answered);
+        if let Err(reason) = self.request_of(connection).and_then(|it| self.log_in(&it)) {
+            self.game.disconnect(connection, &reason);
+        }
+    }
+
+    fn request_of(&mut self, connection: Entity) -> Result<LoginRequest, String> {
+        let login = self.game.get::<Login>(connection).ok_or("no login")?;
+        let options = Options::parse(login.options()).map_err(|error| error.to_string())?;
+        let attachment = login.attachment().to_vec();
+        let returning = login.secret().and_then(|it| self.game.holder_of(it));
+        // A client that was killed can be back before its old connection has timed out.
+        if let Some(player) = returning
+            && let Some(old) = self.game.seat(player).and_then(|seat| seat.connection())
+        {
+            self.game.disconnect(old, "the player has joined again");
+            self.keep_seat(player);
+        }
+        Ok(LoginRequest {
+            options,
+            attachment,
+            connection: Some(connection),
+            returning: returning.filter(|&it| self.game.seat(it).is_some()),
+        })
+    }
+
+    fn hear(&mut self, connection: Entity, report: Report) {
+        let Some(player) = self.game.player_at(connection) else {
+            return;
+        };
+        let is_loading = self
+            .game
+            .player(player)
+            .is_some_and(|it| it.loaded.is_none());
+        let is_open = self.match_state() != MatchState::LeavingMap;
+        match report {
+            Report::Loaded(map) if is_loading && is_open && map == self.game.state().serial => {
+                self.start_player(player);
+            }
+            Report::Request(request) if !is_loading => self.grant(player, request),
+            _ => {}
+        }
+    }
+
+    fn see_off(&mut self, left: &PlayerLeft) {
+        use DisconnectReason::{Lost, TimedOut};
+
+        let Some(player) = self.game.player_at(left.connection) else {
+            return;
+        };
+        let has_grace = self.game.settings().rejoin_grace > Span::ZERO;
+        if has_grace && matches!(left.reason, TimedOut | Lost(_)) {
+            self.keep_seat(player);
+        } else {
+            self.remove_player(player);
+        }
+    }
+
+    fn keep_seat(&mut self, player: Entity) {
+        self.log_out(player);
+        let grace = self.game.settings().rejoin_grace.as_secs();
+        let until = self.game.real_time() + Duration::try_from_secs_f64(grace).unwrap_or_default();
+        (self.game).edit_seat(player, |seat| seat.occupant = Occupant::Expected(until));
+        self.game.edit_player(player, |state| {
+            (state.is_away, state.loaded, state.is_ready_to_start) = (true, None, false);
+        });
+        self.game.despawn_pawn(player);
+        if let Ok(mut player) = self.game.get_entity_mut(player) {
+            player.remove::<OwnedBy>();
+        }
+    }
+
+    fn time_out(&mut self, player: Entity) {
+        let (Some(seat), now) = (self.game.seat(player), self.game.real_time()) else {
+            return;
+        };
+        let is_loading = self
+            .game
+            .player(player)
+            .is_some_and(|it| it.loaded.is_none())
+            && self.match_state() != MatchState::LeavingMap;
+        match seat.occupant {
+            Occupant::Expected(until) if until <= now => self.remove_player(player),
+            Occupant::Remote(_) if is_loading && seat.loading_since + LOAD_TIMEOUT <= now => {
+                self.kick(player, "the map took too long to load");
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Game<'_> {
+    fn player_at(&self, connection: Entity) -> Option<Entity> {
+        self.find_seat(|seat| seat.occupant == Occupant::Remote(connection))
+    }
+
+    fn holder_of(&self, secret: RejoinSecret) -> Option<Entity> {
+        let secret_of = |player| self.get::<RejoinSecret>(self.controller(player)?);
+        let mut players = self.roster().iter().copied();
+        players.find(|&player| secret_of(player) == Some(&secret))
+    }
+
+    /// Gives a player to a connection, and lets that in.
+    pub(super) fn connect(&mut self, player: Entity, connection: Entity) {
+        let Some(controller) = self.controller(player) else {
+            return self.disconnect(connection, "the server has removed the player");
+        };
+        let now = self.real_time();
+        self.edit_seat(player, |seat| {
+            (seat.occupant, seat.loading_since) = (Occupant::Remote(connection), now);
+        });
+        self.edit_player(player, |state| state.is_away = false);
+        if let Ok(mut connection) = self.get_entity_mut(connection) {
+            connection.admit();
+        }
+        self.insert_on(player, OwnedBy(connection));
+        (self.entity_mut(controller).insert(OnlyFor(connection)))
+            .insert_if_new((RejoinSecret::random(), Replicated));
+    }
+
+    pub(super) fn disconnect(&mut self, connection: Entity, reason: &str) {
+        if let Ok(mut connection) = self.get_entity_mut(connection) {
+            connection.kick(reason);
+        }
+    }
+
+    /// Sends a player's client what is near the pawn of `followed`, or near its own again.
+    pub(super) fn look_from(&mut self, player: Entity, followed: Option<Entity>) {
+        let place = followed.and_then(|it| Some(self.get::<Body>(self.pawn(it)?)?.position));
+        let connection = self.seat(player).and_then(|seat| seat.connection());
+        let Some(Ok(mut connection)) = connection.map(|it| self.get_entity_mut(it)) else {
+            return;
+        };
+        match place {
+            Some(place) => drop(connection.insert((Viewpoint(place), Following))),
+            None if connection.contains::<Following>() => {
+                connection.remove::<(Viewpoint, Following)>();
+            }
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Game modes: the rules of a match, which only the server runs.
+
+mod choice;
+#[cfg(feature = "net")]
+mod connections;
+mod game;
+mod hooks;
+mod joining;
+mod login;
+mod pawns;
+mod referee;
+mod seats;
+mod state;
+
+use bevy::prelude::*;
+
+pub use choice::GameModeAppExt;
+pub use game::{Game, WithGame, with_game};
+pub use hooks::GameMode;
+pub use login::LoginRequest;
+pub(crate) use referee::{begin, close, leave_map};
+pub(crate) use state::MapSerial;
+pub use state::{GameState, MatchState, MatchStateChanged, in_match_state};
+
+use crate::clock::TickSystems;
+use crate::{Authoritative, MapPlugin, Travel, has_authority, player, travel};
+
+/// Runs game modes, players and travel.
+///
+/// Add it after [`AbilityPlugin`](crate::AbilityPlugin), and after `NetPlugin` if the game has one.
+/// At start-up it opens the project's default map, which is also the menu.
+#[derive(Clone, Debug, Default)]
+pub struct GameModePlugin {
+    first: Option<String>,
+    dedicated: bool,
+}
+
+impl GameModePlugin {
+    /// Starts at a URL, such as `Lobby?listen` or `127.0.0.1:7777?name=Ana`, in place of the menu.
+    #[must_use]
+    pub fn open(mut self, url: impl Into<String>) -> Self {
+        self.first = Some(url.into());
+        self
+    }
+
+    /// Makes the app a [`Dedicated`] server.
+    #[must_use]
+    pub fn dedicated(mut self) -> Self {
+        self.dedicated = true;
+        self
+    }
+}
+
+/// While this resource exists, a map that this machine opens has no player here, and the project's
+/// defaults for servers apply.
+#[derive(Resource, Clone, Copy, Debug, Default)]
+pub struct Dedicated;
+
+/// Where game modes, players and travel do their work.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GameModeSystems {
+    /// In `PreUpdate`: travel, logins and players' requests.
+    Frame,
+    /// In [`Authoritative`]: deaths, [`GameMode::tick`], the match state and respawns.
+    Tick,
+    /// Between the frame's ticks and `Update`: [`PlayerReady`](crate::PlayerReady), the HUD and
+    /// the spectator's view.
+    Present,
+}
+
+/// Whether `NetPlugin` came before [`GameModePlugin`].
+#[cfg(feature = "net")]
+#[derive(Resource)]
+pub(crate) struct Networked;
+
+impl Plugin for GameModePlugin {
+    fn build(&self, app: &mut App) {
+        if !app.is_plugin_added::<MapPlugin>() {
+            app.add_plugins(MapPlugin);
+        }
+        if self.dedicated {
+            app.init_resource::<Dedicated>();
+        }
+        let present = (GameModeSystems::Present.after(TickSystems))
+            .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop);
+        let frame = (travel::advance, referee::run_frame.run_if(has_authority));
+        app.init_resource::<choice::Modes>()
+            .init_resource::<login::LoginChecks>()
+            .init_resource::<seats::Roster>()
+            .insert_resource(travel::Whereabouts::new(
+                self.first.as_deref().map(Travel::to),
+            ))
+            .add_plugins((state::plugin, player::plugin, travel::plugin))
+            .add_observer(seats::vacate)
+            .configure_sets(RunFixedMainLoop, present)
+            .add_systems(PreUpdate, frame.chain().in_set(GameModeSystems::Frame))
+            .add_systems(
+                Authoritative,
+                referee::run_tick.in_set(GameModeSystems::Tick),
+            );
+        #[cfg(feature = "net")]
+        if app.is_plugin_added::<crate::NetPlugin>() {
+            app.insert_resource(Networked)
+                .add_plugins(connections::plugin);
+        }
+    }
+
+    #[cfg(feature = "net")]
+    fn finish(&self, app: &mut App) {
+        assert!(
+            app.world().contains_resource::<Networked>()
+                || !app.is_plugin_added::<crate::NetPlugin>(),
+            "`NetPlugin` must be added before `GameModePlugin`"
+        );
+    }
+}
+
+/// Sends an entity to clients, now or once there are some.
+fn replicate(_entity: &mut EntityWorldMut) {
+    #[cfg(feature = "net")]
+    if _entity.world().contains_resource::<Networked>() {
+        _entity.insert(bevy_replicon::prelude::Replicated);
+    }
+}

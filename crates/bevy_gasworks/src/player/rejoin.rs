@@ -1,0 +1,118 @@
+//! The secret by which a player who has dropped gets their seat back.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{GameModeSystems, Role, Whereabouts};
+
+pub(crate) fn plugin(app: &mut App) {
+    let remember = remember.run_if(resource_equals(Role::Client));
+    app.init_resource::<Rejoin>()
+        .add_systems(PreUpdate, remember.after(GameModeSystems::Frame));
+}
+
+/// Proves who a player is to the server that issued it. It is on their [`Controller`](crate::Controller).
+///
+/// Travel keeps and shows it by itself. With a `Client` of your own, use [`Join::rejoin`](crate::Join::rejoin).
+#[derive(Component, Clone, Copy, Eq, Serialize, Deserialize)]
+pub struct RejoinSecret([u8; 32]);
+
+impl RejoinSecret {
+    pub(crate) fn random() -> Self {
+        Self(renetcode::generate_random_bytes())
+    }
+}
+
+impl PartialEq for RejoinSecret {
+    fn eq(&self, other: &Self) -> bool {
+        // Hashes compare in constant time.
+        blake3::Hash::from_bytes(self.0) == other.0
+    }
+}
+
+impl fmt::Debug for RejoinSecret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("RejoinSecret(..)")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Ticket {
+    server: String,
+    secret: RejoinSecret,
+}
+
+/// Keeps the secret of the last server that this machine travelled to, and shows it to no other.
+///
+/// By default it is kept in memory. Insert [`Rejoin::in_file`] for it to outlive the process.
+#[derive(Resource, Debug, Default)]
+pub struct Rejoin {
+    file: Option<PathBuf>,
+    ticket: Option<Ticket>,
+}
+
+impl Rejoin {
+    /// Keeps the secret in a file, and takes up one that is there. Whoever can read the file can
+    /// take the player's seat, so each player needs their own.
+    pub fn in_file(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        let ticket = read(&path).inspect_err(|error| {
+            if error.kind() != io::ErrorKind::NotFound {
+                warn!("cannot rejoin by {}: {error}", path.display());
+            }
+        });
+        Self {
+            ticket: ticket.ok(),
+            file: Some(path),
+        }
+    }
+
+    /// The server that the secret is for, as the URL named it.
+    pub fn server(&self) -> Option<&str> {
+        Some(&self.ticket.as_ref()?.server)
+    }
+
+    pub(crate) fn secret_for(&self, server: &str) -> Option<RejoinSecret> {
+        let ticket = self.ticket.as_ref()?;
+        (ticket.server == server).then_some(ticket.secret)
+    }
+}
+
+fn read(path: &Path) -> io::Result<Ticket> {
+    Ok(serde_json::from_slice(&fs::read(path)?)?)
+}
+
+fn write(path: &Path, ticket: &Ticket) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.write(true).create(true).truncate(true).open(path)?;
+    file.write_all(&serde_json::to_vec(ticket)?)
+}
+
+fn remember(
+    secret: Single<&RejoinSecret, Changed<RejoinSecret>>,
+    whereabouts: Res<Whereabouts>,
+    mut rejoin: ResMut<Rejoin>,
+) {
+    let Some(server) = whereabouts.server.clone() else {
+        return;
+    };
+    let secret = **secret;
+    let ticket = Ticket { server, secret };
+    if let Some(path) = &rejoin.file
+        && rejoin.ticket.as_ref() != Some(&ticket)
+        && let Err(error) = write(path, &ticket)
+    {
+        warn!(
+            "cannot keep the rejoin secret in {}: {error}",
+            path.display()
+        );
+    }
+    rejoin.ticket = Some(ticket);
+}

@@ -1,0 +1,19 @@
+//! Game modes, players and travel, alone and on listen and dedicated servers.
+
+#![cfg(feature = "net")]
+
+mod bots;
+mod choice;
+mod game;
+mod joining;
+mod match_states;
+mod pause;
+mod pawns;
+mod ready;
+mod rejoin;
+mod spectators;
+mod state;
+mod teams;
+mod travel;
+mod udp;
+mod url;

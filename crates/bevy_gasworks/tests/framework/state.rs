@@ -1,0 +1,96 @@
+use serde::{Deserialize, Serialize};
+
+use crate::game::*;
+
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Note(String);
+
+#[derive(Clone)]
+struct Notes;
+
+impl GameMode for Notes {
+    fn init(&mut self, game: &mut Game) -> Result {
+        let limit = game.url().option("limit").unwrap_or("1").parse()?;
+        game.settings_mut().max_players = Some(limit);
+        let state = game.state_entity();
+        game.entity_mut(state).insert(Note("game".into()));
+        Ok(())
+    }
+
+    fn init_player(&mut self, game: &mut Game, player: Entity) {
+        let name = game.player(player).unwrap().name().to_owned();
+        let controller = game.controller(player).unwrap();
+        game.entity_mut(controller)
+            .insert(Note(format!("secret of {name}")));
+        game.entity_mut(player).insert(Note(name));
+    }
+}
+
+fn notes(app: &mut App) -> Vec<String> {
+    let mut notes: Vec<_> = app.all::<Note>().into_iter().map(|it| it.1.0).collect();
+    notes.sort();
+    notes
+}
+
+#[test]
+fn a_modes_own_fields_replicate_and_a_controller_reaches_only_its_own_client() {
+    let mut game = Match::new(1, "", dedicated("Yard?limit=2"), |app| {
+        app.add_game_mode("Test", Notes).replicate::<Note>();
+    });
+    let (ana, bo) = (game.join("Ana"), game.join("Bo"));
+    game.wait(0.5);
+    assert_eq!(
+        notes(game.client(ana)),
+        ["Ana", "Bo", "game", "secret of Ana"]
+    );
+    assert_eq!(
+        notes(game.client(bo)),
+        ["Ana", "Bo", "game", "secret of Bo"]
+    );
+    assert_eq!(game.client(bo).count::<Controller>(), 1);
+    assert_eq!(game.client(bo).state().max_players(), 2);
+    assert!(with_game(game.client(bo).world_mut(), |_| ()).is_none());
+
+    game.server().world_mut().server_travel("Duel?game=Haunt");
+    game.await_answer(ana);
+    assert!(notes(game.client(ana)).is_empty());
+}
+
+#[test]
+fn an_error_in_init_fails_the_travel() {
+    let plugin = GameModePlugin::default().open("Yard?limit=many");
+    let mut app = alone_with(content(""), plugin, |app| {
+        app.add_game_mode("Test", Notes);
+    });
+    let expected = "the game mode cannot start: invalid digit found in string";
+    assert_eq!(app.failure().unwrap(), expected);
+    assert_eq!(app.state().map(), "Menu");
+}
+
+#[test]
+fn a_late_joiner_has_the_whole_state() {
+    let mut game = Match::listen("teams = 2");
+    game.server().game(|game| game.add_team_score(Team(2), 7));
+    game.wait(2.0);
+    let ana = game.join("Ana");
+
+    let app = game.client(ana);
+    let state = app.state();
+    assert_eq!((state.mode(), state.map()), ("Test", "Yard"));
+    assert_eq!(
+        Vec::from_iter(state.team_scores()),
+        [(Team(1), 0), (Team(2), 7)]
+    );
+    assert!((2.0..3.0).contains(&state.elapsed(app.clock()).as_secs()));
+    let later = app.player("Ana").joined_at() - app.player("Host").joined_at();
+    assert!((2.0..2.5).contains(&later.as_secs()));
+}
+
+#[test]
+fn a_sweep_on_request_leaves_the_match_whole() {
+    let mut game = Match::listen("hud = 'Combat'");
+    let ana = game.join("Ana");
+    game.wait(0.5);
+    assert_eq!(bevy_gasworks::sweep(game.server().world_mut()), 0);
+    assert_eq!(bevy_gasworks::sweep(game.client(ana).world_mut()), 0);
+}

@@ -1,0 +1,38 @@
+use crate::game::*;
+
+#[test]
+fn players_fill_the_smallest_team_and_start_at_its_starts() {
+    let mut game = Match::new(1, "teams = 3", dedicated("Forts"), |_| {});
+    let names = ["Ana", "Bo", "Cy", "Di"];
+    let clients = names.map(|name| game.join(name));
+    let teams = names.map(|name| game.client(clients[3]).player(name).team().unwrap().0);
+    assert_eq!(teams, [1, 2, 3, 1]);
+    let starts = names.map(|name| game.server().position(name).unwrap().z);
+    assert_eq!(starts, [50.0, 90.0, 300.0, 50.0]);
+    assert_ne!(game.server().position("Ana"), game.server().position("Di"));
+}
+
+#[test]
+fn allies_are_hit_only_with_friendly_fire() {
+    for (friendly_fire, health) in [(false, 100.0), (true, 40.0)] {
+        let settings = format!("teams = 1\nfriendly_fire = {friendly_fire}");
+        let mut game = Match::new(1, &settings, dedicated("Duel"), |_| {});
+        let (ana, bo) = (game.join("Ana"), game.join("Bo"));
+        game.wait(0.5);
+        game.client(ana).tap("Zap");
+        game.wait(0.5);
+        assert_eq!(game.client(bo).value("Bo", "Health"), health);
+    }
+}
+
+#[test]
+fn with_teams_the_score_limit_is_a_teams() {
+    let mut app = alone("teams = 2\nscore_limit = 5", "Yard?name=Ana");
+    let ana = app.entity("Ana");
+    app.game(|game| game.add_score(ana, 9));
+    app.update();
+    assert_eq!(app.match_state(), MatchState::InProgress);
+    app.game(|game| game.add_team_score(Team(2), 5));
+    app.update();
+    assert_eq!(app.match_state(), MatchState::WaitingPostMatch);
+}

@@ -1,0 +1,42 @@
+//! `[modes]`.
+
+use gasworks::{ModeSettings, Span, WarmUp};
+
+use crate::{load, refused};
+
+#[test]
+fn an_empty_table_has_the_defaults_and_names_are_resolved() {
+    let content = load(
+        r#"
+        attributes.Speed = 5
+        inputs.Jump = ""
+        archetypes.Hero = {}
+        modes.Plain = {}
+        [modes.Race]
+        archetype = "Hero"
+        pawn = { speed = "Speed", gravity = 9, jump = "Jump", jump_speed = 4 }
+        warm_up = "roam"
+        time_limit = 90
+        "#,
+    );
+    assert_eq!(content.mode("Plain"), Some(&ModeSettings::default()));
+    let race = content.mode("Race").unwrap();
+    assert_eq!(race.archetype, content.find("Hero").ok());
+    assert_eq!(race.pawn.jump, Some((content.find("Jump").unwrap(), 4.0)));
+    assert_eq!(race.warm_up, WarmUp::Roam);
+    assert_eq!(race.time_limit, Some(Span::SECOND * 90));
+}
+
+#[test]
+fn mistakes_are_named() {
+    for (keys, message) in [
+        ("archetype = 'Hero'", "unknown archetype `Hero`"),
+        ("respawn_dealy = 1", "did you mean `respawn_delay`?"),
+        ("min_players = 3, max_players = 2", "no match could start"),
+        ("post_match = 3", "without `next_map`"),
+        ("pawn = { gravity = 9 }", "without `speed`"),
+        ("teams = 256", "from 0 to 255"),
+    ] {
+        refused(&format!("modes.Race = {{ {keys} }}"), message);
+    }
+}
