@@ -82,7 +82,7 @@ impl File {
 
     /// Whether it is not one of Unreal's files.
     pub fn is_toml(&self) -> bool {
-        !has_extension(Path::new(&self.name), &["ini", "csv", "tsv", "json"])
+        !is_unreals(Path::new(&self.name))
     }
 
     /// One of Unreal's files reads as an empty table. The core reports its mistakes.
@@ -110,6 +110,11 @@ impl File {
             start..start + self.text[start..next].trim_end_matches(['\r', '\n']).len(),
         )
     }
+}
+
+/// Whether a file is named as one of Unreal's.
+pub(crate) fn is_unreals(path: &Path) -> bool {
+    has_extension(path, &["ini", "csv", "tsv", "json"])
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

@@ -15,6 +15,8 @@ pub(crate) struct Catalogue {
     kinds: [Names; Kind::COUNT],
     pub hash: ContentHash,
     pub project: ProjectSettings,
+    /// Each old name with the new one, as they are written.
+    pub redirects: Vec<(String, String)>,
     pub warnings: Vec<Problem>,
     /// The file that holds each `[game.KEY]`.
     pub game: BTreeMap<String, Source>,

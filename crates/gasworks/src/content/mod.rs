@@ -106,6 +106,23 @@ impl Content {
             .map_or(0.0, |curve| curve.at(level))
     }
 
+    /// A curve's keys as `[level, value]`, in rising order of level.
+    pub fn curve_keys(&self, curve: CurveId) -> impl Iterator<Item = [f32; 2]> {
+        let keys = self
+            .0
+            .curves
+            .get(curve)
+            .into_iter()
+            .flat_map(|curve| &curve.keys);
+        keys.map(|key| [key.level, key.value])
+    }
+
+    /// Each redirect's old and new name, in order of the old.
+    pub fn redirects(&self) -> impl Iterator<Item = (&str, &str)> {
+        let redirects = self.0.catalogue.redirects.iter();
+        redirects.map(|(old, new)| (&**old, &**new))
+    }
+
     /// Whether a tag or attribute is kept from everybody but the actor's owner. Meta attributes are.
     pub fn is_owner_only<H: Handle>(&self, handle: H) -> bool {
         let index = handle.index();

@@ -31,6 +31,7 @@ const TAGS: &[&str] = &[
     "/Script/GameplayTags.GameplayTagsList",
     "/Script/GameplayTags.RestrictedGameplayTagsList",
     "/Script/Engine.Engine",
+    "GameplayTags",
     "UserTags",
     "",
 ];
@@ -113,10 +114,10 @@ impl Reader<'_> {
     /// Other sections have their own `MaxPlayers` and `GameplayTags`.
     fn warn_of_misplaced(&mut self, line: &Line, section: &str) {
         let is = |key: &&str| key.eq_ignore_ascii_case(line.key);
-        if !["MaxPlayers", "MaxSpectators", "GameplayTags"]
+        let is_common = ["MaxPlayers", "MaxSpectators", "GameplayTags"]
             .iter()
-            .any(is)
-        {
+            .any(is);
+        if !is_common || line.section.ends_with("GameSession") {
             let why = format!(
                 "`{}` is skipped here; it belongs under `[{section}]`",
                 line.key
@@ -162,10 +163,10 @@ impl Reader<'_> {
 
     fn warn_of_table(&mut self, line: &Line) {
         let path = line.text();
-        if !is_none(&path) {
-            let table = super::short_name(&path);
+        let table = super::short_name(&path);
+        if !is_none(&path) && !self.tables.contains(table) {
             let why = format!(
-                "`{table}` is a binary asset, which is not read; export it as CSV or JSON beside this file, and remove this line"
+                "`{table}` is a binary asset, which is not read; export it from the editor, and keep `{table}.csv` with the content"
             );
             self.warn(&line.span, why);
         }

@@ -20,7 +20,7 @@ mod settings;
 mod sheet;
 mod table;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
@@ -77,14 +77,19 @@ impl UnrealFile {
 
     fn from_source(source: &Source) -> Result<Self, ContentErrors> {
         let mut problems = Problems::default();
-        let file = Self::read(source, &mut problems)?;
+        let file = Self::read(source, &BTreeSet::new(), &mut problems)?;
         problems.check().map(|()| file)
     }
 
     /// Fails if the file is of no kind that is read. Mistakes in one that is go to `problems`.
-    pub(crate) fn read(source: &Source, problems: &mut Problems) -> Result<Self, Problem> {
+    pub(crate) fn read(
+        source: &Source,
+        tables: &BTreeSet<&str>,
+        problems: &mut Problems,
+    ) -> Result<Self, Problem> {
         let mut reader = Reader {
             source,
+            tables,
             problems,
             warnings: Problems::default(),
             file: Self::default(),
@@ -147,7 +152,7 @@ pub(crate) fn parents(tag: &str) -> impl Iterator<Item = &str> {
 pub(crate) fn text_to_ship(source: &Source) -> Option<String> {
     match source.format {
         Format::Toml => Some(source.text.to_string()),
-        _ if UnrealFile::read(source, &mut Problems::default()).is_err() => None,
+        _ if UnrealFile::read(source, &BTreeSet::new(), &mut Problems::default()).is_err() => None,
         Format::Ini => Some(config::lines_read(&source.text)),
         Format::Csv | Format::Json => Some(source.text.to_string()),
     }
@@ -160,6 +165,8 @@ const MAX_NAME_BYTES: usize = 256;
 
 struct Reader<'a> {
     source: &'a Source,
+    /// The names of the tables that are read with this file.
+    tables: &'a BTreeSet<&'a str>,
     problems: &'a mut Problems,
     warnings: Problems,
     file: UnrealFile,

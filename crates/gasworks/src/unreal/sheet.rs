@@ -39,15 +39,16 @@ impl Reader<'_> {
             .ok_or(NOT_A_TABLE)?;
         let mut records = records(text, delimiter).skip(header.titles);
         let headings = records.next().ok_or(NOT_A_TABLE)?;
-        let rows = records
+        let rows: Vec<_> = records
             .filter(|record| !record.repeats(&headings))
             .inspect(|record| self.check_quotes(record))
             .map(|record| record.into_row(header.names))
             .collect();
         let headings = headings.into_row(header.names);
         if header.kind == Kind::Curves {
-            self.check_is_header(&headings);
+            self.check_is_header(&headings, &rows);
         }
+        self.warn_of_total(&rows);
         self.table(&Table {
             kind: header.kind,
             columns: by_column(headings.cells),
@@ -69,13 +70,31 @@ impl Reader<'_> {
         }
     }
 
-    /// The first cell can be anything, so only the order of the levels tells a header from values.
-    fn check_is_header(&mut self, Row { name, cells }: &Row) {
-        let level = |(_, cell): &(usize, Cell)| number::parse(&cell.text, None).ok();
-        let rising = cells.iter().filter_map(level).is_sorted_by(|a, b| a < b);
-        if !rising && !name.heads_names() && !name.text.is_empty() {
-            let why = "the header seems to be missing: the first row must give the levels, as in `---,1,2,3`";
-            self.fail::<()>(&name.span, why);
+    /// The header's first cell can be anything, so a row of values could pass for it.
+    fn check_is_header(&mut self, Row { name, cells }: &Row, below: &[Row]) {
+        let number = |cell: &Cell| number::parse(&cell.text, None).ok();
+        let levels = cells.iter().filter_map(|(_, cell)| number(cell));
+        let like_next = |test: &dyn Fn(&Cell) -> bool| {
+            test(name) && below.first().is_some_and(|row| test(&row.name))
+        };
+        let why = if name.heads_names() || name.text.is_empty() {
+            return;
+        } else if like_next(&|cell| number(cell).is_some()) {
+            "the names seem to be missing: the first column must name each row"
+        } else if like_next(&|cell| cell.text.contains('.')) || !levels.is_sorted_by(|a, b| a < b) {
+            "the header seems to be missing: the first row must give the levels, as in `---,1,2,3`"
+        } else {
+            return;
+        };
+        self.fail::<()>(&name.span, why);
+    }
+
+    fn warn_of_total(&mut self, rows: &[Row]) {
+        if let Some(Row { name, .. }) = rows.last().filter(|row| row.name.is("Total")) {
+            self.warn(
+                &name.span,
+                "this is read as a row like the others; remove it if it is their sum",
+            );
         }
     }
 }
@@ -87,6 +106,14 @@ fn header(text: &str, delimiter: u8) -> Option<Header> {
     for (titles, record) in top.iter().enumerate().take(MAX_TITLE_ROWS + 1) {
         let marked = record.cells.iter().find(|(_, cell)| cell.heads_names());
         let first = top[titles..].iter().map(|record| record.cells[0].0).min()?;
+        // A tag table needs no names.
+        let first = if record.cells[0].1.is("Tag")
+            && record.cells.iter().any(|(_, cell)| cell.is("DevComment"))
+        {
+            usize::MAX
+        } else {
+            first
+        };
         let names = marked.map_or(first, |(column, _)| *column);
         let others = record.cells.iter().filter(|(column, _)| *column != names);
         let unsplit = record
@@ -95,7 +122,7 @@ fn header(text: &str, delimiter: u8) -> Option<Header> {
             .any(|(_, cell)| cell.text.contains([';', '\t']));
         let is_marked_below = top[titles + 1..]
             .first()
-            .is_some_and(|next| next.cells[0].1.is("---"));
+            .is_some_and(|next| next.cells[0].1.heads_names());
         match Kind::of(others.map(|(_, cell)| cell)).filter(|_| !unsplit) {
             // Below a header that is not understood, a row of values looks like levels.
             Some(Kind::Curves) if marked.is_none() && (below_columns || is_marked_below) => {}

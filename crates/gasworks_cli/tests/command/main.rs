@@ -2,7 +2,9 @@
 
 mod bad_input;
 mod check;
+mod inspect;
 mod natives;
+mod pack;
 mod scenarios;
 mod simulate;
 

@@ -31,11 +31,13 @@ impl Import {
     /// other tables beside its content, unless there is nothing else.
     pub fn read_all(sources: &[Source], problems: &mut Problems) -> (Vec<Self>, Vec<Problem>) {
         let (mut imports, mut foreign, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        let is_table = |source: &&Source| matches!(source.format, Format::Csv | Format::Json);
+        let tables = sources.iter().filter(is_table).map(Source::stem).collect();
         for (file, source) in (0..)
             .zip(sources)
             .filter(|(_, source)| source.format != Format::Toml)
         {
-            match UnrealFile::read(source, problems) {
+            match UnrealFile::read(source, &tables, problems) {
                 Ok(data) => {
                     warnings.extend_from_slice(data.warnings());
                     imports.push(Self {

@@ -140,6 +140,11 @@ impl Reader<'_> {
             .filter_map(|entry| Some((entry, self.resolve_redirect(entry, &redirects)?)))
             .collect();
         for (entry, targets) in resolved {
+            let written = entry
+                .node
+                .as_text()
+                .map(|new| (entry.key.clone(), new.into()));
+            self.content.catalogue.redirects.extend(written);
             targets
                 .into_iter()
                 .for_each(|(kind, index)| self.content.catalogue.redirect(kind, &entry.key, index));

@@ -1,0 +1,97 @@
+//! `gasworks inspect`.
+
+mod data;
+mod package;
+
+use std::path::{Path, PathBuf};
+
+use gasworks::package::Package;
+use gasworks::unreal::UnrealFile;
+use gasworks::{Natives, Problem};
+use serde_json::{Value, json};
+
+use crate::Status;
+use crate::console::{Console, printable};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::files::is_unreals;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gasworks inspect game.gwpack
+  gasworks inspect slot1.sav
+  gasworks inspect Config/DefaultGameplayTags.ini --json")]
+pub(crate) struct Options {
+    /// A package, a save, or one of Unreal's `.ini`, `.csv` or `.json` files
+    file: PathBuf,
+    /// Print it as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// What a file holds, as a JSON object and as lines for a person.
+#[derive(Default)]
+struct Findings {
+    json: Value,
+    lines: Vec<String>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Findings {
+    fn section(&mut self, heading: &str, items: impl IntoIterator<Item = String>) {
+        let items: Vec<_> = items.into_iter().map(|item| format!("  {item}")).collect();
+        if !items.is_empty() {
+            self.lines.push(format!("{heading} ({})", items.len()));
+            self.lines.extend(items);
+        }
+    }
+
+    fn warn(&mut self, problems: &[Problem]) {
+        let warning = |problem| Diagnostic::of(problem, Severity::Warning, &[]);
+        self.warnings.extend(problems.iter().map(warning));
+    }
+}
+
+pub(crate) fn run(options: &Options, natives: &Natives, console: &mut Console) -> Status {
+    let mut findings = match inspect(&options.file, natives) {
+        Ok(findings) => findings,
+        Err(problems) => {
+            if options.json {
+                console.print_json(&json!({ "passed": false, "problems": problems }));
+            }
+            console.report(&problems);
+            return Status::BadInput;
+        }
+    };
+    if options.json {
+        findings.json["passed"] = json!(true);
+        findings.json["problems"] = json!(findings.warnings);
+        console.print_json(&findings.json);
+    } else {
+        findings
+            .lines
+            .iter()
+            .for_each(|line| console.print(printable(line)));
+        console.report(&findings.warnings);
+    }
+    Status::Passed
+}
+
+fn inspect(path: &Path, natives: &Natives) -> Result<Findings, Vec<Diagnostic>> {
+    let mistake = |why: &dyn std::fmt::Display| vec![Diagnostic::about(path.display(), why)];
+    if path.metadata().map_err(|error| mistake(&error))?.is_dir() {
+        Err(mistake(
+            &"this is a folder; `inspect` reads one file, and `check` reads a folder",
+        ))
+    } else if Package::is_at(path) {
+        let package = Package::open(path).map_err(|error| mistake(&error))?;
+        Ok(package::findings(&package, natives))
+    } else if is_unreals(path) {
+        let file = UnrealFile::open(path).map_err(|errors| Diagnostic::all(&errors))?;
+        Ok(data::of_unreal_file(&file))
+    } else {
+        Err(mistake(
+            &"this is not a package, a save, or one of Unreal's `.ini`, `.csv` or `.json` files; `check` reads TOML, and Unreal's editor exports a table's `.uasset` as CSV",
+        ))
+    }
+}
