@@ -105,6 +105,13 @@ impl Host for BevyHost<'_, '_> {
 pub struct Summoned(Summon);
 
 impl Summoned {
+    pub(crate) fn translate(change: On<crate::ContentChanged>, mut all: Query<&mut Self>) {
+        for mut summoned in &mut all {
+            let old = summoned.archetype;
+            summoned.0.archetype = change.translate(old).unwrap_or(old);
+        }
+    }
+
     fn bundle(summon: Summon) -> impl Bundle {
         let actor = Actor(summon.into());
         (

@@ -41,6 +41,7 @@
 //! | Draw projectiles and zones | [`Shot`], [`Area`] |
 //! | Load maps, and clear up after them | [`MapPlugin`], [`load_map`], [`Root`], [`Pool`] |
 //! | Save and load | [`save`] |
+//! | Load assets by name, and reload content | [`PackagePlugin`], [`Soft`], [`ContentPlugin`] |
 //! | Host or join | [`Server`], [`Client`], [`PlayerJoined`], [`OwnedBy`] |
 //! | Test on a bad network | [`testing`] |
 
@@ -87,8 +88,9 @@ pub use gasworks;
 
 pub use actor::{Abilities, Actor, Avatar, AvatarOf, Seen};
 pub use asset::{
-    ContentAppExt, ObjectAppExt, ObjectError, Objects, PackagePlugin, Progress, Soft,
-    StartupFailure, load_blocking,
+    ContentAppExt, ContentAsset, ContentChanged, ContentPlugin, ContentSource, ObjectAppExt,
+    ObjectError, Objects, PackagePlugin, Progress, ReloadError, ReloadFailed, Soft, StartupFailure,
+    load_blocking, replace_content,
 };
 pub use binding::{BindingSystems, DeviceButton, InputBindings};
 pub use body::{Body, ToVec3, ToVector};
@@ -170,7 +172,8 @@ pub mod prelude {
         TravelFailed, Url, Whereabouts, WithGame, in_match_state, with_game,
     };
     pub use crate::{
-        ContentAppExt, CurrentMap, Lease, MapFailed, MapLoaded, MapPlugin, ObjectAppExt, Objects,
-        PackagePlugin, Placed, Pool, PoolWorldExt, Pools, Root, Soft, SweepAppExt,
+        ContentAppExt, ContentChanged, ContentPlugin, ContentSource, CurrentMap, Lease, MapFailed,
+        MapLoaded, MapPlugin, ObjectAppExt, Objects, PackagePlugin, Placed, Pool, PoolWorldExt,
+        Pools, Root, Soft, SweepAppExt,
     };
 }

@@ -61,6 +61,7 @@ impl Plugin for AbilityPlugin {
                 zone::plugin,
                 smoothing::plugin,
                 crate::sweep::plugin,
+                crate::asset::plugin,
             ));
     }
 }

@@ -2,17 +2,26 @@
 
 mod object;
 mod package;
+mod reload;
 mod resolved;
+mod source;
 mod startup;
 mod value;
+mod watch;
 
 use bevy::prelude::*;
 
 pub(crate) use object::SceneLoader;
 pub use object::{ObjectAppExt, ObjectError, Objects, Progress, Soft, load_blocking};
 pub use package::PackagePlugin;
+#[cfg(feature = "net")]
+pub(crate) use reload::follow_server;
+pub use reload::{ContentChanged, ReloadError, ReloadFailed, replace_content};
+pub(crate) use reload::{plugin, take_up_waiting, waiting};
 pub use resolved::ContentAppExt;
+pub use source::{ContentAsset, ContentSource};
 pub use startup::StartupFailure;
+pub use watch::ContentPlugin;
 
 /// Gives a headless app what `DefaultPlugins` would have.
 pub(crate) fn add_asset_server(app: &mut App) {

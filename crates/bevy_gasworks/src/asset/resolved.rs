@@ -58,3 +58,22 @@ type Resolver = Box<dyn Fn(&Content) -> Result<Insert, String> + Send + Sync>;
 
 #[derive(Resource, Default)]
 struct Resolvers(Vec<Resolver>);
+
+/// Every resource as `content` would have it, or else every objection.
+pub(super) fn resolve_all(world: &World, content: &Content) -> Result<Vec<Insert>, String> {
+    let (mut inserts, mut objections) = (Vec::new(), Vec::new());
+    for resolver in world
+        .get_resource::<Resolvers>()
+        .iter()
+        .flat_map(|it| &it.0)
+    {
+        match resolver(content) {
+            Ok(insert) => inserts.push(insert),
+            Err(objection) => objections.push(objection),
+        }
+    }
+    match objections.is_empty() {
+        true => Ok(inserts),
+        false => Err(objections.join("\n")),
+    }
+}

@@ -10,7 +10,7 @@ use gasworks::{Content, ContentHash, Map, SimpleSpace, UnknownName};
 
 pub use placed::Placed;
 
-use crate::asset::{SceneLoader, add_asset_server};
+use crate::asset::{SceneLoader, add_asset_server, take_up_waiting, waiting};
 use crate::sweep::sweep_for_travel;
 use crate::{GameContent, Role, Root, Scenery};
 
@@ -109,13 +109,18 @@ struct Loading {
 
 /// Leaves the present map and starts to load another. [`MapLoaded`] or [`MapFailed`] follows.
 ///
-/// A name that the content lacks changes nothing. A load that is under way is dropped.
+/// A name that the content lacks changes nothing. A load that is under way is dropped. A server
+/// takes up [edited content](crate::replace_content) here, so look up ids after this call.
 ///
 /// # Panics
 /// If the world has no [`MapPlugin`].
 pub fn load_map(world: &mut World, name: &str) -> Result<(), MapError> {
-    find(world.resource::<GameContent>(), name)?;
+    find(
+        waiting(world).unwrap_or(world.resource::<GameContent>()),
+        name,
+    )?;
     unload_map(world);
+    take_up_waiting(world);
     start_loading(world, name);
     Ok(())
 }
@@ -133,6 +138,17 @@ pub fn unload_map(world: &mut World) {
         }
     }
     sweep_for_travel(world);
+}
+
+/// Brings the loaded map in line with new content. What it has placed stays as it is.
+pub(crate) fn follow_content(world: &mut World) {
+    let content = world.resource::<GameContent>().clone();
+    if let Some(mut current) = world.get_resource_mut::<CurrentMap>()
+        && let Ok(map) = find(&content, current.name())
+        && std::mem::replace(&mut current.map, map.clone()).walls() != map.walls()
+    {
+        world.insert_resource(Scenery::new(map.space()));
+    }
 }
 
 fn find(content: &Content, name: &str) -> Result<Map, MapError> {

@@ -18,6 +18,7 @@ use bevy_replicon::prelude::{
 };
 use gasworks::Runtime;
 
+pub(crate) use client::predict_with;
 pub use client::{Client, Correction, Disconnected, ForceRollback, Join, Joined, NetStats};
 pub use faults::Faults;
 pub(crate) use faults::Link;

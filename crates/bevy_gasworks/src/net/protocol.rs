@@ -5,8 +5,8 @@ use std::{fmt, io};
 
 use bevy::prelude::*;
 use bevy_replicon::prelude::ProtocolHash;
-use gasworks::prediction::{Datagram, wire};
-use gasworks::{Content, Map};
+use gasworks::prediction::{Datagram, Sequence, wire};
+use gasworks::{Content, ContentHash, Map};
 use serde::{Deserialize, Serialize};
 
 use super::NetSettings;
@@ -92,6 +92,27 @@ impl Password {
 impl fmt::Debug for Password {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Password").finish_non_exhaustive()
+    }
+}
+
+/// Tells a client that the server's content has changed. It goes in order with the happenings.
+pub(super) struct ContentNotice {
+    pub hash: ContentHash,
+    /// The first snapshot in the new content's ids.
+    pub first: Sequence,
+}
+
+impl ContentNotice {
+    /// Happenings start with their time, which is never this.
+    const MARK: i64 = i64::MAX;
+
+    pub fn encode(&self) -> Vec<u8> {
+        wire::encode(&(Self::MARK, self.hash, self.first))
+    }
+
+    pub fn decode(message: &[u8]) -> Option<Self> {
+        let (mark, hash, first): (i64, _, _) = wire::decode(message).ok()?;
+        (mark == Self::MARK).then_some(Self { hash, first })
     }
 }
 
@@ -247,6 +268,14 @@ pub enum DisconnectReason {
     /// The client gave another password than the server's.
     #[error("the password is wrong")]
     WrongPassword,
+    /// The server has reloaded its content, and the client does not have the same edit.
+    #[error("the server's content has been edited: its hash is now {server}, not {client}")]
+    ContentChanged {
+        /// The hash of the server's content.
+        server: String,
+        /// The hash of the newest content that the client has.
+        client: String,
+    },
 }
 
 impl DisconnectReason {

@@ -19,6 +19,8 @@ use crate::{Abilities, Actor, ActorInput, AvatarOf};
 pub(super) struct Member {
     /// The number of the lease that it is out on.
     pub lease: Option<u64>,
+    /// It was made under other content.
+    pub outdated: bool,
     /// What it was last lent with.
     bundle: Option<BundleId>,
     made: Option<Arc<Made>>,
@@ -78,16 +80,13 @@ pub(super) fn retire(world: &mut World, lease: Lease) -> Option<()> {
     let pool = world.get::<Pool>(lease.pool)?;
     let member = pool.members.get(&lease.entity)?;
     let (made, bundle) = (member.made.clone()?, member.bundle?);
-    let strips_all = pool.strips_all;
+    let (strips_all, outdated) = (pool.strips_all, member.outdated);
     if let Some(on_return) = pool.on_return.clone() {
         on_return(&mut world.get_entity_mut(lease.entity).ok()?);
         world.flush();
     }
-    // Replicon takes an entity away from clients only when it is despawned.
-    #[cfg(feature = "net")]
-    if (made.family.iter()).any(|it| world.get::<Replicated>(it.entity).is_some()) {
-        world.try_despawn(lease.entity).ok()?;
-        return grow(world, lease.pool, 1);
+    if outdated || is_replicated(world, &made) {
+        return replace(world, lease.pool, lease.entity);
     }
     shed_relations(world, lease.entity, &made)?;
     let gained = match strips_all {
@@ -101,6 +100,22 @@ pub(super) fn retire(world: &mut World, lease: Lease) -> Option<()> {
     };
     strip(world, lease.entity, gained, &made)?;
     park(world, lease, &made)
+}
+
+pub(super) fn replace(world: &mut World, pool: Entity, entity: Entity) -> Option<()> {
+    world.try_despawn(entity).ok()?;
+    grow(world, pool, 1)
+}
+
+/// Replicon takes an entity away from clients only when it is despawned.
+#[cfg(feature = "net")]
+fn is_replicated(world: &World, made: &Made) -> bool {
+    (made.family.iter()).any(|it| world.get::<Replicated>(it.entity).is_some())
+}
+
+#[cfg(not(feature = "net"))]
+fn is_replicated(_: &World, _: &Made) -> bool {
+    false
 }
 
 fn make(world: &mut World, lease: Lease) -> Option<Arc<Made>> {

@@ -251,6 +251,20 @@ pub(crate) fn release(world: &mut World, entity: Entity) {
     }
 }
 
+/// What `create` made may hold ids of the old content, so no such entity is lent again.
+pub(crate) fn renew(
+    _: On<crate::ContentChanged>,
+    mut pools: Query<(Entity, &mut Pool)>,
+    mut commands: Commands,
+) {
+    for (entity, mut pool) in &mut pools {
+        pool.members.values_mut().for_each(|it| it.outdated = true);
+        for parked in pool.parked.drain(..) {
+            commands.queue(move |world: &mut World| _ = member::replace(world, entity, parked));
+        }
+    }
+}
+
 fn fill(mut world: DeferredWorld, HookContext { entity: pool, .. }: HookContext) {
     let count = world.get::<Pool>(pool).map_or(0, |it| it.prewarm);
     (world.commands()).queue(move |world: &mut World| _ = member::grow(world, pool, count));

@@ -6,4 +6,7 @@ mod maps;
 mod online;
 mod pools;
 mod references;
+mod reloading;
+#[cfg(feature = "net")]
+mod reloading_online;
 mod sweeping;

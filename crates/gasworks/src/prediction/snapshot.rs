@@ -105,6 +105,11 @@ impl SnapshotWriter {
         self.sent.back()
     }
 
+    /// The number that the next snapshot will have.
+    pub fn next_sequence(&self) -> Sequence {
+        self.next
+    }
+
     /// Notes that the client has a snapshot. One that is old or was never sent is ignored.
     pub fn acknowledge(&mut self, sequence: Sequence) {
         let age = self.next.0.saturating_sub(sequence.0) as usize;

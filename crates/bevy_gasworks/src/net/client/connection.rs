@@ -27,6 +27,7 @@ pub(super) struct Connection {
     since_sent: Duration,
     /// What has arrived since prediction last looked.
     pub inbox: Inbox,
+    pub switch: super::switch::Switch,
 }
 
 #[derive(Default)]
@@ -53,7 +54,13 @@ impl Connection {
             send_interval: tick * rates.input_interval - tick / 4,
             since_sent: Duration::MAX,
             inbox: Inbox::default(),
+            switch: default(),
         }
+    }
+
+    /// Tells the server that this client has changed to its content.
+    pub fn confirm_content(&mut self) {
+        self.channels.send(HAPPENINGS, vec![0]);
     }
 
     fn poll(&mut self, client: &mut Client, elapsed: Duration) -> Result<(), DisconnectReason> {

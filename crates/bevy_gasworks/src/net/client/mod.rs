@@ -4,6 +4,7 @@ mod connection;
 mod predict;
 mod present;
 mod restore;
+mod switch;
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -14,6 +15,7 @@ use gasworks::prediction::Datagram;
 
 use connection::Connection;
 pub use predict::{Correction, ForceRollback};
+pub(crate) use switch::predict_with;
 
 use super::channels::Channels;
 use super::protocol::{Application, Build};

@@ -72,6 +72,7 @@ pub(super) struct Prediction {
 }
 
 pub(super) fn run(world: &mut World) -> Result<(), DisconnectReason> {
+    super::switch::follow(world)?;
     let inbox = std::mem::take(&mut world.resource_mut::<Connection>().inbox);
     world.resource_scope(|world, mut prediction: Mut<Prediction>| prediction.run(world, inbox))
 }
@@ -86,6 +87,15 @@ impl Prediction {
             owned: Owned::default(),
             presenter: Presenter::default(),
         }
+    }
+
+    /// Takes back all that snapshots have given, and waits for a first one again.
+    pub fn start_over(&mut self, world: &mut World) {
+        self.owned.release(world);
+        self.presenter.hide_all(world);
+        world.resource_mut::<crate::shot::Flights>().flying.clear();
+        show_shots(world);
+        *self = Self::new(self.rates);
     }
 
     /// The input to send now, encoded. The oldest frames give way if it would be too long.

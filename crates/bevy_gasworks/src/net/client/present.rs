@@ -86,6 +86,10 @@ impl Presenter {
         }
     }
 
+    pub fn hide_all(&mut self, world: &mut World) {
+        (std::mem::take(self).on_show.into_values()).for_each(|shown| shown.hide(world));
+    }
+
     fn show(&mut self, world: &mut World, snapshot: &Snapshot) -> Result<(), WireError> {
         let at = world.resource::<Clock>().time_at(snapshot.tick);
         for item in &snapshot.items {

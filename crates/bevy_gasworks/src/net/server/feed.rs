@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 use gasworks::prediction::{
-    Happening, InputBuffer, InputPacket, Item, Snapshot, SnapshotWriter, Tick, wire,
+    Happening, InputBuffer, InputPacket, Item, Sequence, Snapshot, SnapshotWriter, Tick, wire,
 };
 use gasworks::{ActorId, Controls};
 
 use super::catalogue::{Catalogue, Interest, LastViewpoint, compile, key_of};
 use super::connection::{Connection, OwnedBy, Owns};
+use super::switch::Switching;
 use crate::actor::ActorIndex;
 use crate::gameplay::with_actor;
 use crate::input::apply_frame;
@@ -41,6 +42,20 @@ impl Feed {
             next_cue: cues.end(),
             private: Vec::new(),
         }
+    }
+
+    pub fn skip_happenings(&mut self, cues: &PublicCues) {
+        self.next_cue = cues.end();
+        self.private.clear();
+    }
+
+    /// Has the input that is on its way ignored, as if the client had been given another actor.
+    pub fn restart_input(&mut self) {
+        self.controlled = None;
+    }
+
+    pub fn next_snapshot(&self) -> Sequence {
+        self.snapshots.next_sequence()
     }
 
     pub fn receive(&mut self, packet: InputPacket, now: Tick) {
@@ -157,7 +172,7 @@ pub(super) fn route_happenings(
 
 pub(super) fn write_snapshots(
     world: &mut World,
-    clients: &mut QueryState<(Entity, &Connection), With<Feed>>,
+    clients: &mut QueryState<(Entity, &Connection), (With<Feed>, Without<Switching>)>,
 ) -> Result {
     let clock = world.resource::<Clock>();
     let due = clients.iter(world).filter(|(_, it)| it.is_due(clock));

@@ -5,6 +5,7 @@ mod connection;
 mod feed;
 mod login;
 mod receive;
+mod switch;
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -40,6 +41,7 @@ pub(super) fn plugin(app: &mut App) {
         .init_resource::<catalogue::Catalogue>()
         .init_resource::<feed::PublicCues>()
         .add_observer(connection::part)
+        .add_observer(switch::begin)
         .add_observer(crate::input::let_go::<OwnedBy>)
         .add_systems(
             PreUpdate,
@@ -58,7 +60,12 @@ pub(super) fn plugin(app: &mut App) {
             PostUpdate,
             (
                 pace_replicon.in_set(ServerSystems::IncrementTick),
-                (feed::route_happenings, feed::write_snapshots, flush)
+                (
+                    feed::route_happenings,
+                    switch::advance,
+                    feed::write_snapshots,
+                    flush,
+                )
                     .chain()
                     .in_set(ServerSystems::SendPackets),
             )
@@ -233,10 +240,13 @@ fn flush(
     mut server: ResMut<Server>,
     mut messages: ResMut<ServerMessages>,
     mut connections: Query<&mut Connection>,
+    mut switching: Query<&mut switch::Switching>,
     (clock, settings): (Res<Clock>, Res<NetSettings>),
 ) {
     for (entity, channel, message) in messages.drain_sent() {
-        if let Ok(mut connection) = connections.get_mut(entity) {
+        if let Ok(mut switching) = switching.get_mut(entity) {
+            switching.held.push((channel, message));
+        } else if let Ok(mut connection) = connections.get_mut(entity) {
             connection.channels.send_for_replicon(channel, message);
         }
     }
