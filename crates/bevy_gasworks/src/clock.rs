@@ -176,6 +176,7 @@ fn run_due_ticks(world: &mut World) {
 }
 
 fn run_tick(world: &mut World) {
+    crate::space::locate_newcomers(world);
     world.run_schedule(TickInput);
     apply_local_input(world);
     world.run_schedule(RemoteInput);

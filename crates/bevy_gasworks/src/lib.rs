@@ -43,6 +43,8 @@
 //! | Save and load | [`save`] |
 //! | Load assets by name, and reload content | [`PackagePlugin`], [`Soft`], [`ContentPlugin`] |
 //! | Host or join | [`Server`], [`Client`], [`PlayerJoined`], [`OwnedBy`] |
+//! | Run matches | [`GameModePlugin`], [`GameMode`], [`GameState`], [`PlayerState`], [`Ai`] |
+//! | Change map or server | [`TravelCommands`], [`Url`], [`Whereabouts`] |
 //! | Test on a bad network | [`testing`] |
 
 mod actor;

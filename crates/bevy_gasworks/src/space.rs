@@ -224,6 +224,18 @@ pub(crate) fn locate_bodies(mut bodies: ResMut<Bodies>, pawns: Pawns) {
     }
 }
 
+/// Takes in the pawns that are new since the last tick, so that AI can aim from them and at them.
+pub(crate) fn locate_newcomers(world: &mut World) {
+    type New = Or<(Added<Abilities>, Changed<AvatarOf>)>;
+
+    fn locate(new: Query<(), New>, bodies: ResMut<Bodies>, pawns: Pawns) {
+        if !new.is_empty() {
+            locate_bodies(bodies, pawns);
+        }
+    }
+    (world.run_system_cached(locate)).expect("`AbilityPlugin` should have been added");
+}
+
 fn record_bodies(mut bodies: ResMut<Bodies>, pawns: Pawns) {
     if bodies.update(&pawns) || (bodies.rewind_cap > 0 && !bodies.placed.is_empty()) {
         bodies.push_crowd();

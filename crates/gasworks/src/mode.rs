@@ -43,7 +43,7 @@ pub struct ModeSettings {
     /// How long the place of a player who has dropped is kept. A minute by default.
     pub rejoin_grace: Span,
     /// Whether players who come from another map keep their attributes, effects and items, as long
-    /// as the archetype is the same. They do by default.
+    /// as its mode had the same archetype. They do by default.
     pub keep_actors: bool,
     /// The time from the end of the match to the travel to `next_map`. 10 seconds by default.
     pub post_match: Span,

@@ -104,7 +104,7 @@ pub trait GameMode: Send + Sync + 'static {
         game.limit_is_reached()
     }
 
-    /// The match has entered a state.
+    /// The match has entered a state. At its start, players get their pawns after this call.
     fn state_changed(&mut self, game: &mut Game, state: MatchState) {}
 
     /// Runs at the end of each tick, until the map is being left.

@@ -7,7 +7,7 @@ use super::login::LoginChecks;
 use super::referee::Referee;
 use super::seats::Occupant;
 use super::{Game, LoginRequest, MatchState};
-use crate::{Abilities, Clock, LocalPlayer, PlayerRequest, TravelError};
+use crate::{Clock, LocalPlayer, PlayerRequest, TravelError};
 
 impl Referee<'_> {
     /// Admits a player, or gives the reason not to.
@@ -59,13 +59,7 @@ impl Referee<'_> {
 
     /// Takes a player of the last map into this one.
     pub fn introduce(&mut self, player: Entity) {
-        let settings = self.game.settings();
-        let Some(actor) = self.game.get::<Abilities>(player) else {
-            return;
-        };
-        if !settings.keep_actors || actor.archetype() != settings.archetype {
-            self.game.make_actor(player);
-        }
+        self.game.renew_actor(player);
         self.join_map(player);
     }
 

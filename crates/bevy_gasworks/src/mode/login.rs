@@ -42,7 +42,7 @@ impl LoginRequest {
 
     /// Whether they ask only to watch, with `?spectator`.
     pub fn is_spectator(&self) -> bool {
-        self.options.is_set("spectator")
+        self.options.is_set("spectator") || self.options.is_set("SpectatorOnly")
     }
 
     /// The bytes that they bring, such as a saved character.

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use bevy::ecs::component::ComponentId;
 use bevy::prelude::*;
-use gasworks::{Team, WarmUp};
+use gasworks::{ArchetypeId, Team, WarmUp};
 
 use super::game::Order;
 use super::{Game, MapSerial, MatchState};
 use crate::gameplay::with_actor;
 use crate::player::{Restraint, tidy_name};
 use crate::{Abilities, Actor, AiController, Avatar, ControlledBy, Controller, ControllerOf};
-use crate::{PlayerId, PlayerScore, PlayerState, Travel, TravelCommands};
+use crate::{ActorInput, GameContent, PlayerId, PlayerScore, PlayerState, Travel, TravelCommands};
 
 /// The players in the order of joining. It outlives maps.
 #[derive(Resource, Default)]
@@ -48,6 +48,8 @@ pub(super) struct Seat {
     pub admitted: bool,
     /// The real time at which its machine was told to load the map.
     pub loading_since: Duration,
+    /// The archetype of the mode that made its actor, by name, since ids change with content.
+    made_as: Option<String>,
     /// What the mode's `init_player` added, to which entity.
     pub from_mode: Vec<(Entity, ComponentId)>,
 }
@@ -103,6 +105,12 @@ impl Game<'_> {
     pub fn set_team(&mut self, player: Entity, team: Option<Team>) {
         with_actor(self.world, player, |mut actor| actor.set_team(team));
         self.refresh(player);
+    }
+
+    /// Makes a player afresh from an archetype, as when they choose a class. They keep their team,
+    /// pawn and score.
+    pub fn set_archetype(&mut self, player: Entity, archetype: ArchetypeId) {
+        self.replace_actor(player, Actor::new(archetype));
     }
 
     /// Gives a player another name.
@@ -201,6 +209,7 @@ impl Game<'_> {
             occupant,
             admitted: false,
             loading_since: Duration::ZERO,
+            made_as: None,
             from_mode: Vec::new(),
         };
         let mut player = self.spawn((state, seat, PlayerScore(0), Restraint::Frozen));
@@ -215,13 +224,37 @@ impl Game<'_> {
         player
     }
 
-    /// Gives a player a new actor of the mode's archetype, without a body.
-    pub(super) fn make_actor(&mut self, player: Entity) {
+    fn archetype_name(&self) -> Option<String> {
+        let archetype = self.settings().archetype?;
+        Some(self.resource::<GameContent>().name(archetype).to_owned())
+    }
+
+    /// Gives a player a new actor of the mode's archetype.
+    fn make_actor(&mut self, player: Entity) {
         let actor = (self.settings().archetype).map_or_else(Actor::default, Actor::new);
+        let made_as = self.archetype_name();
+        self.edit_seat(player, |seat| seat.made_as = made_as);
+        self.replace_actor(player, actor);
+    }
+
+    /// Gives a traveller a new actor, unless this mode takes the one that they have. That may be of
+    /// an archetype of their own, such as a saved character's.
+    pub(super) fn renew_actor(&mut self, player: Entity) {
+        let is_alike = |seat: &Seat| seat.made_as == self.archetype_name();
+        if !(self.settings().keep_actors && self.seat(player).is_some_and(is_alike)) {
+            self.make_actor(player);
+        }
+    }
+
+    fn replace_actor(&mut self, player: Entity, actor: Actor) {
+        if self.seat(player).is_none() {
+            return;
+        }
+        let (team, has_pawn) = (self.team(player), self.pawn(player).is_some());
         self.entity_mut(player).remove::<(Actor, Abilities)>();
-        self.entity_mut(player)
-            .insert((actor, crate::ActorInput::default()));
-        with_actor(self.world, player, |mut actor| actor.set_avatar(false));
+        self.insert_on(player, (actor, ActorInput::default()));
+        with_actor(self.world, player, |mut it| it.set_avatar(has_pawn));
+        self.set_team(player, team);
     }
 
     /// Takes off a player what belonged to the last map and its mode.

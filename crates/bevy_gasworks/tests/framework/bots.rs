@@ -19,6 +19,21 @@ fn with_hunters(settings: &str) -> Match {
 }
 
 #[test]
+fn a_bot_is_a_player_who_aims_waits_for_cooldowns_and_scores() {
+    let mut game = with_hunters("min_players = 2\nrespawn_delay = 60");
+    let ana = game.join("Ana");
+    game.server().game(|game| game.add_bot("Rob")).unwrap();
+    game.wait(0.5);
+    assert_eq!(game.client(ana).value("Ana", "Health"), 40.0);
+    game.wait(1.0);
+
+    let app = game.client(ana);
+    assert!(app.player("Rob").is_bot() && app.actor("Ana").is_dead());
+    assert_eq!((app.score("Rob"), app.count::<Controller>()), (1, 1));
+    assert_eq!(game.server().calls_of("post_login"), ["Ana", "Rob"]);
+}
+
+#[test]
 fn a_bot_waits_out_the_cinematic_and_spares_its_team() {
     for settings in ["cinematic = 60", "teams = 1"] {
         let mut game = with_hunters(settings);

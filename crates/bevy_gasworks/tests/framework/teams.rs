@@ -36,3 +36,31 @@ fn with_teams_the_score_limit_is_a_teams() {
     app.update();
     assert_eq!(app.match_state(), MatchState::WaitingPostMatch);
 }
+
+#[test]
+fn friendly_fire_covers_projectiles_and_zones() {
+    const ARMS: &str = r#"
+        [projectiles]
+        Dart = { speed = 50, on_hit = ["Wound"], team = "enemies" }
+        [zones]
+        Gas = { radius = 20, effects = ["Wound"], team = "enemies" }
+        [abilities]
+        Throw = { steps = [{ spawn = "Dart" }] }
+        Vent = { steps = [{ spawn = "Gas" }] }
+    "#;
+    for ability in ["Throw", "Vent"] {
+        for (friendly_fire, health) in [(false, 100.0), (true, 40.0)] {
+            let settings = format!("teams = 1\nfriendly_fire = {friendly_fire}{ARMS}");
+            let mut app = alone(&settings, "Duel?name=Ana");
+            app.game(|game| game.add_bot("Rob"));
+            app.run_ticks(2);
+            let (ana, id) = (app.entity("Ana"), app.id(ability));
+            app.world_mut().entity_mut(ana).with_actor(move |mut ana| {
+                ana.grant(id, 1.0, None)?;
+                ana.activate(id)
+            });
+            app.run_ticks(30);
+            assert_eq!(app.value("Rob", "Health"), health, "{ability}");
+        }
+    }
+}

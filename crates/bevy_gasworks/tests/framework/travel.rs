@@ -213,3 +213,42 @@ fn a_server_cannot_make_a_client_host_and_a_client_cannot_move_its_server() {
     assert!(game.client(ana).failure().is_some());
     assert!(!game.client(ana).world().contains_resource::<Server>());
 }
+
+#[test]
+fn a_class_that_a_player_has_chosen_outlives_a_travel() {
+    let mut game = Match::listen("teams = 1");
+    let ana = game.join("Ana");
+    let (host, ghost) = (game.server().entity("Host"), game.server().id("Ghost"));
+    game.server().game(|game| game.set_archetype(host, ghost));
+    game.wait(0.5);
+    let app = game.client(ana);
+    assert_eq!(app.actor("Host").archetype(), Some(ghost));
+    assert!(app.actor("Host").team().is_some() && app.position("Host").is_some());
+
+    game.server().world_mut().server_travel("Duel");
+    game.wait(1.0);
+    assert_eq!(game.client(ana).actor("Host").archetype(), Some(ghost));
+    game.assert_converged();
+}
+
+#[test]
+fn a_client_that_never_loads_holds_the_match_up_for_two_minutes_at_most() {
+    let mut game = Match::dedicated("min_players = 2");
+    let stuck = |app: &mut App| {
+        setup(app, content("min_players = 2"), GameModePlugin::default());
+        app.configure_sets(PreUpdate, GameModeSystems::Frame.run_if(|| false));
+    };
+    game.join_as(stuck, Join::default().options("name=Slow"), lag(0));
+    game.wait(0.5);
+    (game.server()).game(|game| ["Rob", "Bob"].map(|name| game.add_bot(name)));
+    game.wait(0.5);
+    assert_eq!(game.server().match_state(), MatchState::WaitingToStart);
+
+    let slow_frames = bevy::time::TimeUpdateStrategy::ManualDuration(secs(1.0));
+    game.server().insert_resource(slow_frames);
+    (0..115).for_each(|_| game.step());
+    assert_eq!(game.server().player("Slow").status(), PlayerStatus::Loading);
+    (0..10).for_each(|_| game.step());
+    assert_eq!(game.server().names(), ["Rob", "Bob"]);
+    assert_eq!(game.server().match_state(), MatchState::InProgress);
+}

@@ -33,6 +33,7 @@ fn mistakes_are_named() {
         ("archetype = 'Hero'", "unknown archetype `Hero`"),
         ("respawn_dealy = 1", "did you mean `respawn_delay`?"),
         ("min_players = 3, max_players = 2", "no match could start"),
+        ("next_map = 'Yard?game=Race'", "unknown map `Yard`"),
         ("post_match = 3", "without `next_map`"),
         ("pawn = { gravity = 9 }", "without `speed`"),
         ("teams = 256", "from 0 to 255"),

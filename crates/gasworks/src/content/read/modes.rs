@@ -3,7 +3,7 @@
 use super::values::keywords;
 use super::{Fields, FromNode, Reader};
 use crate::content::node::Node;
-use crate::{ModeSettings, PausePermission, PawnSettings, WarmUp};
+use crate::{MapId, ModeSettings, PausePermission, PawnSettings, WarmUp};
 
 keywords! {
     WarmUp { "none" => None, "roam" => Roam, "play" => Play }
@@ -46,7 +46,7 @@ fn mode(fields: &mut Fields) -> ModeSettings {
         rejoin_grace: fields.get("rejoin_grace").unwrap_or(usual.rejoin_grace),
         keep_actors: fields.get("keep_actors").unwrap_or(usual.keep_actors),
         post_match: fields.get("post_match").unwrap_or(usual.post_match),
-        next_map: fields.get("next_map"),
+        next_map: fields.with("next_map", next_map),
     };
     if (settings.max_players).is_some_and(|most| most < settings.min_players) {
         let why = "is above `max_players`, so no match could start";
@@ -56,6 +56,17 @@ fn mode(fields: &mut Fields) -> ModeSettings {
         fields.reject(&["post_match"], "has no meaning without `next_map`");
     }
     settings
+}
+
+/// A URL whose map exists. One without a map restarts the present one.
+fn next_map(reader: &mut Reader, node: &Node) -> Option<String> {
+    let url = reader.text(node, "a map's name, and any options")?;
+    let map = url.split('?').next().unwrap_or_default().trim();
+    // Escapes are for the engine to read.
+    if !map.is_empty() && !map.contains('%') {
+        reader.find_at::<MapId>(map, node.at)?;
+    }
+    Some(url.to_owned())
 }
 
 impl FromNode for PawnSettings {
