@@ -45,6 +45,8 @@
 //! | Host or join | [`Server`], [`Client`], [`PlayerJoined`], [`OwnedBy`] |
 //! | Run matches | [`GameModePlugin`], [`GameMode`], [`GameState`], [`PlayerState`], [`Ai`] |
 //! | Change map or server | [`TravelCommands`], [`Url`], [`Whereabouts`] |
+//! | Advertise and find games | [`session`] |
+//! | Run a public server | [`PrivateKey`], [`ConnectToken`] |
 //! | Test on a bad network | [`testing`] |
 
 mod actor;
@@ -72,6 +74,8 @@ mod plugin;
 mod pool;
 mod presentation;
 pub mod save;
+#[cfg(feature = "net")]
+pub mod session;
 mod shot;
 mod smoothing;
 mod space;
@@ -99,6 +103,8 @@ pub use body::{Body, ToVec3, ToVector};
 pub use clock::{Authoritative, Clock, Predicted, PredictedSystems, TickInput, TickSystems};
 pub use event::ActorEvent;
 pub use gameplay::{Gameplay, Summoned, WithActor, with_gameplay};
+#[cfg(feature = "agones")]
+pub use hosting::{Agones, AgonesError, AgonesOptions, AgonesPlugin, AgonesState};
 #[cfg(feature = "net")]
 pub use hosting::{ConnectToken, KeyError, PrivateKey, TokenRequest};
 pub use input::{ActorInput, InputAppExt, InputPayload, LocalInput, LocalPayload, LocalPlayer};
@@ -138,6 +144,12 @@ pub use zone::Area;
 
 /// What most games need, with nothing that clashes with Bevy's prelude.
 pub mod prelude {
+    #[cfg(feature = "net")]
+    pub use crate::session::{
+        FoundSession, Operation, Outcome, RequestId, Search, SessionError, SessionEvent,
+        SessionInfo, SessionPlugin, SessionSettings, SessionState, Sessions,
+    };
+
     #[cfg(feature = "net")]
     pub use bevy_replicon::prelude::{AppRuleExt, Replicated};
     pub use gasworks::prediction::Tick;

@@ -16,6 +16,11 @@ use crate::{Travel, TravelCommands, Url};
 const USUAL_MAX_PLAYERS: u32 = 16;
 const USUAL_MAX_SPECTATORS: u32 = 2;
 
+/// A session's limit on players, which holds for every mode that is played in it.
+#[derive(Resource)]
+#[cfg_attr(not(feature = "net"), allow(dead_code))]
+pub(crate) struct SeatLimit(pub u32);
+
 /// The match that this machine is the authority of.
 #[derive(Resource)]
 pub(super) struct Running {
@@ -250,7 +255,9 @@ impl Game<'_> {
             let shared = project.max_players();
             (settings.max_players, shared, USUAL_MAX_PLAYERS)
         };
-        own.map(u32::from).or(shared).unwrap_or(usual)
+        let seats = own.map(u32::from).or(shared).unwrap_or(usual);
+        let limit = self.get_resource::<SeatLimit>().filter(|_| !spectators);
+        limit.map_or(seats, |limit| seats.min(limit.0))
     }
 
     /// Reads the mode's table if content has changed.

@@ -15,6 +15,8 @@ mod state;
 use bevy::prelude::*;
 
 pub use choice::GameModeAppExt;
+#[cfg(feature = "net")]
+pub(crate) use game::SeatLimit;
 pub use game::{Game, WithGame, with_game};
 pub use hooks::GameMode;
 pub use login::LoginRequest;

@@ -24,8 +24,8 @@ pub use faults::Faults;
 pub(crate) use faults::Link;
 pub use own_state::PredictAppExt;
 pub(crate) use own_state::{OwnState, describe_own_state};
-pub(crate) use protocol::Password;
 pub use protocol::{DisconnectReason, NetError};
+pub(crate) use protocol::{GameVersion, Password, build_fingerprint};
 pub use rpc::{FromOwner, FromServer, RpcAppExt, ToAll, ToOwner, ToServer};
 pub use server::{
     AlwaysRelevant, ConnectionCommands, Login, LoginRequested, OwnedBy, Owns, PlayerJoined,

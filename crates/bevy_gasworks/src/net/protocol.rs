@@ -179,7 +179,6 @@ fn first_maps(content: &Content) -> impl Iterator<Item = &Map> {
 }
 
 /// The same on two machines only if one would admit the other.
-#[expect(dead_code)]
 pub(crate) fn build_fingerprint(world: &World) -> [u8; 32] {
     blake3::hash(&wire::encode(&(RELEASE, Build::of(world)))).into()
 }

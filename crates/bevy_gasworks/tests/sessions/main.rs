@@ -2,7 +2,20 @@
 
 #![cfg(feature = "net")]
 
+#[cfg(feature = "agones")]
+mod agones;
+mod failures;
+mod game;
 mod keys;
+mod lan;
+mod lifecycle;
+mod namespace;
 mod passwords;
+#[cfg(feature = "agones")]
+mod sdk_server;
+mod search;
+mod secrets;
 mod stage;
+#[cfg(feature = "steam")]
+mod steam;
 mod tokens;

@@ -85,7 +85,6 @@ pub struct Server {
     started: bool,
     pub(crate) password: Option<Password>,
     /// Tells it from a server that takes its place.
-    #[expect(dead_code)]
     pub(crate) instance: u64,
 }
 
@@ -150,7 +149,6 @@ impl Server {
     }
 
     /// Its transport, if that is UDP.
-    #[expect(dead_code)]
     pub(crate) fn udp(&mut self) -> Option<&mut UdpServer> {
         (&mut *self.transport as &mut dyn Any).downcast_mut()
     }

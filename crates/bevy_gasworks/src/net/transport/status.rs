@@ -12,7 +12,6 @@ pub const QUERY_BYTES: usize = 1200;
 /// A random number that an answer repeats, which shows that its sender saw the query.
 pub type Nonce = [u8; 8];
 
-#[expect(dead_code)]
 pub fn query(nonce: Nonce) -> Vec<u8> {
     let mut query = [QUERY, &nonce].concat();
     query.resize(QUERY_BYTES, 0);
@@ -25,7 +24,6 @@ pub fn answer(query: &[u8], status: &[u8]) -> Option<Vec<u8>> {
     fits.then(|| [ANSWER, nonce, status].concat())
 }
 
-#[expect(dead_code)]
 pub fn read_answer(answer: &[u8]) -> Option<(&Nonce, &[u8])> {
     answer.strip_prefix(ANSWER)?.split_first_chunk()
 }

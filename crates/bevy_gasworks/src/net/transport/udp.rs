@@ -199,13 +199,11 @@ impl UdpServer {
         self.options.private_key.is_some()
     }
 
-    #[expect(dead_code)]
     pub fn max_clients(&self) -> usize {
         self.options.client_limit()
     }
 
     /// Sets the answer to [status queries](status), or stops answering.
-    #[expect(dead_code)]
     pub fn set_status(&mut self, status: Option<Vec<u8>>) {
         self.socket.status = status;
     }
@@ -213,7 +211,6 @@ impl UdpServer {
     /// Accepts tokens for more addresses. Netcode has to start afresh for that, so the call does
     /// nothing while a client is connected.
     #[cfg(feature = "agones")]
-    #[expect(dead_code)]
     pub fn add_public_addresses(&mut self, addresses: impl Iterator<Item = SocketAddr>) {
         if self.needs_token() && self.netcode.connected_clients() == 0 {
             let known = &mut self.options.public_addresses;

@@ -1,0 +1,188 @@
+//! The game's end of sessions: what it asks for, and the order in which that is done.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use bevy::prelude::*;
+
+use super::current::{self, Current};
+use super::provider::Awaited;
+use super::task::{Context, Request, Task};
+use super::{
+    FoundSession, Lan, Operation, Outcome, RegisteredPlayer, RequestId, Search, SessionError,
+    SessionEvent, SessionInfo, SessionProvider, SessionSettings,
+};
+use crate::Join;
+
+/// This machine's session, of which there is at most one, and the search for others.
+///
+/// Each operation returns at once, and ends in exactly one [`SessionEvent`]. Searches run side by
+/// side; everything else runs in the order of asking.
+#[derive(Resource)]
+pub struct Sessions {
+    pub(super) context: Context,
+    requests_so_far: u64,
+    queue: VecDeque<Task>,
+    searches: Vec<Task>,
+}
+
+impl Sessions {
+    pub(super) fn new(game: &str, timeout: Duration) -> Self {
+        Self {
+            context: Context {
+                game: super::info::fitted(game),
+                timeout,
+                provider: Box::new(Lan::default()),
+                current: None,
+            },
+            requests_so_far: 0,
+            queue: VecDeque::new(),
+            searches: Vec::new(),
+        }
+    }
+
+    /// Hosts a session: starts a server unless one is running, travels to its map, and advertises it.
+    pub fn create(&mut self, settings: SessionSettings) -> RequestId {
+        self.ask(Operation::Create, Request::Create(settings))
+    }
+
+    /// Looks for sessions of this game.
+    pub fn find(&mut self, search: Search) -> RequestId {
+        let task = self.task(Operation::Find, Request::Find(search));
+        self.searches.push_mut(task).id
+    }
+
+    /// Travels to a session's server, and logs in with `join`.
+    pub fn join(&mut self, session: &FoundSession, join: Join) -> RequestId {
+        self.ask(Operation::Join, Request::Join(session.clone(), join))
+    }
+
+    /// Joins the best session that `search` finds and that admits this player, or else hosts `own`.
+    pub fn quick_match(&mut self, search: Search, join: Join, own: SessionSettings) -> RequestId {
+        self.ask(
+            Operation::QuickMatch,
+            Request::QuickMatch(search, join, own),
+        )
+    }
+
+    /// Starts the host's match now, if the game mode has not already.
+    pub fn start(&mut self) -> RequestId {
+        self.ask(Operation::Start, Request::Start)
+    }
+
+    /// Ends the host's match now, if the game mode has not already. The session goes on.
+    pub fn end(&mut self) -> RequestId {
+        self.ask(Operation::End, Request::End)
+    }
+
+    /// Replaces the host's [`settings`](Self::settings). Those who are in the session stay.
+    pub fn update(&mut self, settings: SessionSettings) -> RequestId {
+        self.ask(Operation::Update, Request::Update(settings))
+    }
+
+    /// Leaves the session, or closes it if this machine hosts it, and returns to the menu.
+    pub fn destroy(&mut self) -> RequestId {
+        self.ask(Operation::Destroy, Request::Destroy)
+    }
+
+    /// Ends an operation with [`SessionError::Cancelled`], unless it has ended already. A session
+    /// that was being created or joined is left.
+    pub fn cancel(&mut self, request: RequestId) {
+        let mut tasks = self.queue.iter_mut().chain(&mut self.searches);
+        if let Some(task) = tasks.find(|task| task.id == request) {
+            task.cancelled = true;
+        }
+    }
+
+    /// The session that this machine hosts or has joined. It follows the match, and goes with the
+    /// server or the connection.
+    pub fn current(&self) -> Option<&SessionInfo> {
+        self.context.current.as_ref().map(Current::info)
+    }
+
+    /// Whether this machine hosts a session.
+    pub fn is_host(&self) -> bool {
+        self.settings().is_some()
+    }
+
+    /// The settings of the session that this machine hosts.
+    pub fn settings(&self) -> Option<&SessionSettings> {
+        Some(&self.context.current.as_ref()?.host()?.settings)
+    }
+
+    /// Those who take the slots of the session that this machine hosts.
+    pub fn registered_players(&self) -> &[RegisteredPlayer] {
+        let host = self.context.current.as_ref().and_then(Current::host);
+        host.map_or(&[], |host| &host.published.players)
+    }
+
+    /// What the provider is called, such as `LAN`.
+    pub fn provider_name(&self) -> &str {
+        self.context.provider.name()
+    }
+
+    /// Changes the provider, unless this machine is in a session or on its way into one.
+    pub fn set_provider(&mut self, provider: impl SessionProvider) -> Result<(), SessionError> {
+        if self.current().is_some() || self.queue.front().is_some_and(Task::has_begun) {
+            return Err(SessionError::AlreadyInSession);
+        }
+        self.context.provider = Box::new(provider);
+        Ok(())
+    }
+
+    fn task(&mut self, operation: Operation, request: Request) -> Task {
+        self.requests_so_far += 1;
+        Task::new(RequestId(self.requests_so_far), operation, request)
+    }
+
+    fn ask(&mut self, operation: Operation, request: Request) -> RequestId {
+        let task = self.task(operation, request);
+        self.queue.push_back_mut(task).id
+    }
+
+    fn advance(&mut self, world: &mut World) {
+        let (context, mut is_first) = (&mut self.context, true);
+        let mut goes_on = |task: &mut Task| match task.advance(context, world) {
+            Some(result) => {
+                report(world, task, result);
+                false
+            }
+            None => true,
+        };
+        self.searches.retain_mut(&mut goes_on);
+        self.queue.retain_mut(|task| {
+            let stays = !(is_first || task.cancelled) || goes_on(task);
+            is_first &= !stays;
+            stays
+        });
+    }
+}
+
+fn report(world: &mut World, task: &Task, result: Result<Outcome, SessionError>) {
+    world.write_message(SessionEvent {
+        request: task.id,
+        operation: task.operation,
+        result,
+    });
+}
+
+pub(super) fn carry_out(world: &mut World) {
+    world.resource_scope(|world, mut sessions: Mut<Sessions>| {
+        sessions.context.provider.poll();
+        current::follow(&mut sessions.context, world);
+        sessions.advance(world);
+    });
+}
+
+pub(super) fn leave_on_exit(world: &mut World) {
+    world.resource_scope(|world, mut sessions: Mut<Sessions>| {
+        let sessions = &mut *sessions;
+        let tasks = sessions.queue.iter_mut().chain(&mut sessions.searches);
+        tasks.for_each(|task| task.cancelled = true);
+        sessions.advance(world);
+        if sessions.context.current.is_some() {
+            current::forget(&mut sessions.context, world);
+            Awaited::tell(|reply| sessions.context.provider.destroy(reply));
+        }
+    });
+}

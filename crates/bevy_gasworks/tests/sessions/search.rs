@@ -1,0 +1,105 @@
+//! Filters, order, and quick match.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy_gasworks::prelude::*;
+use bevy_gasworks::session::MemorySessions;
+
+use crate::game::*;
+
+fn host_at(service: &MemorySessions, ping_ms: u64, settings: SessionSettings) -> App {
+    hosting(
+        machine(service.provider_with_ping(Duration::from_millis(ping_ms))),
+        settings,
+    )
+}
+
+#[test]
+fn each_filter_keeps_what_it_should_lowest_ping_first() {
+    let service = MemorySessions::default();
+    let _hosts = [
+        host_at(&service, 40, yard("plain")),
+        host_at(
+            &service,
+            30,
+            yard("pit").map("Pit?game=Brawl").property("region", "eu"),
+        ),
+        host_at(&service, 20, yard("full").max_players(1)),
+        host_at(
+            &service,
+            10,
+            yard("locked").password("sesame").max_players(2),
+        ),
+        host_at(&service, 5, yard("hidden").advertised(false)),
+        hosting(machine_of("duel", "0.9", service.provider()), yard("old")),
+        hosting(
+            machine_of("chess", "1.0", service.provider()),
+            yard("foreign"),
+        ),
+    ];
+    let mut finder = machine(service.provider());
+    let any = Search::default;
+    for (search, expected) in [
+        (any(), "old locked full pit plain"),
+        (any().joinable(), "locked pit plain"),
+        (any().joinable().limit(2), "locked pit"),
+        (any().free_slots(2), "old pit plain"),
+        (any().without_password(), "old full pit plain"),
+        (any().max_ping(Duration::from_millis(20)), "old locked full"),
+        (any().name("PLAIN"), "plain"),
+        (any().map("pit"), "pit"),
+        (any().mode("Brawl").property("region", "eu"), "pit"),
+        (any().property("region", "us"), ""),
+    ] {
+        let found = find(&mut [&mut finder], search.clone());
+        let names: Vec<_> = found.iter().map(|it| it.name()).collect();
+        assert_eq!(names.join(" "), expected, "{search:?}");
+    }
+    let old = &find(&mut [&mut finder], any().name("old"))[0];
+    assert_eq!((old.is_compatible(), old.version()), (false, "0.9"));
+}
+
+#[test]
+fn quick_match_hosts_when_nobody_does_and_otherwise_joins() {
+    let service = MemorySessions::default();
+    let _locked = host(&service, yard("locked").password("sesame"));
+    let (mut first, mut second) = (machine(service.provider()), machine(service.provider()));
+    let quick = |it: &mut Sessions| it.quick_match(Search::default(), Join::default(), yard("own"));
+
+    assert_eq!(ask(&mut [&mut first], quick).unwrap(), Outcome::Created);
+    assert_eq!(
+        ask(&mut [&mut second, &mut first], quick).unwrap(),
+        Outcome::Joined
+    );
+    assert_eq!(sessions(&mut first).registered_players().len(), 2);
+}
+
+#[test]
+fn quick_match_moves_on_from_a_host_that_refuses_or_is_silent() {
+    let service = MemorySessions::default();
+    let mut refusing = host_at(&service, 10, yard("refusing").password("sesame"));
+    let _silent = host_at(&service, 20, yard("silent"));
+    let mut far = host_at(&service, 30, yard("far"));
+    let quick = |search: Search| {
+        move |it: &mut Sessions| {
+            it.quick_match(search, Join::default().password("barley"), yard("own"))
+        }
+    };
+
+    let mut player = machine(service.provider());
+    let result = ask(
+        &mut [&mut player, &mut refusing, &mut far],
+        quick(Search::default()),
+    );
+    assert_eq!(result.unwrap(), Outcome::Joined);
+    assert_eq!(sessions(&mut player).current().unwrap().name(), "far");
+
+    let mut player = machine(service.provider());
+    let result = ask(
+        &mut [&mut player, &mut refusing],
+        quick(Search::default().limit(1)),
+    );
+    assert_eq!(result.unwrap(), Outcome::Created);
+    assert!(player.world().contains_resource::<Server>());
+}
