@@ -5,7 +5,7 @@ use gasworks::{Content, CurveId, ProjectSettings, Tag};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Findings;
+use super::{Findings, exact_json};
 
 pub(super) fn of_unreal_file(file: &UnrealFile) -> Findings {
     let mut findings = Findings {
@@ -82,11 +82,8 @@ fn add_members(findings: &mut Findings, heading: &str, object: Value) {
     findings.json[heading] = object;
 }
 
-/// By way of text, so that `0.05` does not gain the digits of a wider number.
 fn by_name<'n>(rows: impl Iterator<Item = (&'n str, impl Serialize)>) -> Value {
-    let exact = |row| serde_json::to_string(&row).and_then(|text| text.parse::<Value>());
-    rows.map(|(name, row)| (name, exact(row).unwrap_or_default()))
-        .collect()
+    rows.map(|(name, row)| (name, exact_json(&row))).collect()
 }
 
 /// An object's members that are set, each as its name and its value.

@@ -3,11 +3,15 @@
 mod data;
 mod package;
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use gasworks::package::Package;
+use gasworks::save::{self, Encoding, Save};
 use gasworks::unreal::UnrealFile;
 use gasworks::{Natives, Problem};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::Status;
@@ -86,6 +90,8 @@ fn inspect(path: &Path, natives: &Natives) -> Result<Findings, Vec<Diagnostic>> 
     } else if Package::is_at(path) {
         let package = Package::open(path).map_err(|error| mistake(&error))?;
         Ok(package::findings(&package, natives))
+    } else if is_save(path).map_err(|error| mistake(&error))? {
+        Ok(of_save(&Save::read(path).map_err(|error| mistake(&error))?))
     } else if is_unreals(path) {
         let file = UnrealFile::open(path).map_err(|errors| Diagnostic::all(&errors))?;
         Ok(data::of_unreal_file(&file))
@@ -94,4 +100,30 @@ fn inspect(path: &Path, natives: &Natives) -> Result<Findings, Vec<Diagnostic>> 
             &"this is not a package, a save, or one of Unreal's `.ini`, `.csv` or `.json` files; `check` reads TOML, and Unreal's editor exports a table's `.uasset` as CSV",
         ))
     }
+}
+
+/// By its name too, so that one whose start is damaged gets a save's error.
+fn is_save(path: &Path) -> io::Result<bool> {
+    let mut bytes = Vec::new();
+    File::open(path)?
+        .take(save::MAX_BYTES as u64)
+        .read_to_end(&mut bytes)?;
+    Ok(Encoding::of(&bytes).is_some() || path.extension().is_some_and(|found| found == "sav"))
+}
+
+fn of_save(save: &Save) -> Findings {
+    let summary = save.summary();
+    let mut json = exact_json(&summary);
+    json["kind"] = json!("save");
+    Findings {
+        json,
+        lines: summary.to_string().lines().map(String::from).collect(),
+        ..Findings::default()
+    }
+}
+
+/// By way of text, so that `0.05` does not gain the digits of a wider number.
+fn exact_json(value: &impl Serialize) -> Value {
+    let text = serde_json::to_string(value);
+    text.and_then(|text| text.parse()).unwrap_or_default()
 }

@@ -1,6 +1,8 @@
 //! `gasworks inspect`, and Unreal's files under the other commands.
 
 use gasworks::package::{Asset, Package};
+use gasworks::save::Encoding;
+use gasworks::{Content, NewActor, World};
 use serde_json::{Value, json};
 
 use crate::{folder, gasworks};
@@ -70,6 +72,26 @@ fn a_package_lists_its_files_and_objects() {
     .prints("  Tags.ini  ")
     .prints("  Sword:Blade  Part, 2 bytes")
     .prints("  OnFire -> State.Burning");
+}
+
+#[test]
+fn a_save_shows_its_actors_in_either_encoding() {
+    let mut world = World::new(Content::from_toml("attributes.Crit = 0.1").unwrap(), 0);
+    world.spawn(NewActor::default()).unwrap();
+    for (name, encoding) in [("slot1", Encoding::Binary), ("slot1.json", Encoding::Json)] {
+        let bytes = world.save().to_bytes(encoding).unwrap();
+        assert_eq!(
+            inspect(name, &bytes)["actors"][0]["attributes"],
+            json!({ "Crit": 0.1 })
+        );
+        let root = folder(&[(name, &bytes[..]), ("cut.sav", &bytes[..bytes.len() / 2])]);
+        gasworks(&root, &format!("inspect {name}"))
+            .exits(0)
+            .prints("Crit");
+        gasworks(&root, "inspect cut.sav")
+            .exits(2)
+            .complains("save");
+    }
 }
 
 #[test]
