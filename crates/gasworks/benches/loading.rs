@@ -64,7 +64,7 @@ fn report(form: &str, per_file: impl Fn(usize) -> usize) {
     }
     let [small, large] = best;
     println!(
-        "{form}: {} effects in {small:.0?}, {} in {large:.0?}, {:.1} times as long",
+        "{form}: {} effects in {small:.2?}, {} in {large:.2?}, {:.1} times as long",
         SIZES[0],
         SIZES[1],
         large.div_duration_f64(small)
