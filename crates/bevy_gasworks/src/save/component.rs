@@ -189,6 +189,10 @@ impl Codecs {
         (codec.decode)(value, world, links)
     }
 
+    pub fn forget(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
     pub fn name_of<C: Component>(&self) -> Option<&str> {
         let found = self
             .0

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::component::Codec;
 use crate::{Body, GameContent, LocalPlayer, Mover};
 
+pub(super) const LOCAL_PLAYER: &str = "gasworks.LocalPlayer";
 pub(super) const MOVER: &str = "gasworks.Mover";
 
 pub(super) fn codecs() -> [(&'static str, Codec); 3] {
@@ -26,7 +27,7 @@ pub(super) fn codecs() -> [(&'static str, Codec); 3] {
             Codec::converting(SavedBody::of, SavedBody::resolve),
         ),
         (MOVER, mover),
-        ("gasworks.LocalPlayer", local),
+        (LOCAL_PLAYER, local),
     ]
 }
 

@@ -9,12 +9,13 @@ use gasworks::{Cause, Zone};
 
 use super::arrival::{announce, looping_cues, place_actor, place_zone, remove_actor, settle};
 use super::component::{Codecs, Links};
+use super::pawn::LOCAL_PLAYER;
 use super::record::{self, Record};
 use super::{Report, Save, SaveError, prepare};
 use crate::plugin::Rules;
 use crate::shot::{Flights, show_shots};
 use crate::zone::ZoneState;
-use crate::{Abilities, Avatar, AvatarOf, Body};
+use crate::{Abilities, Avatar, AvatarOf, Body, LocalPlayer};
 
 /// Marks an entity for [`save_world`], and for [`load_world`] to replace. An actor's pawn needs no mark.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq)]
@@ -85,33 +86,16 @@ pub fn load_world(world: &mut World, save: &Save) -> Result<Loaded, SaveError> {
     let mut zones = restored.zones;
     records.retain(|record| record.zone.is_none_or(|zone| zones[zone].is_some()));
 
-    let (codecs, mut links, mut losses) = (
-        Codecs::for_worlds(world),
-        Links::default(),
-        Report::default(),
-    );
     let entities = make_room(world, &records, &zones);
-    let placed = || records.iter().zip(entities.iter().copied());
-    links
-        .entities
-        .extend(placed().map(|(record, entity)| (record.id, entity)));
-    for (record, entity) in placed() {
+    let codecs = keep_local_player(world, &mut records);
+    let placed: Vec<_> = records.iter().zip(entities.iter().copied()).collect();
+    for &(record, entity) in &placed {
         codecs.remove_others(&record.components, entity, world);
         if let Some((_, actor)) = record.actor.and_then(|actor| actors[actor].take()) {
             place_actor(world, entity, actor);
         }
     }
-    for (record, entity) in placed() {
-        let jumps = world.get::<Body>(entity).map(|body| body.teleports);
-        codecs.insert(&record.components, entity, world, &mut links, &mut losses);
-        if let Some((mut body, jumps)) = world.get_mut::<Body>(entity).zip(jumps) {
-            body.teleports = jumps.wrapping_add(1);
-        }
-        if let Some(zone) = record.zone.and_then(|zone| zones[zone].take()) {
-            place_zone(world, entity, zone);
-        }
-    }
-    placed().for_each(|(record, entity)| attach(world, record, entity, &links));
+    let losses = fill(world, &placed, &codecs, &mut zones);
     for projectile in restored.projectiles.into_iter().flatten() {
         world.resource_mut::<Flights>().launch(projectile);
     }
@@ -121,6 +105,45 @@ pub fn load_world(world: &mut World, save: &Save) -> Result<Loaded, SaveError> {
     let report = settle(world, restored.unsettled, &losses);
     show_shots(world);
     Ok(Loaded { entities, report })
+}
+
+/// Who plays at this machine is not the save's to say, unless nobody is left. Gives the codecs to load with.
+fn keep_local_player(world: &mut World, records: &mut [Record]) -> Codecs {
+    let mut codecs = Codecs::for_worlds(world);
+    if world.query::<&LocalPlayer>().iter(world).next().is_some() {
+        codecs.forget(LOCAL_PLAYER);
+        records
+            .iter_mut()
+            .for_each(|record| _ = record.components.remove(LOCAL_PLAYER));
+    }
+    codecs
+}
+
+/// Gives entities all but their actors, which they have by now. Tells which components were lost.
+fn fill(
+    world: &mut World,
+    placed: &[(&Record, Entity)],
+    codecs: &Codecs,
+    zones: &mut [Option<Zone>],
+) -> Report {
+    let (mut links, mut losses) = (Links::default(), Report::default());
+    links
+        .entities
+        .extend(placed.iter().map(|&(record, entity)| (record.id, entity)));
+    for &(record, entity) in placed {
+        let jumps = world.get::<Body>(entity).map(|body| body.teleports);
+        codecs.insert(&record.components, entity, world, &mut links, &mut losses);
+        if let Some((mut body, jumps)) = world.get_mut::<Body>(entity).zip(jumps) {
+            body.teleports = jumps.wrapping_add(1);
+        }
+        if let Some(zone) = record.zone.and_then(|zone| zones[zone].take()) {
+            place_zone(world, entity, zone);
+        }
+    }
+    placed
+        .iter()
+        .for_each(|&(record, entity)| attach(world, record, entity, &links));
+    losses
 }
 
 /// Actors first and in the order of their ids, which decides who goes first at one instant.

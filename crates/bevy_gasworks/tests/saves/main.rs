@@ -2,6 +2,8 @@
 
 mod characters;
 mod content;
+#[cfg(feature = "net")]
+mod online;
 mod worlds;
 
 use std::time::Duration;

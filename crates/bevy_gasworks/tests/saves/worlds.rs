@@ -197,3 +197,12 @@ fn a_save_of_the_core_loads_too() {
     game.run(3.0);
     assert_eq!(game.value(hero, "Health"), 85.0);
 }
+
+#[test]
+fn a_local_player_who_stays_remains_the_only_one() {
+    let save = save_world(Game::under_way().0.world()).unwrap();
+    let mut game = Game::new(GAME);
+    let player = game.world().spawn((Actor::default(), LocalPlayer)).id();
+    assert!(load_world(game.world(), &save).unwrap().report.is_empty());
+    assert_eq!(game.all::<LocalPlayer>(), [player]);
+}

@@ -255,6 +255,11 @@ impl Operation<'_> {
         !self.work.halted
     }
 
+    /// Ends an operation that has changed nothing, without letting waiting abilities start.
+    pub fn leave_undisturbed(&mut self) {
+        self.work.halted = true;
+    }
+
     #[cold]
     fn halt(&mut self, why: impl FnOnce(&Self) -> Error) {
         self.work.halted = true;

@@ -183,3 +183,14 @@ fn one_that_would_swamp_the_world_with_ticks_is_refused_and_changes_nothing() {
     assert_eq!(away.world.state(), before);
     away.world.advance(Span::SECOND);
 }
+
+#[test]
+fn it_cannot_run_an_ability_that_it_has_not_got() {
+    let mut home = Solo::new(GAME);
+    home.activate("Mend");
+    let mut forged: serde_json::Value =
+        serde_json::from_str(&json(&home.world.save_actor(home.hero).unwrap())).unwrap();
+    forged["actors"][0]["runs"][0]["grant"] = "1".into();
+    let (away, report) = arrive(&Save::from_bytes(forged.to_string().as_bytes()).unwrap());
+    assert_eq!((away.state().runs().len(), report.len()), (0, 1));
+}

@@ -90,6 +90,21 @@ fn reload(world: &World, content: &Content, encoding: Encoding) -> World {
     world
 }
 
+#[test]
+fn loading_does_not_pull_a_held_trigger() {
+    let content = r#"
+        attributes.Ammo = 5
+        abilities.Shoot = { input = "Fire", repeat_while_held = true, cost = { Ammo = 1 }, steps = ["commit"] }
+        archetypes.Hero = { attributes = ["Ammo"], abilities = ["Shoot"] }
+    "#;
+    let mut game = crate::Solo::new(content);
+    game.with("Fire", |hero, fire| hero.press(fire));
+    game.wait(1.0);
+    let before = game.state().clone();
+    game.patch(content);
+    assert_eq!(game.state(), &before);
+}
+
 fn moves() -> impl Strategy<Value = Vec<u64>> {
     prop::collection::vec(any::<u64>(), 1..100)
 }

@@ -18,7 +18,7 @@ use crate::{
 struct Grants {
     in_force: HashSet<Grantor>,
     /// From the handle in the save to the one now, which follows the place in the grantor's list.
-    handles: HashMap<Cause, AbilityHandle>,
+    handles: HashMap<Cause, (AbilityHandle, AbilityId)>,
     taken: HashSet<AbilityHandle>,
     /// Those that content has taken back. They go once their runs are cancelled.
     revoked: HashSet<AbilityHandle>,
@@ -44,7 +44,7 @@ impl<'a> Loader<'a> {
             let unique = grants.taken.insert(grant.handle)
                 && grants
                     .handles
-                    .insert(saved.id.into(), grant.handle)
+                    .insert(saved.id.into(), (grant.handle, grant.ability))
                     .is_none();
             SaveError::corrupt_unless(
                 unique,
@@ -169,15 +169,17 @@ impl<'a> Loader<'a> {
         let Some(ability) = self.find::<AbilityId>(&saved.ability) else {
             return Ok(None);
         };
+        // Or a character could run what it cannot be seen to have.
+        let grant = grants.handles.get(&saved.grant.into());
+        let Some(&(grant, _)) = grant.filter(|(_, granted)| *granted == ability) else {
+            self.lose(&saved.ability, LossKind::NoLongerGiven(Kind::Ability));
+            return Ok(None);
+        };
         let steps = self.content.0.abilities[ability].program.len();
         let mut run = Run {
             id: saved.id.into(),
             ability,
-            grant: grants
-                .handles
-                .get(&saved.grant.into())
-                .copied()
-                .unwrap_or(AbilityHandle(saved.grant.into())),
+            grant,
             level: saved.level,
             input: self.find_if_named(&saved.input),
             started_at: self.time(saved.started),

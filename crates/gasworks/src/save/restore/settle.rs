@@ -54,10 +54,15 @@ impl Runtime {
                         .then(op.now.flicks() as u64)
                         .via(Via::Grant, 0),
                 );
+                let before = op.actor.clone();
                 op.recompute_everything(upkeep, &mut report);
                 op.stop_where(Stop::Interrupt, |run, _| upkeep.cancelled.contains(&run.id));
                 op.take_what_is_gone(upkeep, &lenders, &mut report);
                 op.give_what_is_new(upkeep);
+                op.enforce_bounds();
+                if *op.actor == before {
+                    op.leave_undisturbed();
+                }
                 Ok(())
             });
         }
