@@ -142,3 +142,19 @@ proptest! {
         prop_assert_eq!(plain.state(), saved.state());
     }
 }
+
+#[test]
+fn a_reopened_runtime_keeps_friendly_fire() {
+    let mut runtime = gasworks::Runtime::new(CONTENT.clone(), 0);
+    runtime.set_friendly_fire(true);
+    let save = through(
+        Encoding::Json,
+        &gasworks::save::Saver::whole(&runtime).finish(),
+    );
+    assert!(
+        gasworks::Runtime::reopen(CONTENT.clone(), &save)
+            .unwrap()
+            .0
+            .friendly_fire()
+    );
+}

@@ -45,6 +45,7 @@ impl<'a> Saver<'a> {
         saver.file.world = Some(schema::World {
             flicks: state.now.flicks(),
             seed: Hex(state.dice.secret),
+            friendly_fire: runtime.friendly_fire(),
             scripted_rolls: state.dice.scripted.into(),
             generations: state.roster.generations,
             free: state.roster.free,

@@ -76,7 +76,9 @@ impl Runtime {
         };
         let ids = Ids::kept(&state.roster, &save.0.actors)?;
         let (restored, _) = Loader::new(&content, &save.0, &state, ids).load()?;
-        Ok((Self::resume(content, state), restored))
+        let mut runtime = Self::resume(content, state);
+        runtime.set_friendly_fire(world.friendly_fire);
+        Ok((runtime, restored))
     }
 
     /// Brings what a save holds into this game. Its timers go on from now, and its actors get new

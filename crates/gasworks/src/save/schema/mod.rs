@@ -50,6 +50,8 @@ pub(crate) struct World {
     /// The clock.
     pub flicks: i64,
     pub seed: Hex,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub friendly_fire: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scripted_rolls: Vec<f32>,
     /// By index, the generation of the actor there or of the next one.
