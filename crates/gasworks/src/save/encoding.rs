@@ -50,8 +50,7 @@ impl Encoding {
             return Some(Self::Binary);
         }
         let text = text_of(bytes);
-        (text.trim_start().starts_with('{') && text.contains(&format!("\"{FORMAT}\"")))
-            .then_some(Self::Json)
+        (!text.contains('\0') && text.contains(&format!("\"{FORMAT}\""))).then_some(Self::Json)
     }
 }
 

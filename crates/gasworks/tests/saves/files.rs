@@ -210,3 +210,13 @@ fn a_process_killed_mid_save_leaves_a_whole_save() {
         assert!(saves.contains(&Save::read(&path).unwrap()));
     }
 }
+
+#[test]
+fn a_save_with_a_comment_above_it_is_still_known_for_one() {
+    let text = format!("// before the boss\n{}", json(&sample()));
+    assert_eq!(Encoding::of(text.as_bytes()), Some(Encoding::Json));
+    assert_eq!(
+        error(text),
+        "the save is corrupt: expected value at line 1 column 1"
+    );
+}
