@@ -171,3 +171,37 @@ fn two_changes_in_quick_succession_end_on_the_second() {
     assert!(plays(game.client(client), SOURCE));
     game.assert_converged();
 }
+
+#[test]
+fn a_game_modes_travel_takes_its_players_to_the_edit() {
+    #[derive(Clone)]
+    struct Brawl;
+    impl GameMode for Brawl {}
+
+    const MODE: &str = "
+        project.default_mode = 'Brawl'
+        modes.Brawl = { archetype = 'Hero', pawn = { speed = 'Speed' } }
+    ";
+    let (old, new) = (format!("{MODE}{SOURCE}"), format!("{MODE}{}", edited()));
+    let mut game = Harness::new(1, move |app| {
+        setup(app, content(&old));
+        app.add_plugins(GameModePlugin::default().open("Yard"))
+            .add_game_mode("Brawl", Brawl);
+    });
+    let client = game.join(Join::default(), Faults::default().round_trip(SECOND / 8));
+    game.run_for(SECOND * 2);
+
+    edit(game.server(), &new);
+    edit(game.client(client), &new);
+    game.server().world_mut().server_travel("Annex");
+    game.run_for(SECOND * 2);
+
+    let app = game.client(client);
+    assert!(plays(app, &new));
+    assert_eq!(app.world().resource::<CurrentMap>().name(), "Annex");
+    let own = app.all::<With<LocalPlayer>>()[0];
+    let own = ActorRef::of(app.world(), own).unwrap();
+    assert_eq!(own.archetype(), Some(app.id("Hero")));
+    assert!(own.avatar().is_some());
+    game.assert_converged();
+}
