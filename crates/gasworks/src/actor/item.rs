@@ -23,6 +23,13 @@ pub(crate) struct ItemDef {
     pub abilities: Vec<AbilityGrant>,
 }
 
+impl ItemDef {
+    #[inline(never)]
+    pub fn brings(&self, attribute: AttributeId) -> bool {
+        self.attributes.iter().any(|&(id, _)| id == attribute)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct HeldItem {
     pub item: ItemId,
@@ -112,14 +119,7 @@ impl Operation<'_> {
             return Ok(());
         }
         let (content, rival) = (self.content, self.rival(item));
-        let leaves = |attribute| {
-            rival.is_some_and(|rival| {
-                content.items[rival]
-                    .attributes
-                    .iter()
-                    .any(|&(id, _)| id == attribute)
-            })
-        };
+        let leaves = |attribute| rival.is_some_and(|rival| content.items[rival].brings(attribute));
         if let Some(&(clash, _)) = content.items[item]
             .attributes
             .iter()
@@ -127,11 +127,22 @@ impl Operation<'_> {
         {
             return Err(Error::AttributeClash(content.name(clash).into()));
         }
-        rival.map_or(Ok(()), |rival| self.stow(rival))?;
-        // The clean-up of a cancelled ability may have filled the slot meanwhile.
-        if self.rival(item).is_none() {
-            self.on_behalf_of(self.item_origin(item), |op| op.put_on(item));
+        if let Some(rival) = rival {
+            // Its attributes stay until they are replaced, so that nothing reads them as 0 in between.
+            self.on_behalf_of(self.item_origin(rival), |op| op.take_off(rival, true));
         }
+        self.on_behalf_of(self.item_origin(item), |op| {
+            // The clean-up of a cancelled ability may have filled the slot meanwhile, or taken the item.
+            let is_ready = op.actor.held(item).is_some_and(|held| !held.equipped);
+            rival
+                .into_iter()
+                .for_each(|rival| op.drop_attributes(rival));
+            if is_ready && op.rival(item).is_none() {
+                op.put_on(item);
+            } else {
+                op.flush_or_report();
+            }
+        });
         Ok(())
     }
 
@@ -142,7 +153,7 @@ impl Operation<'_> {
             .ok_or_else(|| self.content.lacks(item))?
             .equipped
         {
-            self.on_behalf_of(self.item_origin(item), |op| op.take_off(item));
+            self.on_behalf_of(self.item_origin(item), |op| op.take_off(item, false));
         }
         Ok(())
     }
@@ -191,27 +202,7 @@ impl Operation<'_> {
             item,
             equipped: true,
         });
-        for &(id, _) in &def.attributes {
-            if let Err(slot) = self
-                .actor
-                .attributes
-                .binary_search_by_key(&id, |state| state.id)
-            {
-                self.actor
-                    .attributes
-                    .insert(slot, AttributeState::new(id, 0.0));
-            }
-        }
-        for (attribute, start) in &def.attributes {
-            let kept = stowed
-                .iter()
-                .find(|(id, _)| id == attribute)
-                .map(|&(_, base)| Formula::constant(base));
-            let result = self.initialising(Initialising::One(*attribute), |op| {
-                op.initialise(*attribute, kept.as_ref().unwrap_or(start))
-            });
-            result.unwrap_or_else(|error| self.fault(error));
-        }
+        self.bring_attributes(item, &stowed);
         self.count_tags(def.grants_tags.iter(), Hold::Granted, 1);
         self.grant_all(&def.abilities, Grantor::Item(item), self.actor.level.into());
         self.settle_tags();
@@ -228,7 +219,47 @@ impl Operation<'_> {
         }
     }
 
-    fn take_off(&mut self, item: ItemId) {
+    /// All are in place before anything that reads them is brought up to date.
+    fn bring_attributes(&mut self, item: ItemId, stowed: &[(AttributeId, f32)]) {
+        let content = self.content;
+        let kept = |attribute| {
+            let kept = stowed.iter().find(|&&(id, _)| id == attribute);
+            kept.map(|&(_, base)| Formula::constant(base))
+        };
+        for (id, start) in &content.items[item].attributes {
+            let base = self
+                .actor
+                .evaluate(content, kept(*id).as_ref().unwrap_or(start));
+            let attributes = &mut self.actor.attributes;
+            if let Err(slot) = attributes.binary_search_by_key(id, |state| state.id) {
+                let base = if base.is_finite() { base } else { 0.0 };
+                attributes.insert(slot, AttributeState::new(*id, base));
+            }
+            self.mark(*id);
+            self.mark_readers(*id);
+        }
+        self.initialising(Initialising::Item(item), |op| {
+            op.flush_or_report();
+            // Now with their bounds, and with the derived values that a starting base may read.
+            for (id, start) in &content.items[item].attributes {
+                let result = op.initialise(*id, kept(*id).as_ref().unwrap_or(start));
+                result.unwrap_or_else(|error| op.fault(error));
+            }
+        });
+    }
+
+    /// Removes those of an item's attributes that no equipped item brings. A flush must follow.
+    fn drop_attributes(&mut self, item: ItemId) {
+        let items = &self.content.items;
+        for &(id, _) in &items[item].attributes {
+            if !(self.actor.items()).any(|(other, equipped)| equipped && items[other].brings(id)) {
+                self.actor.attributes.retain(|state| state.id != id);
+                self.mark_readers(id);
+            }
+        }
+    }
+
+    fn take_off(&mut self, item: ItemId, is_swap: bool) {
         // First, so that the clean-up of its abilities still finds its attributes.
         self.revoke_from(Grantor::Item(item));
         let def = &self.content.items[item];
@@ -245,13 +276,10 @@ impl Operation<'_> {
             item,
             equipped: false,
         });
-        self.actor
-            .attributes
-            .retain(|state| def.attributes.iter().all(|&(id, _)| id != state.id));
-        def.attributes
-            .iter()
-            .for_each(|&(attribute, _)| self.mark_readers(attribute));
-        self.flush_or_report();
+        if !is_swap {
+            self.drop_attributes(item);
+            self.flush_or_report();
+        }
         self.count_tags(def.grants_tags.iter(), Hold::Granted, -1);
         self.settle_tags();
         self.withdraw(Lender::Item(item));

@@ -7,7 +7,7 @@ use crate::effect::EffectDef;
 use crate::formula::{Formula, Scope};
 use crate::native::AttributeHooks;
 use crate::runtime::Operation;
-use crate::{AttributeId, Context, Error, EventKind};
+use crate::{AttributeId, Context, Error, EventKind, ItemId};
 
 /// Formulas that never agree are stopped after this many updates in one go.
 const MAX_UPDATES: u32 = 1 << 18;
@@ -22,6 +22,8 @@ pub(crate) enum Initialising {
     #[default]
     None,
     One(AttributeId),
+    /// Those that an item brings.
+    Item(ItemId),
     All,
 }
 
@@ -308,8 +310,12 @@ impl Operation<'_> {
 
     #[inline]
     fn is_initialising(&self, attribute: AttributeId) -> bool {
-        self.work.initialising == Initialising::All
-            || self.work.initialising == Initialising::One(attribute)
+        match self.work.initialising {
+            Initialising::None => false,
+            Initialising::One(one) => one == attribute,
+            Initialising::Item(item) => self.content.items[item].brings(attribute),
+            Initialising::All => true,
+        }
     }
 
     #[inline]

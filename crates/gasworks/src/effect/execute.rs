@@ -86,10 +86,12 @@ impl Operation<'_> {
             announce(op);
             changes
                 .iter()
-                .try_for_each(|&change| op.execute_change(&scope, spec, change, &mut report))?;
-            def.executions
-                .iter()
-                .try_for_each(|&execution| op.run_execution(execution, &scope, spec, &mut report))
+                .try_for_each(|&change| op.execute_change(&scope, spec, change, &mut report))
+                .and_then(|()| {
+                    let run = |&execution| op.run_execution(execution, &scope, spec, &mut report);
+                    def.executions.iter().try_for_each(run)
+                })
+                .inspect_err(|_| op.return_to(&mut report.before_hook))
         })?;
         if !(def.cues.is_empty() || report.suppress_cues) {
             self.play_executed_cues(&scope, spec, &report);
@@ -103,6 +105,7 @@ impl Operation<'_> {
         let mut report = Report::default();
         let result = self.atomically(|op| {
             op.execute_change(&Scope::of_spec(spec, 1), spec, change, &mut report)
+                .inspect_err(|_| op.return_to(&mut report.before_hook))
         });
         self.report(result);
         if result.is_ok() {
@@ -208,6 +211,7 @@ impl Operation<'_> {
             .unwrap_or(Ok(()))?;
         }
         if let Some(native) = native {
+            report.before_hook.get_or_insert_with(|| self.checkpoint());
             let cause = scope
                 .cause
                 .via(Via::Attribute, self.content.catalogue.key(change.attribute));

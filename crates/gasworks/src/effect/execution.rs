@@ -7,7 +7,7 @@ use crate::attribute::{Aggregate, NotFinite};
 use crate::formula::{Capture, Formula, Scope, Side};
 use crate::id::ExecutionId;
 use crate::native::Outputs;
-use crate::runtime::Operation;
+use crate::runtime::{Checkpoint, Operation};
 use crate::{AttributeId, Context, EffectId, ModifierOp, Spec, Tag, TagSet};
 
 #[derive(Debug, Default)]
@@ -66,6 +66,8 @@ pub(crate) struct Report {
     pub suppress_cues: bool,
     /// How many executions have run, so that each has rolls of its own.
     pub runs: u32,
+    /// How things stood before a game's own hook first ran, since it may change more than attributes.
+    pub before_hook: Option<Box<Checkpoint>>,
 }
 
 impl ExecutionDef {

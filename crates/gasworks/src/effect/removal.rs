@@ -67,8 +67,9 @@ impl Operation<'_> {
             };
             let result = op.flush_held(def);
             op.report(result);
-            if let Some(active) = &ended {
-                op.complete(active, expired);
+            match &ended {
+                Some(active) => op.complete(active, expired),
+                None => op.follow_stacks(def, index),
             }
         });
     }

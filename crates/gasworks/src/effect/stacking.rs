@@ -2,6 +2,7 @@
 
 use super::{EffectDef, Overflow, Stacking};
 use crate::cause::Via;
+use crate::formula::Scope;
 use crate::runtime::Operation;
 use crate::{ActiveEffect, ActorId, EffectHandle, EffectId, EffectRefusal};
 
@@ -51,6 +52,7 @@ impl Operation<'_> {
         let old = std::mem::replace(&mut self.actor.effects[index], stacked);
         self.take_hold(def, index)
             .inspect_err(|_| self.actor.effects[index] = old)?;
+        self.follow_stacks(def, index);
         if stacking.restart_period
             && def
                 .period
@@ -60,6 +62,19 @@ impl Operation<'_> {
             self.tick(handle);
         }
         Ok(handle)
+    }
+
+    /// Evaluates the magnitudes of an effect's cues for the stacks that it has now.
+    pub(super) fn follow_stacks(&mut self, def: &EffectDef, index: usize) {
+        let formulas = def.cues.iter().flat_map(|cue| &cue.magnitude);
+        for (slot, formula) in (def.held_modifiers().len()..).zip(formulas) {
+            let active = &self.actor.effects[index];
+            let (spec, stacks) = (active.spec.clone(), active.stacks);
+            let magnitude = self.evaluate_finite(formula, &Scope::of_spec(&spec, stacks));
+            if let Some(kept) = self.actor.effects[index].magnitudes.get_mut(slot) {
+                *kept = magnitude.unwrap_or(*kept);
+            }
+        }
     }
 
     fn overflow(&mut self, stacking: &Stacking, fresh: &ActiveEffect) -> Result<(), EffectRefusal> {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use actor_mut::ActorMut;
 pub(crate) use deferred::Action;
 pub use host::{Host, Spawned, Summon};
-pub(crate) use operation::{Operation, Origin};
+pub(crate) use operation::{Checkpoint, Operation, Origin};
 pub(crate) use roster::{MAX_ACTORS, Roster};
 
 use crate::cause::{Dice, Via};

@@ -70,6 +70,14 @@ pub(crate) struct Work {
     spent: u32,
 }
 
+/// What [`Operation::atomically`] alone could not bring back.
+#[derive(Debug)]
+pub(crate) struct Checkpoint {
+    actor: AbilitySystem,
+    signals: Vec<(Signal, Origin)>,
+    overwritten: usize,
+}
+
 impl Origin {
     #[inline]
     pub fn of_game(cause: Cause) -> Self {
@@ -302,6 +310,24 @@ impl Operation<'_> {
             self.work.queue.len(),
         ];
         change(self).inspect_err(|_| self.undo(marks))
+    }
+
+    pub fn checkpoint(&self) -> Box<Checkpoint> {
+        Box::new(Checkpoint {
+            actor: self.actor.clone(),
+            signals: self.work.signals.clone(),
+            overwritten: self.work.overwritten.len(),
+        })
+    }
+
+    /// For a change that fails inside [`atomically`](Self::atomically), which then undoes the rest.
+    #[cold]
+    pub fn return_to(&mut self, checkpoint: &mut Option<Box<Checkpoint>>) {
+        if let Some(checkpoint) = checkpoint.take() {
+            *self.actor = checkpoint.actor;
+            self.work.signals = checkpoint.signals;
+            self.work.overwritten.truncate(checkpoint.overwritten);
+        }
     }
 
     #[cold]

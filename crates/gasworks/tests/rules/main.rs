@@ -14,6 +14,8 @@ mod play;
 mod properties;
 mod shortcuts;
 mod splash;
+mod stacked_cues;
+mod swaps;
 mod triggers;
 
 use gasworks::{

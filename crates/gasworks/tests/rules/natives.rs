@@ -194,3 +194,41 @@ fn what_a_step_remembers_rolls_back() {
     game.wait(9.0);
     assert_eq!(game.value("Gold"), 15.0);
 }
+
+/// Answers each change with an effect.
+struct Flinch(gasworks::EffectId);
+
+impl AttributeHooks for Flinch {
+    fn post_execute(&self, actor: &mut ActorMut, _: &Spec, _: Executed) {
+        actor.apply(self.0).unwrap();
+    }
+}
+
+#[test]
+fn what_a_hook_did_goes_when_a_later_modifier_is_not_finite() {
+    let text = "tags.Dazed = ''
+                attributes = { Health = { base = 100, hooks = 'Flinch' }, Speed = 6 }
+                effects.Daze = { duration = 1, grants_tags = ['Dazed'], modifiers = [{ attribute = 'Speed', add = -2 }] }
+                effects.Hit.modifiers = [{ attribute = 'Health', add = -5 }, { attribute = 'Speed', add = 'sqrt(Health - 101)' }]";
+    let natives = Natives::default().hooks("Flinch", |content| Ok(Flinch(content.find("Daze")?)));
+    let mut game = solo(text, natives);
+    assert!(game.apply("Hit").is_err());
+
+    assert_eq!(
+        ["Health", "Speed"].map(|name| game.value(name)),
+        [100.0, 6.0]
+    );
+    assert_eq!(
+        (game.state().effects().len(), game.state().tags().len()),
+        (0, 0)
+    );
+    game.wait(2.0);
+    let events = game.events();
+    assert!(
+        matches!(
+            events[..],
+            [EventKind::Fault(_), EventKind::EffectRefused { .. }]
+        ),
+        "{events:?}"
+    );
+}
