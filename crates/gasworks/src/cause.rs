@@ -86,6 +86,9 @@ pub(crate) struct Dice {
     pub secret: u64,
     /// Results that a test has laid down, used before any seed.
     pub scripted: VecDeque<f32>,
+    /// The result of every other roll, for a search that must not count on luck.
+    #[serde(skip)]
+    pub fixed: Option<f32>,
 }
 
 impl Dice {
@@ -100,7 +103,7 @@ impl Dice {
 
     /// A number in `[0, 1)`. Without `own_seed`, clients cannot foresee it.
     pub fn roll(&mut self, cause: Cause, own_seed: Option<Cause>) -> f32 {
-        self.scripted.pop_front().unwrap_or_else(|| {
+        self.scripted.pop_front().or(self.fixed).unwrap_or_else(|| {
             let bits = cause.then(own_seed.map_or(self.secret, Cause::to_bits)).0;
             (bits >> 40) as f32 / (1 << 24) as f32
         })

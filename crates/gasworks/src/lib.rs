@@ -98,5 +98,5 @@ pub use space::{Hit, Overlap, SimpleSpace, Space, Sweep, Wall};
 pub use tag::{TagQuery, TagSet};
 pub use time::{Span, Time};
 pub use vector::Vector;
-pub use world::{World, WorldState};
+pub use world::{Outlook, World, WorldState};
 pub use zone::Zone;

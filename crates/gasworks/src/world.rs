@@ -1,8 +1,11 @@
 //! A small host that needs no engine.
 
+mod planning;
 pub(crate) mod saving;
 
 use serde::{Deserialize, Serialize};
+
+pub use planning::Outlook;
 
 use crate::runtime::RuntimeState;
 use crate::{

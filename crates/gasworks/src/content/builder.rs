@@ -95,7 +95,7 @@ impl ContentBuilder {
 
     /// Checks and compiles everything, or reports every problem.
     pub fn build(self) -> Result<Content, ContentErrors> {
-        let (content, document) = self.compile()?;
+        let (content, document) = self.compile(false)?;
         let mut binder = Binder {
             content: &content,
             document: &document,
@@ -115,11 +115,13 @@ impl ContentBuilder {
 
     /// As [`build`](Self::build), for tools that lack the game's code: a name under `[native]` need not
     /// be registered. The content is for looking at, since none of that code runs in it.
+    ///
+    /// Its [`warnings`](Content::warnings) also name what is unused or unreachable.
     pub fn check(self) -> Result<Content, ContentErrors> {
-        Ok(self.compile()?.0)
+        Ok(self.compile(true)?.0)
     }
 
-    fn compile(&self) -> Result<(Content, Document), ContentErrors> {
+    fn compile(&self, reports_unused: bool) -> Result<(Content, Document), ContentErrors> {
         let mut problems = Problems::default();
         let sources = self
             .sources
@@ -139,7 +141,9 @@ impl ContentBuilder {
             steps: native_names(&document, steps, &self.natives.steps),
             hooks: native_names(&document, hooks, &self.natives.hooks),
         };
-        let definitions = Reader::new(&document, &natives, problems).read_all()?;
+        let definitions = Reader::new(&document, &natives, problems)
+            .reporting_unused(reports_unused)
+            .read_all()?;
         Ok((Content(Arc::new(definitions)), document))
     }
 }

@@ -1,6 +1,6 @@
 //! Everything that content defines, compiled and linked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use super::Catalogue;
@@ -57,6 +57,8 @@ pub(crate) struct Links {
     /// Some capture filters by target tag.
     pub reads_target_tags: bool,
     pub has_immunities: bool,
+    /// The attributes that some formula reads, apart from the `when` of zones.
+    pub read_outside_zones: BTreeSet<AttributeId>,
     /// Some step waits for an effect to come or go.
     pub steps_watch_effects: bool,
 }

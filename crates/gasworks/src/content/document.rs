@@ -1,6 +1,6 @@
 //! All the files as one tree.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::import::{self, Import};
 use super::node::{Entry, Location, Node, Value, hash_entries, hash_text};
@@ -11,8 +11,12 @@ use crate::Kind;
 
 const FORMAT: u32 = 1;
 
+/// Says, of a file or a definition, that it is in use even if no content names it.
+pub(crate) const USED_BY_GAME: &str = "used_by_game";
+
 const TOP_LEVEL_KEYS: &[&str] = &[
     "format",
+    USED_BY_GAME,
     "tags",
     "redirects",
     "inputs",
@@ -50,6 +54,9 @@ pub(crate) struct Document {
     /// The longer names of imported rows, each with the name that it stands for.
     pub aliases: Vec<(Kind, String, String)>,
     pub warnings: Problems,
+    /// They are no part of the content, but what they name is in use.
+    pub scenarios: Vec<Node>,
+    files_used_by_game: BTreeSet<u32>,
 }
 
 impl Document {
@@ -60,6 +67,8 @@ impl Document {
             sections: BTreeMap::new(),
             aliases: Vec::new(),
             warnings: Problems::default(),
+            scenarios: Vec::new(),
+            files_used_by_game: BTreeSet::new(),
         };
         let mut files = Vec::new();
         let (imports, warnings) = Import::read_all(&document.sources, problems);
@@ -103,6 +112,19 @@ impl Document {
         self.warnings.add_at(&self.sources, at, flaw);
     }
 
+    /// Whether the file of this place says so of all that it defines.
+    pub fn is_used_by_game(&self, at: Location) -> bool {
+        self.files_used_by_game.contains(&at.file)
+    }
+
+    /// The tables in which any word may be a name for other programs to look up.
+    pub fn free_tables(&self) -> impl Iterator<Item = &Node> {
+        let entries = ["game", "maps", "modes"]
+            .into_iter()
+            .flat_map(|name| self.section(name));
+        entries.map(|entry| &entry.node).chain(&self.scenarios)
+    }
+
     pub fn hash(&self) -> ContentHash {
         let mut hasher = blake3::Hasher::new();
         for (name, entries) in self
@@ -138,7 +160,12 @@ impl Document {
                 at,
                 Flaw::unknown_word("section", &key, TOP_LEVEL_KEYS),
             ),
-            (Some(&"format" | &"scenario"), _) => {}
+            (Some(&"format"), _) | (Some(&USED_BY_GAME), Value::Flag(false)) => {}
+            (Some(&"scenario"), value) => self.scenarios.push(Node { value, at }),
+            (Some(&USED_BY_GAME), Value::Flag(true)) => _ = self.files_used_by_game.insert(at.file),
+            (Some(&USED_BY_GAME), _) => {
+                problems.add_at(&self.sources, at, format!("write `{USED_BY_GAME} = true`"))
+            }
             (Some(&"native"), Value::Table(lists)) => lists
                 .iter()
                 .for_each(|list| self.add_natives(list, problems)),

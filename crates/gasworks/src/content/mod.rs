@@ -153,6 +153,12 @@ impl Content {
         &self.0.catalogue.project
     }
 
+    /// Whether an ability is passive, or has triggers and no input, so that no player chooses to start it.
+    pub fn starts_by_itself(&self, ability: AbilityId) -> bool {
+        (self.0.abilities.get(ability))
+            .is_some_and(|def| def.passive || (def.input.is_none() && !def.triggers.is_empty()))
+    }
+
     /// What loads, but is probably a mistake.
     pub fn warnings(&self) -> &[Problem] {
         &self.0.catalogue.warnings

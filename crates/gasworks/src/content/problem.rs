@@ -65,6 +65,9 @@ pub enum Flaw {
     /// Definitions depend on each other. These are the names around the circle.
     #[error("these depend on each other in a circle: {}", .0.join(" -> "))]
     Cycle(Vec<String>),
+    /// A warning: nothing uses this, or it needs something that nothing brings about.
+    #[error("{0}")]
+    Unreached(String),
     /// Anything else.
     #[error("{0}")]
     Invalid(String),

@@ -275,6 +275,10 @@ impl Runtime {
         self.work.dice.scripted.extend(rolls);
     }
 
+    pub(crate) fn fix_rolls(&mut self, roll: f32) {
+        self.work.dice.fixed = Some(roll);
+    }
+
     pub(crate) fn emit(&mut self, actor: ActorId, kind: EventKind) {
         self.work.events.push(Event {
             at: self.now,

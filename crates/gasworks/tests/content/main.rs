@@ -11,6 +11,7 @@ mod maps;
 mod mistakes;
 mod modes;
 mod names;
+mod warnings;
 
 use gasworks::{ActorId, Content, NewActor, Problem, World};
 

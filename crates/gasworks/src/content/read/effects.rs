@@ -279,7 +279,8 @@ impl FromNode for EffectFilter {
             Some(_) => Some(Self { tags: reader.read(node)?, ..Self::default() }),
             None => reader.table(node, |fields| {
                 let source = fields.with("source", Reader::source_requirement).unwrap_or_default();
-                Some(Self { effects: fields.or_default("effects"), tags: fields.requirement("forbids"), source })
+                let effects = fields.with("effects", |reader, node| reader.without_using(|reader| reader.read(node)));
+                Some(Self { effects: effects.unwrap_or_default(), tags: fields.requirement("forbids"), source })
             }),
         }
     }

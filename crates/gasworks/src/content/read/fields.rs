@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{FromNode, Reader};
 use crate::content::Flaw;
+use crate::content::document::USED_BY_GAME;
 use crate::content::node::{Entry, Location, Node};
 use crate::content::problem::{alternatives, nearest};
 use crate::formula::{Dialect, Formula};
@@ -45,6 +46,7 @@ impl<'a> Reader<'a> {
     ) -> Option<T> {
         self.table(node, |fields| {
             fields.get::<String>("description");
+            fields.get::<bool>(USED_BY_GAME);
             Some(read(fields))
         })
     }
@@ -134,6 +136,13 @@ impl<'f, 'a> Fields<'f, 'a> {
         {
             self.reader
                 .report(entry.at, format!("`{}` {why}", entry.key));
+        }
+    }
+
+    /// As [`reject`](Self::reject), for what is only probably a mistake.
+    pub fn doubt(&mut self, key: &str, why: &str) {
+        if let Some(entry) = self.entry(key) {
+            self.reader.warn(entry.at, format!("`{key}` {why}"));
         }
     }
 

@@ -72,6 +72,10 @@ impl Reader<'_> {
             }
             Ok(formula) => {
                 let (links, reads) = (&mut self.content.links, &formula.reads);
+                if !matches!(self.current.thing, Some((Kind::Zone, _))) {
+                    let read = reads.captures.iter().map(|capture| capture.attribute);
+                    links.read_outside_zones.extend(read);
+                }
                 links.reads_source_tags |=
                     reads.source_tags && matches!(dialect, Dialect::Effect | Dialect::Execution);
                 links.reads_source_tags |= reads
@@ -105,26 +109,29 @@ impl Reader<'_> {
 impl Names for Reader<'_> {
     fn attribute(&self, name: &str) -> Result<AttributeId, Flaw> {
         let catalogue = &self.content.catalogue;
-        catalogue.get(name).ok_or_else(|| {
-            if self.curve(name).is_some() {
-                return format!("`{name}` is a curve; write `{name}(level)`").into();
-            }
-            let words = self
-                .current
-                .locals
-                .iter()
-                .map(String::as_str)
-                .chain(["level", "stacks", "value"]);
-            UnknownName::new(
-                Kind::Attribute,
-                name,
-                catalogue
-                    .names(Kind::Attribute)
-                    .chain(words)
-                    .take_while(|_| !self.problems.is_full()),
-            )
-            .into()
-        })
+        catalogue
+            .get(name)
+            .map(|found| self.mention(found))
+            .ok_or_else(|| {
+                if self.curve(name).is_some() {
+                    return format!("`{name}` is a curve; write `{name}(level)`").into();
+                }
+                let words = self
+                    .current
+                    .locals
+                    .iter()
+                    .map(String::as_str)
+                    .chain(["level", "stacks", "value"]);
+                UnknownName::new(
+                    Kind::Attribute,
+                    name,
+                    catalogue
+                        .names(Kind::Attribute)
+                        .chain(words)
+                        .take_while(|_| !self.problems.is_full()),
+                )
+                .into()
+            })
     }
 
     fn is_attribute(&self, name: &str) -> bool {
@@ -139,7 +146,7 @@ impl Names for Reader<'_> {
     }
 
     fn curve(&self, name: &str) -> Option<CurveId> {
-        self.content.catalogue.get(name)
+        Some(self.mention(self.content.catalogue.get(name)?))
     }
 
     fn calculation(&self, name: &str) -> Option<usize> {

@@ -14,8 +14,10 @@ mod project;
 mod spawnables;
 mod steps;
 mod tags;
+mod usage;
 mod values;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use fields::Fields;
@@ -55,12 +57,16 @@ pub(super) struct Reader<'a> {
     /// For a warning where the two meet: what is spent, and where a modifier is first held on each attribute.
     spent: BTreeSet<AttributeId>,
     held: BTreeMap<AttributeId, Location>,
+    warnings: Problems,
+    mentions: RefCell<Vec<usage::Mention>>,
+    reports_unused: bool,
 }
 
 /// What is known of the definition being read.
 #[derive(Default)]
 struct Current<'a> {
     name: &'a str,
+    thing: Option<usage::Thing>,
     dialect: Dialect,
     /// The cause of its last roll.
     roll: Cause,
@@ -80,6 +86,16 @@ impl<'a> Reader<'a> {
             slots: BTreeMap::new(),
             spent: BTreeSet::new(),
             held: BTreeMap::new(),
+            warnings: Problems::default(),
+            mentions: RefCell::default(),
+            reports_unused: false,
+        }
+    }
+
+    pub fn reporting_unused(self, reports_unused: bool) -> Self {
+        Self {
+            reports_unused,
+            ..self
         }
     }
 
@@ -115,7 +131,10 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self) -> Definitions {
-        let (document, mut warnings) = (self.document, Problems::default());
+        if self.reports_unused {
+            self.warn_of_unused();
+        }
+        let (document, mut warnings) = (self.document, std::mem::take(&mut self.warnings));
         for warning in document.warnings.listed() {
             warnings.add(|| warning.clone());
         }
@@ -158,8 +177,11 @@ impl<'a> Reader<'a> {
 
     fn begin(&mut self, section: &str, entry: &'a Entry, dialect: Dialect) {
         let roll = Cause::named(section).then(Cause::named(&entry.key).to_bits());
+        let kind = names::SECTIONS.iter().find(|(known, _)| *known == section);
+        let index = |kind| self.content.catalogue.index(kind, &entry.key);
         self.current = Current {
             name: &entry.key,
+            thing: kind.and_then(|&(_, kind)| Some((kind, index(kind)?))),
             dialect,
             roll,
             ..Current::default()
@@ -172,6 +194,10 @@ impl<'a> Reader<'a> {
 
     fn report(&mut self, at: Location, flaw: impl Into<Flaw>) {
         self.problems.add_at(&self.document.sources, at, flaw);
+    }
+
+    fn warn(&mut self, at: Location, flaw: impl Into<Flaw>) {
+        self.warnings.add_at(&self.document.sources, at, flaw);
     }
 
     fn fail<T>(&mut self, at: Location, flaw: impl Into<Flaw>) -> Option<T> {
@@ -207,6 +233,7 @@ impl<'a> Reader<'a> {
         };
         catalogue
             .get(name)
+            .map(|handle| self.mention(handle))
             .ok_or_else(|| UnknownName::new(H::KIND, name, known()).into())
     }
 

@@ -12,7 +12,7 @@ const MAX_NAME_BYTES: usize = 256;
 pub(crate) const MAX_REDIRECTS_IN_A_ROW: usize = 64;
 
 /// The sections whose entries are numbered as they stand.
-const SECTIONS: [(&str, Kind); 10] = [
+pub(super) const SECTIONS: [(&str, Kind); 10] = [
     ("attributes", Kind::Attribute),
     ("curves", Kind::Curve),
     ("effects", Kind::Effect),
@@ -221,7 +221,7 @@ impl Reader<'_> {
     }
 }
 
-fn all_kinds() -> impl Iterator<Item = Kind> {
+pub(super) fn all_kinds() -> impl Iterator<Item = Kind> {
     [Kind::Tag, Kind::Input]
         .into_iter()
         .chain(SECTIONS.map(|(_, kind)| kind))

@@ -115,6 +115,15 @@ impl Reader<'_> {
         steps.windows(2).for_each(|pair| {
             self.current.program.steps[usize::from(pair[0].0)].next = Some(pair[1])
         });
+        let program = &self.current.program.steps;
+        let last =
+            (steps.iter()).position(|step| never_finishes(&program[usize::from(step.0)].kind));
+        if let Some(next) = last.and_then(|last| node.items().get(last + 1)) {
+            self.warn(
+                next.at,
+                "this step never runs, since the one before it stops the ability or never finishes",
+            );
+        }
         steps.first().copied()
     }
 
@@ -156,7 +165,16 @@ impl Reader<'_> {
     }
 }
 
-fn waits(kind: &StepKind) -> bool {
+fn never_finishes(kind: &StepKind) -> bool {
+    matches!(
+        kind,
+        StepKind::Act(Act::End { .. })
+            | StepKind::Await(Await::Forever | Await::Event { each: Some(_), .. })
+            | StepKind::Repeat { count: None, .. }
+    )
+}
+
+pub(super) fn waits(kind: &StepKind) -> bool {
     match kind {
         StepKind::Delay(_) | StepKind::Await(_) | StepKind::Montage(_) => true,
         StepKind::Target(step) => step.confirm.is_some(),
@@ -290,7 +308,7 @@ fn named_effects(reader: &mut Reader, node: &Node) -> Option<EffectFilter> {
         return reader.fail(node.at, "name at least one effect");
     }
     Some(EffectFilter {
-        effects: reader.read(node)?,
+        effects: reader.without_using(|reader| reader.read(node))?,
         ..EffectFilter::default()
     })
 }

@@ -70,6 +70,7 @@ impl Runtime {
                 free: world.free.clone(),
             },
             dice: Dice {
+                fixed: None,
                 secret: world.seed.0,
                 scripted: world.scripted_rolls.iter().copied().collect(),
             },

@@ -33,7 +33,7 @@ pub(super) fn act(fields: &mut Fields, key: &str, node: &Node) -> Option<Act> {
             magnitude: fields.or_default("magnitude"),
             tag: fields.reader.read(node)?,
         },
-        "activate" => Act::Activate(fields.reader.read(node)?),
+        "activate" => Act::Activate(existing(fields, node)?),
         "cancel_abilities" => Act::CancelAbilities(fields.reader.read(node)?),
         "cue" => Act::Cue {
             magnitude: fields.get("magnitude"),
@@ -42,18 +42,23 @@ pub(super) fn act(fields: &mut Fields, key: &str, node: &Node) -> Option<Act> {
         },
         "spawn" => Act::Spawn(spawn(fields, node)?),
         "give" => Act::Item(ItemAct::Give, fields.reader.read(node)?),
-        "take" => Act::Item(ItemAct::Take, fields.reader.read(node)?),
-        "equip" => Act::Item(ItemAct::Equip, fields.reader.read(node)?),
-        "stow" => Act::Item(ItemAct::Stow, fields.reader.read(node)?),
+        "take" => Act::Item(ItemAct::Take, existing(fields, node)?),
+        "equip" => Act::Item(ItemAct::Equip, existing(fields, node)?),
+        "stow" => Act::Item(ItemAct::Stow, existing(fields, node)?),
         "equip_next" => Act::EquipNext(items_in_slot(fields.reader, node)?),
         _ => {
-            let (ability, by) = (fields.reader.read(node), fields.need("by"));
+            let (ability, by) = (existing(fields, node), fields.need("by"));
             Act::AdjustCooldown {
                 ability: ability?,
                 by: by?,
             }
         }
     })
+}
+
+/// Something that the actor must have got elsewhere.
+fn existing<T: FromNode>(fields: &mut Fields, name: &Node) -> Option<T> {
+    fields.reader.without_using(|reader| reader.read(name))
 }
 
 fn settings(fields: &mut Fields) -> SpecSettings {
@@ -112,9 +117,13 @@ impl FromNode for Spawnable {
         };
         let catalogue = &reader.content.catalogue;
         let found = [
-            catalogue.get(name).map(Self::Projectile),
-            catalogue.get(name).map(Self::Zone),
-            catalogue.get(name).map(Self::Actor),
+            catalogue
+                .get(name)
+                .map(|id| Self::Projectile(reader.mention(id))),
+            catalogue.get(name).map(|id| Self::Zone(reader.mention(id))),
+            catalogue
+                .get(name)
+                .map(|id| Self::Actor(reader.mention(id))),
         ];
         let flaw = match found.into_iter().flatten().collect::<Vec<_>>()[..] {
             [only] => return Some(only),
