@@ -10,6 +10,13 @@ use crate::console::{Console, counted};
 use crate::diagnostic::Severity;
 use crate::project::Project;
 
+pub(crate) const EXAMPLES: &str = "\
+Examples:
+  gasworks check content/
+  gasworks check content/ scenarios/ --deny-warnings --json
+
+Exit status: 0 if all is well, 1 for a warning under --deny-warnings, 2 for a mistake.";
+
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// Files, and folders of `.toml` files

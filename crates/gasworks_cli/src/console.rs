@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::time::Duration;
 
 use annotate_snippets::Renderer;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use crate::Status;
@@ -13,6 +15,8 @@ pub(crate) struct Console<'a> {
     out: &'a mut dyn Write,
     err: &'a mut dyn Write,
     renderer: Renderer,
+    /// The streams are the process's own, so a terminal may be watching.
+    shows_progress: bool,
     /// The first write that failed. The run goes on, so that its status is right even under `| head`.
     failure: Option<io::Error>,
 }
@@ -23,6 +27,7 @@ impl<'a> Console<'a> {
             out,
             err,
             renderer: Renderer::plain(),
+            shows_progress: false,
             failure: None,
         }
     }
@@ -37,8 +42,27 @@ impl<'a> Console<'a> {
             } else {
                 Renderer::plain()
             },
+            shows_progress: true,
             ..Self::plain(out, err)
         }
+    }
+
+    /// A bar on a terminal's error stream, which goes when it is dropped.
+    pub fn progress(&self, length: u64, template: &str) -> ProgressBar {
+        match ProgressStyle::with_template(template) {
+            Ok(style) if self.shows_progress => {
+                (ProgressBar::new(length).with_style(style)).with_finish(ProgressFinish::AndClear)
+            }
+            _ => ProgressBar::hidden(),
+        }
+    }
+
+    pub fn spinner(&self, doing: &str) -> ProgressBar {
+        let spinner = self.progress(0, &format!("{{spinner}} {doing}, {{elapsed}}"));
+        if !spinner.is_hidden() {
+            spinner.enable_steady_tick(Duration::from_millis(100));
+        }
+        spinner
     }
 
     pub fn print(&mut self, line: impl Display) {

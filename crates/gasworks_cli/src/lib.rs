@@ -19,9 +19,12 @@ mod files;
 mod inspect;
 mod pack;
 mod project;
+mod rotation;
 mod scenario;
+mod seconds;
 mod simulate;
 mod simulation;
+mod statistics;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
@@ -36,20 +39,24 @@ const EXAMPLES: &str = "\
 Examples:
   gasworks check content/
   gasworks simulate potion.toml --explain hero.Health
-  gasworks simulate content/ scenarios/ --json
+  gasworks simulate duel.toml --runs 1000 --plot duel.svg
+  gasworks rotation mage.toml --minimise dummy.Health --seconds 10
 
-Exit status: 0 if all is well, 1 if an expectation failed, 2 for bad input.";
+Exit status: 0 if all is well, 1 if a check failed, 2 for bad input.";
 
 /// Checks and simulates Gasworks content.
 #[derive(Parser)]
 #[command(name = "gasworks", version, after_help = EXAMPLES)]
 enum Arguments {
     /// Report every mistake in content and scenarios, without running anything
-    #[command(after_help = EXAMPLES)]
+    #[command(after_help = check::EXAMPLES)]
     Check(check::Options),
     /// Run scenarios and test their expectations
-    #[command(after_help = EXAMPLES)]
+    #[command(after_help = simulate::EXAMPLES)]
     Simulate(simulate::Options),
+    /// Find the order of abilities that drives an attribute lowest, or highest
+    #[command(after_help = rotation::EXAMPLES)]
+    Rotation(rotation::Options),
     /// Make one checksummed package of a content folder
     Pack(pack::Options),
     /// Show what a package, a save or one of Unreal's files holds
@@ -116,6 +123,9 @@ impl Tool {
                 Ok(Arguments::Check(options)) => check::run(&options, &self.natives, &mut console),
                 Ok(Arguments::Simulate(options)) => {
                     simulate::run(&options, &self.natives, &mut console)
+                }
+                Ok(Arguments::Rotation(options)) => {
+                    rotation::run(&options, &self.natives, &mut console)
                 }
                 Ok(Arguments::Pack(options)) => pack::run(&options, &self.natives, &mut console),
                 Ok(Arguments::Inspect(options)) => {

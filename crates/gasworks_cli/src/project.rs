@@ -1,9 +1,9 @@
 //! Sorts files into shared content and scenarios, and loads each scenario with its content.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use gasworks::{Content, ContentBuilder, ContentErrors, Natives};
+use gasworks::{Content, ContentBuilder, ContentErrors, Flaw, Natives, Problem};
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::files::{self, File};
@@ -19,9 +19,26 @@ pub(crate) struct Suite {
     pub scenarios: Vec<Scenario>,
 }
 
+/// One scenario, or one variant of it, with its file and content.
+#[derive(Clone, Copy)]
+pub(crate) struct Staging<'a> {
+    pub suite: &'a Suite,
+    pub scenario: &'a Scenario,
+}
+
+impl Staging<'_> {
+    pub fn title(&self) -> String {
+        let file = &self.suite.file.name;
+        (self.scenario.variant.as_ref())
+            .map_or(file.clone(), |variant| format!("{file} ({variant})"))
+    }
+}
+
 pub(crate) struct Project {
     pub suites: Vec<Suite>,
     pub file_count: usize,
+    /// The identity of each file that was read.
+    pub sources: BTreeSet<PathBuf>,
     /// Each once, though shared content is loaded for every scenario.
     pub diagnostics: BTreeSet<Diagnostic>,
 }
@@ -33,6 +50,7 @@ impl Project {
             natives,
             build,
             diagnostics: BTreeSet::new(),
+            unreached: BTreeMap::new(),
         };
         let (mut shared, mut staged, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
         for file in paths.iter().flat_map(|path| files::read_all(path)) {
@@ -60,10 +78,47 @@ impl Project {
                 Vec::new()
             }
         };
+        let sources = loader.unreached.keys().cloned().collect();
+        // Content that has errors may be what uses it.
+        if loader
+            .diagnostics
+            .iter()
+            .all(|it| it.severity == Severity::Warning)
+        {
+            loader.diagnostics.extend(
+                loader
+                    .unreached
+                    .into_values()
+                    .flat_map(BTreeMap::into_values),
+            );
+        }
         Self {
             suites,
             file_count: seen.len(),
+            sources,
             diagnostics: loader.diagnostics,
+        }
+    }
+
+    /// Every scenario, or only the variants that have a name.
+    pub fn stagings(&self, variant: Option<&str>) -> Result<Vec<Staging<'_>>, String> {
+        let all = self.suites.iter().flat_map(|suite| {
+            (suite.scenarios.iter()).map(move |scenario| Staging { suite, scenario })
+        });
+        let is_wanted =
+            |it: &Staging| variant.is_none() || it.scenario.variant.as_deref() == variant;
+        let wanted: Vec<_> = all.clone().filter(is_wanted).collect();
+        match variant {
+            _ if !wanted.is_empty() => Ok(wanted),
+            Some(variant) if !self.suites.is_empty() => {
+                let known: Vec<_> = all
+                    .filter_map(|it| it.scenario.variant.as_deref())
+                    .collect();
+                Err(scenario::unknown("variant", variant, &known))
+            }
+            _ => {
+                Err("there is no `[scenario]` to run; `gasworks check` checks content alone".into())
+            }
         }
     }
 
@@ -79,9 +134,30 @@ struct Loader<'a> {
     natives: &'a Natives,
     build: Build,
     diagnostics: BTreeSet<Diagnostic>,
+    /// By file and offset: what has been unused with every scenario that loaded the file.
+    unreached: BTreeMap<PathBuf, BTreeMap<usize, Diagnostic>>,
 }
 
 impl Loader<'_> {
+    fn note_unreached(&mut self, warnings: &[&Problem], files: &[&File]) {
+        for file in files {
+            let own = warnings
+                .iter()
+                .filter(|warning| warning.file() == file.name);
+            let found: BTreeMap<_, _> = own
+                .map(|it| {
+                    (
+                        it.span().start,
+                        Diagnostic::of(it, Severity::Warning, files),
+                    )
+                })
+                .collect();
+            (self.unreached.entry(file.identity.clone()))
+                .and_modify(|so_far| so_far.retain(|offset, _| found.contains_key(offset)))
+                .or_insert(found);
+        }
+    }
+
     fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
         result
             .map_err(|diagnostic| self.diagnostics.insert(diagnostic))
@@ -126,8 +202,11 @@ impl Loader<'_> {
             Ok(content) => (content.warnings(), Severity::Warning),
             Err(errors) => (errors.problems(), Severity::Error),
         };
+        let (unreached, others): (Vec<_>, Vec<_>) =
+            (problems.iter()).partition(|it| matches!(it.flaw(), Flaw::Unreached(_)));
+        self.note_unreached(&unreached, &files);
         self.diagnostics.extend(
-            problems
+            others
                 .iter()
                 .map(|problem| Diagnostic::of(problem, severity, &files)),
         );

@@ -14,6 +14,16 @@ pub(crate) enum Command {
     Despawn(Role),
 }
 
+impl Command {
+    /// Whose attributes or effects it may change.
+    pub fn subject(&self) -> Option<Role> {
+        match *self {
+            Self::Change(role, _) | Self::Together(role, _) | Self::Despawn(role) => Some(role),
+            Self::MakeSpec(..) | Self::Place(..) => None,
+        }
+    }
+}
+
 /// One call on one actor.
 pub(crate) enum Change {
     Apply(SpecSource),

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::Role;
 use crate::simulation::Topic;
+use crate::statistics::widened;
 
 pub(crate) struct Expectation {
     /// The reading in words.
@@ -121,10 +122,9 @@ impl Value {
     }
 }
 
-/// By way of its shortest decimal, so that 0.1 is not shown as 0.10000000149.
 impl From<f32> for Value {
     fn from(number: f32) -> Self {
-        Self::Number(number.to_string().parse().unwrap_or(number.into()))
+        Self::Number(widened(number))
     }
 }
 

@@ -10,7 +10,7 @@ use gasworks::{AttributeId, Content, CueRouter, NewActor, Span, Tag, Time, Vecto
 
 pub(crate) use command::{Change, Command, Message, Recipe, SpecSource};
 pub(crate) use expectation::{Column, EventFilter, Expectation, Gauge, Reading, Test, Value};
-pub(crate) use read::{content_paths, read};
+pub(crate) use read::{content_paths, read, unknown};
 
 use crate::diagnostic::Diagnostic;
 use crate::files::File;
@@ -92,5 +92,10 @@ impl Scenario {
             actors: &self.actors,
         }
         .attribute(path)
+    }
+
+    pub fn role(&self, content: &Content, name: &str) -> Result<Role, String> {
+        let actors = &self.actors;
+        read::Names { content, actors }.role_named(name)
     }
 }

@@ -5,26 +5,48 @@ mod perform;
 mod record;
 mod stage;
 mod topic;
+mod trace;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use gasworks::{AttributeId, Explanation, Span, Time};
 use serde::{Serialize, Serializer};
 
 use record::Record;
-use stage::Stage;
+pub(crate) use stage::Stage;
 pub(crate) use topic::{RESULTS, Topic};
+pub(crate) use trace::{Series, Subject, Trace};
 
-use crate::project::Suite;
-use crate::scenario::{Action, Command, Entry, Mistake, Role, Scenario, Test, Value};
+use crate::project::{Staging, Suite};
+use crate::scenario::{Action, Command, Entry, Mistake, Role, Test, Value};
 
 /// Bounds the time and memory of a run.
 const MAX_LINES: usize = 500_000;
+const MAX_ACTORS: usize = 10_000;
+
+/// The limits are tested at least this often.
+const LONGEST_STEP: Span = Span::per_tick(20);
+
+/// How to run a scenario.
+#[derive(Clone, Copy)]
+pub(crate) struct Wishes<'a> {
+    pub seed: u64,
+    /// Each is explained whenever its explanation changes.
+    pub explain: &'a [(Role, AttributeId)],
+    pub traced: bool,
+    /// For work that makes no events, such as a crowd of projectiles that hit nothing.
+    pub time_limit: Duration,
+}
 
 #[derive(Default, Serialize)]
 pub(crate) struct Transcript {
     pub timeline: Vec<Line>,
+    #[serde(skip)]
+    pub trace: Option<Trace>,
+    #[serde(skip)]
+    steps: u64,
 }
 
 #[derive(Serialize)]
@@ -55,7 +77,7 @@ pub(crate) struct Verdict {
     pub span: Range<usize>,
 }
 
-fn as_seconds<S: Serializer>(time: &Time, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn as_seconds<S: Serializer>(time: &Time, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_f64(time.as_secs())
 }
 
@@ -76,7 +98,12 @@ impl Transcript {
             .count()
     }
 
-    fn records(&self) -> impl Iterator<Item = (Time, &Record)> {
+    /// Events and steps of the clock.
+    pub fn work(&self) -> u64 {
+        self.timeline.len() as u64 + self.steps.max(1)
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = (Time, &Record)> {
         self.timeline.iter().filter_map(|line| {
             if let Happening::Event(record) = &line.happening {
                 Some((line.at, record))
@@ -87,51 +114,59 @@ impl Transcript {
     }
 }
 
-/// Also explains each of `explain` whenever its explanation changes.
-pub(crate) fn run(
-    suite: &Suite,
-    scenario: &Scenario,
-    explain: &[(Role, AttributeId)],
-) -> Result<Transcript, Mistake> {
-    // A long step could fill memory before its events are counted, and an explanation needs the clock
-    // stopped at each event. Step size changes no result, so a rehearsal in short steps serves both.
-    let rehearsal = Simulation::new(suite, scenario, scenario.step.min(Span::SECOND))?
-        .play(BTreeSet::new(), &[])?;
-    if scenario.step <= Span::SECOND && explain.is_empty() {
+pub(crate) fn run(staging: Staging, wishes: Wishes) -> Result<Transcript, Mistake> {
+    // A long step could fill memory before its events are counted, and an explanation or a trace needs
+    // the clock stopped at each event. Step size changes no result, so a rehearsal in short steps serves both.
+    let (step, deadline) = (staging.scenario.step, Instant::now() + wishes.time_limit);
+    let plain = Wishes {
+        explain: &[],
+        traced: false,
+        ..wishes
+    };
+    let rehearsal =
+        Simulation::new(staging, plain, step.min(LONGEST_STEP), deadline)?.play(BTreeSet::new())?;
+    let watches = wishes.traced || !wishes.explain.is_empty();
+    if step <= Span::SECOND && !watches {
         return Ok(rehearsal);
     }
-    let stops = rehearsal
-        .timeline
-        .into_iter()
-        .map(|line| line.at)
-        .chain([Time::ZERO])
-        .filter(|_| !explain.is_empty())
-        .collect();
-    Simulation::new(suite, scenario, scenario.step)?.play(stops, explain)
+    let instants = rehearsal.timeline.into_iter().map(|line| line.at);
+    let stops = instants.chain([Time::ZERO]).filter(|_| watches).collect();
+    let mut transcript = Simulation::new(staging, wishes, step, deadline)?.play(stops)?;
+    transcript.steps += rehearsal.steps;
+    Ok(transcript)
 }
 
 struct Simulation<'a> {
     suite: &'a Suite,
     stage: Stage<'a>,
+    wishes: Wishes<'a>,
     step: Span,
+    deadline: Instant,
     transcript: Transcript,
 }
 
 impl<'a> Simulation<'a> {
-    fn new(suite: &'a Suite, scenario: &'a Scenario, step: Span) -> Result<Self, Mistake> {
+    fn new(
+        staging: Staging<'a>,
+        wishes: Wishes<'a>,
+        step: Span,
+        deadline: Instant,
+    ) -> Result<Self, Mistake> {
         Ok(Self {
-            suite,
-            stage: Stage::new(&suite.content, scenario)?,
+            suite: staging.suite,
+            stage: Stage::new(staging, wishes.seed)?,
+            wishes,
             step,
-            transcript: Transcript::default(),
+            deadline,
+            transcript: Transcript {
+                trace: wishes.traced.then(Trace::default),
+                ..Transcript::default()
+            },
         })
     }
 
-    fn play(
-        mut self,
-        mut stops: BTreeSet<Time>,
-        explain: &[(Role, AttributeId)],
-    ) -> Result<Transcript, Mistake> {
+    fn play(mut self, mut stops: BTreeSet<Time>) -> Result<Transcript, Mistake> {
+        let explain = self.wishes.explain;
         let scenario = self.stage.scenario;
         stops.extend(
             scenario
@@ -145,11 +180,14 @@ impl<'a> Simulation<'a> {
             vec![None; explain.len()],
         );
         self.take_events()?;
+        self.sample();
         for stop in stops {
             self.advance_to(stop)?;
             while let Some(entry) = entries.next_if(|entry| entry.at == stop) {
                 self.carry_out(entry)?;
+                self.keep_to_limits(0)?;
             }
+            self.sample();
             for (&(role, attribute), last) in explain.iter().zip(&mut explained) {
                 let current = Some(self.explanation(role, attribute, Time::ZERO));
                 if *last != current {
@@ -166,6 +204,7 @@ impl<'a> Simulation<'a> {
             let next_step =
                 Time::ZERO + self.step * (self.stage.world.now().flicks() / self.step.flicks() + 1);
             self.stage.world.advance_to(next_step.min(time));
+            self.transcript.steps += 1;
             self.take_events()?;
         }
         self.stage.name_newcomers();
@@ -208,6 +247,9 @@ impl<'a> Simulation<'a> {
             Ok(()) => ("ok", text.into()),
             Err(setback) => (setback.result(), format!("{text}{}", setback.note())),
         };
+        if let Some(trace) = &mut self.transcript.trace {
+            trace.stir(command.subject().and_then(|role| self.stage.id(role).ok()));
+        }
         self.write(Happening::Command {
             text: shown,
             result,
@@ -282,14 +324,38 @@ impl<'a> Simulation<'a> {
         });
     }
 
+    fn sample(&mut self) {
+        if let Some(trace) = &mut self.transcript.trace {
+            trace.sample(&self.stage);
+        }
+    }
+
+    fn keep_to_limits(&self, new_events: usize) -> Result<(), Mistake> {
+        let now = self.stage.world.now();
+        let why = if self.transcript.timeline.len() + new_events > MAX_LINES {
+            format!(
+                "a scenario may have {MAX_LINES} events at most, and this one has more by {now}"
+            )
+        } else if new_events > 0 && self.stage.world.actors().nth(MAX_ACTORS).is_some() {
+            format!(
+                "a scenario may have {MAX_ACTORS} actors at once, and this one has more by {now}"
+            )
+        } else if Instant::now() > self.deadline {
+            let seconds = self.wishes.time_limit.as_secs_f64();
+            format!(
+                "this scenario has reached only {now} after {seconds} s of work; `--time-limit` allows more"
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Mistake::new(self.stage.scenario.span.clone(), why))
+    }
+
     fn take_events(&mut self) -> Result<(), Mistake> {
         let events: Vec<_> = self.stage.world.drain_events().collect();
-        if self.transcript.timeline.len() + events.len() > MAX_LINES {
-            let why = format!(
-                "a scenario may have {MAX_LINES} events at most, and this one has more by {}",
-                self.stage.world.now()
-            );
-            return Err(Mistake::new(self.stage.scenario.span.clone(), why));
+        self.keep_to_limits(events.len())?;
+        if let Some(trace) = &mut self.transcript.trace {
+            trace.stir(events.iter().map(|event| event.actor));
         }
         if !events.is_empty() {
             self.stage.name_newcomers();

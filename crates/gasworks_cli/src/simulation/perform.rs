@@ -7,7 +7,7 @@ use super::topic::error_result;
 use crate::scenario::{Change, Command, Message, Recipe, Role, SpecSource};
 
 /// Why a command did not go through.
-pub(super) enum Setback {
+pub(crate) enum Setback {
     /// An actor that it needs has been despawned, or has not been summoned yet.
     Gone,
     Error(Error),

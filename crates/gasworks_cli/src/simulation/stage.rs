@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use gasworks::{AbilitySystem, ActorId, Content, Spec, World};
 
 use super::perform::Setback;
+use crate::project::Staging;
 use crate::scenario::{Mistake, Role, Scenario};
 
-pub(super) struct Stage<'a> {
+pub(crate) struct Stage<'a> {
     pub content: &'a Content,
     pub scenario: &'a Scenario,
     pub world: World,
@@ -20,13 +21,35 @@ pub(super) struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(content: &'a Content, scenario: &'a Scenario) -> Result<Self, Mistake> {
-        let (mut world, mut ids, mut names) = (
-            World::new(content.clone(), scenario.seed),
-            Vec::new(),
-            BTreeMap::new(),
-        );
-        world.script_rolls(scenario.rolls.iter().copied());
+    /// The rolls that the scenario lays down come first.
+    pub fn new(staging: Staging<'a>, seed: u64) -> Result<Self, Mistake> {
+        let mut stage = Self::empty(staging, seed);
+        stage
+            .world
+            .script_rolls(staging.scenario.rolls.iter().copied());
+        stage.populate().map(|()| stage)
+    }
+
+    pub fn empty(Staging { suite, scenario }: Staging<'a>, seed: u64) -> Self {
+        Self {
+            content: &suite.content,
+            scenario,
+            world: World::new(suite.content.clone(), seed),
+            specs: BTreeMap::new(),
+            ids: Vec::new(),
+            names: BTreeMap::new(),
+        }
+    }
+
+    /// Puts in the walls, zones and actors.
+    pub fn populate(&mut self) -> Result<(), Mistake> {
+        let Self {
+            scenario,
+            world,
+            ids,
+            names,
+            ..
+        } = self;
         scenario
             .walls
             .iter()
@@ -50,14 +73,7 @@ impl<'a> Stage<'a> {
             names.extend(id.map(|id| (id, actor.name.clone())));
             ids.push(id);
         }
-        Ok(Self {
-            content,
-            scenario,
-            world,
-            specs: BTreeMap::new(),
-            ids,
-            names,
-        })
+        Ok(())
     }
 
     /// The id stays after a despawn, as a game's would.

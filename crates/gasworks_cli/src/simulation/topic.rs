@@ -1,5 +1,8 @@
 //! The words that scenarios and JSON have for kinds of event and for their results.
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
 use gasworks::{CueKind, EffectRefusal, Error, Kind, Refusal};
 use serde::Serialize;
 
@@ -38,34 +41,12 @@ const FAULTS: &[&str] = &[
 ];
 
 /// What a command can come to.
-pub(crate) const RESULTS: &[&str] = &[
-    "ok",
-    "gone",
-    "not_granted",
-    "no_avatar",
-    "server_only",
-    "cooldown",
-    "cost",
-    "blocked",
-    "missing_tag",
-    "check",
-    "already_active",
-    "limit",
-    "immune",
-    "requirement",
-    "removal",
-    "chance",
-    "overflow",
-    "no_time",
-    "not_finite",
-    "cycle",
-    "missing_value",
-    "cascade",
-    "runaway",
-    "lacks",
-    "derived",
-    "error",
-];
+pub(crate) static RESULTS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let mut results = [&["ok", "gone"], ABILITY_REFUSALS, EFFECT_REFUSALS, FAULTS].concat();
+    let mut seen = BTreeSet::new();
+    results.retain(|&result| seen.insert(result));
+    results
+});
 
 macro_rules! topics {
     ($($topic:ident $word:literal: $names:expr, $has_source:literal, $results:expr;)*) => {

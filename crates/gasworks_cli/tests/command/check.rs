@@ -45,3 +45,29 @@ fn a_warning_fails_only_on_request() {
         .complains("warning: `Mana` is spent");
     on_file("check --deny-warnings", &content).exits(1);
 }
+
+#[test]
+fn shared_content_is_unused_only_if_no_scenario_uses_it() {
+    let scenario =
+        |effect| format!("scenario = {{ actors = 'a', timeline = {{ apply = '{effect}' }} }}");
+    let folder = folder(&[
+        (
+            "effects.toml",
+            "effects = { Rain = {}, Snow = {}, Hail = {} }".into(),
+        ),
+        ("rain.toml", scenario("Rain")),
+        ("snow.toml", scenario("Snow")),
+    ]);
+    gasworks(&folder, "check .")
+        .exits(0)
+        .complains("nothing applies the effect `Hail`")
+        .prints("0 errors, 1 warning");
+}
+
+#[test]
+fn the_examples_and_the_arena_have_no_warnings() {
+    for path in ["examples", "games/arena/content"] {
+        let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+        gasworks(root, &format!("check --deny-warnings {path}")).exits(0);
+    }
+}

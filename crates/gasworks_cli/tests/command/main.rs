@@ -1,10 +1,13 @@
 //! The command, as a designer or a game runs it.
 
 mod bad_input;
+mod brute_force;
 mod check;
+mod exports;
 mod inspect;
 mod natives;
 mod pack;
+mod rotation;
 mod scenarios;
 mod simulate;
 

@@ -72,3 +72,21 @@ fn the_manuals_scenario_passes() {
         .exits(0)
         .prints("2 expectations: 0 failed");
 }
+
+#[test]
+fn the_recipes_pass_and_are_what_the_manual_shows() {
+    passes("../../examples/recipes");
+    let page = include_str!("../../../../docs/recipes.md").replace("\r\n", "\n");
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/recipes");
+    let recipes: Vec<_> = page.split("\n## ").skip(1).collect();
+    assert_eq!(recipes.len(), std::fs::read_dir(folder).unwrap().count());
+    for recipe in recipes {
+        let name = recipe.lines().next().unwrap().to_lowercase();
+        let file = std::fs::read_to_string(format!("{folder}/{name}.toml")).unwrap();
+        let block = format!("```toml\n{}```", file.replace("\r\n", "\n"));
+        assert!(
+            recipe.contains(&block),
+            "docs/recipes.md does not show {name}.toml as it is"
+        );
+    }
+}

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use gasworks::{Content, CueRouter, Span, Time};
 
 pub(super) use names::Names;
+pub(crate) use table::unknown;
 use table::{Node, Read, Table, entries, items, text, time, whole};
 
 use super::{Mistake, Scenario};

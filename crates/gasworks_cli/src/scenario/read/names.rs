@@ -41,7 +41,7 @@ impl<'a> Names<'a> {
             .map_err(|why| Mistake::new(node.span(), why))
     }
 
-    pub(super) fn role_named(self, name: &str) -> Result<Role, String> {
+    pub fn role_named(self, name: &str) -> Result<Role, String> {
         let names = || self.actors.iter().map(|actor| &*actor.name);
         names()
             .position(|known| known == name)

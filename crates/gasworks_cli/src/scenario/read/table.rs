@@ -242,7 +242,7 @@ pub(super) fn keyword(node: &Node, known: &[&'static str]) -> Read<&'static str>
         .ok_or_else(|| Mistake::new(node.span(), unknown("word", word, known)))
 }
 
-pub(super) fn unknown(what: &str, word: &str, known: &[&str]) -> String {
+pub(crate) fn unknown(what: &str, word: &str, known: &[&str]) -> String {
     match (nearest(word, known), known) {
         (Some(nearest), _) => format!("unknown {what} `{word}`; did you mean `{nearest}`?"),
         (None, _) if (1..=30).contains(&known.len()) => format!(

@@ -67,7 +67,7 @@ fn action(names: Names, table: &mut Table, node: &Node) -> Read<Action> {
         command: commands::read(names, table, key, value)?,
         text: in_words(node.get_ref()),
         repeat: table.get("repeat", count)?.unwrap_or(1),
-        result: table.get("result", |node| keyword(node, RESULTS))?,
+        result: table.get("result", |node| keyword(node, &RESULTS))?,
     })
 }
 

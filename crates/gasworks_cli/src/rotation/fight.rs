@@ -1,0 +1,302 @@
+//! The game that the search plays: its positions, and the moves between them.
+
+use std::time::Instant;
+
+use gasworks::{
+    AbilityId, ActorId, AttributeId, Outlook, Payload, Space, Span, Time, Vector, World,
+};
+
+use crate::project::Staging;
+use crate::scenario::{Action, Change, Command, Mistake, Role};
+use crate::simulation::Stage;
+
+/// Every roll comes out in the middle, or the search would find the instants at which luck strikes.
+pub(super) const MIDDLE_ROLL: f32 = 0.5;
+
+const MAX_CASTS: usize = 10_000;
+const MAX_CASTS_AT_ONCE: usize = 200;
+
+/// What is asked for.
+pub(super) struct Question {
+    pub caster: Role,
+    pub target: Role,
+    pub attribute: AttributeId,
+    pub maximise: bool,
+    pub end: Time,
+    pub step: Span,
+    pub abilities: Vec<AbilityId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Cast {
+    pub at: Time,
+    pub ability: AbilityId,
+}
+
+/// The world at an instant when the caster may act, and how it came about.
+#[derive(Clone)]
+pub(super) struct Position {
+    pub world: World,
+    pub casts: Vec<Cast>,
+}
+
+/// A whole rotation. A lower score is better.
+#[derive(Clone)]
+pub(super) struct Answer {
+    pub score: f32,
+    pub casts: Vec<Cast>,
+}
+
+pub(super) struct Fight<'a> {
+    pub question: &'a Question,
+    pub start: Position,
+    outlook: Outlook,
+    caster: ActorId,
+    target: ActorId,
+    /// Carries out the scenario's commands, on whichever world is lent to it.
+    stage: Stage<'a>,
+    script: Vec<(Time, &'a Command)>,
+}
+
+impl<'a> Fight<'a> {
+    /// Without `roll`, the seed decides the rolls.
+    pub fn new(
+        staging: Staging<'a>,
+        question: &'a Question,
+        seed: u64,
+        roll: Option<f32>,
+    ) -> Result<Self, Mistake> {
+        let mut stage = Stage::empty(staging, seed);
+        roll.into_iter()
+            .for_each(|roll| stage.world.fix_rolls(roll));
+        stage.populate()?;
+        let id = |role: Role| {
+            let actor = &staging.scenario.actors[role.0];
+            stage.id(role).map_err(|_| {
+                Mistake::new(
+                    actor.span.clone(),
+                    "`rotation` cannot follow a summoned actor by name",
+                )
+            })
+        };
+        (0..staging.scenario.actors.len()).try_for_each(|role| id(Role(role)).map(drop))?;
+        let (caster, target, script) = (
+            id(question.caster)?,
+            id(question.target)?,
+            script(staging, question.end)?,
+        );
+        let mut start = Position {
+            world: stage.world.clone(),
+            casts: Vec::new(),
+        };
+        let mut outlook = Outlook::new(&start.world, target, question.attribute, question.end);
+        if script.iter().any(|(_, command)| upsets_outlook(command)) {
+            outlook = outlook.assuming_nothing();
+        }
+        let place = |actor| start.world.space().position(actor);
+        if let Some(aim) = place(target)
+            .zip(place(caster))
+            .map(|(to, from)| to - from)
+            .filter(|&aim| aim != Vector::ZERO)
+        {
+            let _ = start.world.actor_mut(caster).aim(aim);
+        }
+        let mut fight = Self {
+            question,
+            start: start.clone(),
+            outlook,
+            caster,
+            target,
+            stage,
+            script,
+        };
+        fight.follow_script(&mut start.world);
+        Ok(Self { start, ..fight })
+    }
+
+    pub fn is_over(&self, position: &Position) -> bool {
+        position.world.now() >= self.question.end
+    }
+
+    pub fn value(&self, position: &Position) -> Option<f32> {
+        position.world.value(self.target, self.question.attribute)
+    }
+
+    /// Lower is better, and losing the attribute is worst.
+    pub fn score(&self, position: &Position) -> f32 {
+        let sign = if self.question.maximise { -1.0 } else { 1.0 };
+        self.value(position)
+            .map_or(f32::INFINITY, |value| sign * value)
+    }
+
+    /// No rotation can score lower, as the attribute's own bound says.
+    pub fn best_possible(&self) -> f32 {
+        let (least, most) = self.outlook.range();
+        if self.question.maximise { -most } else { least }
+    }
+
+    /// Of two positions with the same fingerprint, the one with the higher score leads to nothing better.
+    pub fn fingerprint(&self, position: &Position) -> u128 {
+        self.outlook.fingerprint(&position.world)
+    }
+
+    pub fn answer(&self, position: Position) -> Answer {
+        Answer {
+            score: self.score(&position),
+            casts: position.casts,
+        }
+    }
+
+    /// `None` if the rules refuse it.
+    pub fn cast(&self, position: &Position, ability: AbilityId) -> Option<Position> {
+        let (world, at) = (&position.world, position.world.now());
+        // These refusals are certain without the payload, and so without a copy of the world.
+        use gasworks::Refusal::{AlreadyActive, Cooldown, NoAvatar, NotGranted};
+        let verdict = world
+            .actor(self.caster)?
+            .can_activate(world.content(), ability, at);
+        if matches!(
+            verdict,
+            Err(NotGranted | NoAvatar | Cooldown(_) | AlreadyActive)
+        ) {
+            return None;
+        }
+        let (mut next, mut payload) = (position.clone(), Payload::default());
+        payload.target = Some(self.target);
+        next.world
+            .actor_mut(self.caster)
+            .activate_with(ability, payload)
+            .ok()?;
+        next.world.drain_events().for_each(drop);
+        next.casts.push(Cast { at, ability });
+        Some(next)
+    }
+
+    /// Refuses content in which there is no end to the casts.
+    pub fn check(&self, position: &Position) -> Result<(), String> {
+        let content = position.world.content();
+        match position.casts.last() {
+            Some(last) if position.casts_now() > MAX_CASTS_AT_ONCE => Err(format!(
+                "`{0}` can be cast over {MAX_CASTS_AT_ONCE} times at one instant; give it a cooldown or a step that waits, or leave it out with `--without {0}`",
+                content.name(last.ability)
+            )),
+            _ if position.casts.len() > MAX_CASTS => Err(format!(
+                "a rotation may have {MAX_CASTS} casts at most; ask for fewer seconds"
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Goes on to the next instant at which a cast may start: a timer, a command or a multiple of the step.
+    pub fn wait(&mut self, position: &mut Position) {
+        self.wait_until(position, self.question.end);
+    }
+
+    /// Casts nothing up to `time`. `None` if that takes until `deadline`.
+    pub fn idle(&mut self, position: &mut Position, time: Time, deadline: Instant) -> Option<()> {
+        while position.world.now() < time {
+            self.wait_until(position, time);
+            (Instant::now() < deadline).then_some(())?;
+        }
+        Some(())
+    }
+
+    /// Plays casts to the end, and skips those that are refused. `watch` sees each before it starts.
+    pub fn replay(
+        &mut self,
+        casts: &[Cast],
+        deadline: Instant,
+        mut watch: impl FnMut(&Self, &Position),
+    ) -> Option<Position> {
+        let mut position = self.start.clone();
+        for cast in casts {
+            self.idle(&mut position, cast.at, deadline)?;
+            watch(self, &position);
+            position = self.cast(&position, cast.ability).unwrap_or(position);
+        }
+        self.idle(&mut position, self.question.end, deadline)?;
+        Some(position)
+    }
+
+    fn wait_until(&mut self, Position { world, .. }: &mut Position, latest: Time) {
+        let (now, step) = (world.now(), self.question.step);
+        let on_grid = Time::ZERO + step * (now.flicks() / step.flicks() + 1);
+        let command = self
+            .script
+            .get(self.script.partition_point(|&(at, _)| at <= now));
+        let others = world
+            .next_timer()
+            .into_iter()
+            .chain(command.map(|&(at, _)| at));
+        world.advance_to(
+            others
+                .filter(|&at| at > now)
+                .fold(on_grid.min(latest), Time::min),
+        );
+        self.follow_script(world);
+    }
+
+    fn follow_script(&mut self, world: &mut World) {
+        let now = world.now();
+        let due = &self.script[self.script.partition_point(|&(at, _)| at < now)..];
+        for (_, command) in due.iter().take_while(|&&(at, _)| at == now) {
+            std::mem::swap(&mut self.stage.world, world);
+            // A refusal is part of the fight.
+            let _ = self.stage.perform(command);
+            std::mem::swap(&mut self.stage.world, world);
+        }
+        world.drain_events().for_each(drop);
+    }
+}
+
+impl Position {
+    pub fn casts_now(&self) -> usize {
+        let now = self.world.now();
+        self.casts
+            .iter()
+            .rev()
+            .take_while(|cast| cast.at == now)
+            .count()
+    }
+}
+
+fn script(staging: Staging<'_>, end: Time) -> Result<Vec<(Time, &Command)>, Mistake> {
+    const MAX_COMMANDS: usize = 100_000;
+    let mut script = Vec::new();
+    for entry in staging
+        .scenario
+        .timeline
+        .iter()
+        .filter(|entry| entry.at <= end)
+    {
+        let mistake = |why: String| Err(Mistake::new(entry.span.clone(), why));
+        match &entry.action {
+            Action::Command {
+                command: Command::MakeSpec(..),
+                ..
+            } => {
+                return mistake("`rotation` cannot follow `make_spec`; use `apply`".into());
+            }
+            Action::Command { .. } if script.len() >= MAX_COMMANDS => {
+                return mistake(format!(
+                    "`rotation` follows {MAX_COMMANDS} commands at most"
+                ));
+            }
+            Action::Command {
+                command, repeat, ..
+            } => script.extend(std::iter::repeat_n((entry.at, command), (*repeat).into())),
+            Action::Expect(_) | Action::Explain(..) => {}
+        }
+    }
+    Ok(script)
+}
+
+fn upsets_outlook(command: &Command) -> bool {
+    let upsets =
+        |change: &Change| matches!(change, Change::Grant { .. } | Change::AdjustCooldown(..));
+    match command {
+        Command::Change(_, change) => upsets(change),
+        Command::Together(_, changes) => changes.iter().any(upsets),
+        _ => false,
+    }
+}

@@ -1,0 +1,276 @@
+//! `gasworks simulate`.
+
+mod plot;
+mod runs;
+mod sheet;
+mod summary;
+mod timeline;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use gasworks::{AttributeId, ContentBuilder, Natives};
+use serde::Serialize;
+
+use crate::Status;
+use crate::console::{Console, counted};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::project::{Project, Staging};
+use crate::scenario::Role;
+use crate::seconds::within;
+use crate::simulation::{self, Wishes};
+use summary::Summary;
+use timeline::Played;
+
+pub(crate) const EXAMPLES: &str = "\
+Examples:
+  gasworks simulate potion.toml --explain hero.Health
+  gasworks simulate content/ scenarios/ --quiet
+  gasworks simulate duel.toml --plot duel.svg --csv duel.csv
+  gasworks simulate duel.toml --runs 1000 --show troll.Health
+
+Exit status: 0 if every expectation holds, 1 if one fails, 2 for bad input.";
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Files, and folders of `.toml` files. Those without a [scenario] are content for the rest
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Show why an attribute has its value, whenever that changes
+    #[arg(long, value_name = "ACTOR.ATTRIBUTE")]
+    explain: Vec<String>,
+    /// Show the timelines even when there are several scenario files
+    #[arg(long, conflicts_with = "quiet")]
+    timeline: bool,
+    /// Show only failures and the totals
+    #[arg(long, short, conflicts_with = "explain")]
+    quiet: bool,
+    /// Draw attributes over time, with effects as bands
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+    /// Write attributes and effects over time as a table
+    #[arg(long, value_name = "FILE.csv")]
+    csv: Option<PathBuf>,
+    /// Run with this many seeds, and give the mean and spread
+    #[arg(long, value_name = "N", conflicts_with_all = ["explain", "timeline"])]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    runs: Option<u32>,
+    /// The attributes for --plot, --csv and --runs [default: those that change]
+    #[arg(long, value_name = "ACTOR.ATTRIBUTE")]
+    show: Vec<String>,
+    /// Use this seed in place of the scenario's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Run only the variants with this name
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    /// Give up on a run that takes longer than this
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = within(0.001, 86_400.0))]
+    time_limit: f64,
+    /// Print timelines, results and problems as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    passed: bool,
+    scenarios: &'a [Told<'a>],
+    problems: &'a BTreeSet<Diagnostic>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Told<'a> {
+    Once(Played<'a>),
+    Repeated(serde_json::Value),
+}
+
+/// The runs of one command, and what is kept of them.
+struct Session<'a> {
+    options: &'a Options,
+    with_timeline: bool,
+    totals: Totals,
+    /// For `--json`.
+    told: Vec<Told<'a>>,
+    /// For `--plot` and `--csv`.
+    summaries: Vec<Summary<'a>>,
+}
+
+type Render = fn(&[Summary]) -> Result<Vec<u8>, String>;
+
+pub(crate) fn run(options: &Options, natives: &Natives, console: &mut Console) -> Status {
+    let project = Project::load(&options.paths, natives, ContentBuilder::build);
+    let mut problems = project.diagnostics.clone();
+    let has_errors =
+        |problems: &BTreeSet<Diagnostic>| problems.iter().any(|it| it.severity == Severity::Error);
+    let stagings = project
+        .stagings(options.variant.as_deref())
+        .unwrap_or_else(|why| {
+            problems.extend(
+                (!has_errors(&problems))
+                    .then(|| Diagnostic::about(options.paths[0].display(), why)),
+            );
+            Vec::new()
+        });
+    let wants_timeline =
+        options.timeline || project.suites.len() == 1 || !options.explain.is_empty();
+    let mut session = Session {
+        options,
+        with_timeline: wants_timeline && !options.quiet,
+        totals: Totals::default(),
+        told: Vec::new(),
+        summaries: Vec::new(),
+    };
+    for staging in stagings {
+        problems.extend(session.play(staging, console).err());
+    }
+    if !has_errors(&problems) {
+        let exports = options
+            .exports()
+            .map(|(path, render)| export(path, render, &session.summaries, &project));
+        problems.extend(exports.filter_map(Result::err));
+    }
+    let status = match session.totals.failed {
+        _ if has_errors(&problems) => Status::BadInput,
+        0 => Status::Passed,
+        _ => Status::Failed,
+    };
+    if options.json {
+        console.print_json(&Report {
+            passed: status == Status::Passed,
+            scenarios: &session.told,
+            problems: &problems,
+        });
+    } else {
+        console.report(&problems);
+        session.totals.print(console);
+    }
+    status
+}
+
+impl Options {
+    fn exports(&self) -> impl Iterator<Item = (&Path, Render)> {
+        let wanted = [
+            (&self.plot, plot::draw as Render),
+            (&self.csv, sheet::write),
+        ];
+        wanted
+            .into_iter()
+            .filter_map(|(path, render)| Some((path.as_deref()?, render)))
+    }
+}
+
+impl<'a> Session<'a> {
+    fn play(&mut self, staging: Staging<'a>, console: &mut Console) -> Result<(), Diagnostic> {
+        let (options, file) = (self.options, &staging.suite.file);
+        let exports = options.exports().next().is_some();
+        let wishes = Wishes {
+            seed: options.seed.unwrap_or(staging.scenario.seed),
+            explain: &attributes(staging, "--explain", &options.explain)?,
+            traced: exports || options.runs.is_some(),
+            time_limit: Duration::from_secs_f64(options.time_limit),
+        };
+        let mut summary = Summary::new(
+            staging,
+            attributes(staging, "--show", &options.show)?,
+            exports,
+        );
+        let played = match options.runs {
+            Some(runs) => summary.repeat(runs, wishes, console).map(|()| None),
+            None => simulation::run(staging, wishes).and_then(|transcript| {
+                summary.add(&transcript, wishes.seed)?;
+                Ok(Some(Played::new(staging, transcript)))
+            }),
+        };
+        match played.map_err(|mistake| mistake.in_file(file))? {
+            Some(played) if options.json => self.told.push(Told::Once(played)),
+            None if options.json => self.told.push(Told::Repeated(summary.to_json())),
+            _ if options.quiet && summary.passed() => {}
+            Some(played) => played.print(self.with_timeline, console),
+            None => summary.print(console),
+        }
+        self.totals.add(&summary);
+        self.summaries.extend(exports.then_some(summary));
+        Ok(())
+    }
+}
+
+fn attributes(
+    staging: Staging,
+    option: &str,
+    paths: &[String],
+) -> Result<Vec<(Role, AttributeId)>, Diagnostic> {
+    let find = |path: &String| {
+        (staging.scenario.attribute(&staging.suite.content, path)).map_err(|why| {
+            Diagnostic::about(&staging.suite.file.name, format!("{option} {path}: {why}"))
+        })
+    };
+    paths.iter().map(find).collect()
+}
+
+fn export(
+    path: &Path,
+    render: Render,
+    summaries: &[Summary],
+    project: &Project,
+) -> Result<(), Diagnostic> {
+    let mistake = |why: String| Diagnostic::about(path.display(), why);
+    // As after `--plot a.toml b.toml`, where the output's name was forgotten.
+    let is_toml = path
+        .extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+    if is_toml
+        || path
+            .canonicalize()
+            .is_ok_and(|path| project.sources.contains(&path))
+    {
+        return Err(mistake(
+            "this is content, and is not written over; name another file".into(),
+        ));
+    }
+    let bytes = render(summaries).map_err(mistake)?;
+    std::fs::write(path, bytes).map_err(|error| mistake(format!("cannot write the file: {error}")))
+}
+
+fn mark(passed: bool) -> &'static str {
+    if passed { "  ok" } else { "FAIL" }
+}
+
+#[derive(Default)]
+struct Totals {
+    scenarios: usize,
+    expectations: usize,
+    failed: usize,
+    faults: usize,
+}
+
+impl Totals {
+    fn add(&mut self, summary: &Summary) {
+        self.scenarios += 1;
+        self.expectations += summary.expectations.len();
+        self.failed += (summary.expectations.iter())
+            .filter(|tally| tally.held < summary.runs)
+            .count();
+        self.faults += summary.faults;
+    }
+
+    fn print(&self, console: &mut Console) {
+        let faults = if self.faults > 0 {
+            format!(", {} reported", counted(self.faults, "fault"))
+        } else {
+            String::new()
+        };
+        if self.scenarios > 0 {
+            let (scenarios, expectations) = (
+                counted(self.scenarios, "scenario"),
+                counted(self.expectations, "expectation"),
+            );
+            console.print(format!(
+                "{scenarios}, {expectations}: {} failed{faults}",
+                self.failed
+            ));
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! `--runs`: a scenario with one seed after another.
+
+use serde_json::json;
+
+use super::mark;
+use super::summary::{Summary, Tally};
+use crate::console::{Console, counted, printable};
+use crate::diagnostic::Diagnostic;
+use crate::scenario::Mistake;
+use crate::simulation::{self, Wishes};
+use crate::statistics::{Spread, rounded};
+
+/// Events and steps of the clock, over all the runs of a scenario.
+const MAX_WORK: u64 = 200_000_000;
+
+impl Summary<'_> {
+    pub fn repeat(&mut self, runs: u32, first: Wishes, console: &Console) -> Result<(), Mistake> {
+        let bar = console.progress(runs.into(), "{bar:40} {pos}/{len} runs, {eta} left");
+        for run in 0..runs {
+            let seed = first.seed.wrapping_add(run.into());
+            let transcript = simulation::run(self.staging, Wishes { seed, ..first })?;
+            if run == 0 && transcript.work() * u64::from(runs) > MAX_WORK {
+                let why = format!(
+                    "all runs together may have {MAX_WORK} events and steps at most, which allows {} of this scenario",
+                    counted((MAX_WORK / transcript.work()) as usize, "run")
+                );
+                return Err(Mistake::new(self.staging.scenario.span.clone(), why));
+            }
+            self.add(&transcript, seed)?;
+            bar.inc(1);
+        }
+        Ok(())
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        let attributes: Vec<_> = (self.endings())
+            .map(|(actor, attribute, end)| json!({ "actor": actor, "attribute": attribute, "end": end }))
+            .collect();
+        json!({
+            "file": self.staging.suite.file.name,
+            "variant": self.staging.scenario.variant,
+            "passed": self.passed(),
+            "runs": self.runs,
+            "attributes": attributes,
+            "expectations": self.expectations,
+        })
+    }
+
+    pub fn print(&self, console: &mut Console) {
+        let title = printable(&self.staging.title());
+        console.print(format!("{title}: {}\n", counted(self.runs, "run")));
+        let rows: Vec<_> = (self.endings())
+            .map(|(actor, attribute, end)| (printable(&format!("{actor}.{attribute}")), end))
+            .collect();
+        let heading = format!("at {}", self.staging.scenario.end);
+        let names = rows.iter().map(|(name, _)| name).chain([&heading]);
+        let width = names.map(|name| name.chars().count()).max().unwrap_or(0);
+        let mut row = |name: &str, [a, b, c, d]: [String; 4]| {
+            console.print(format!("  {name:width$} {a:>11} {b:>11} {c:>11} {d:>11}"))
+        };
+        row(
+            &heading,
+            ["mean", "deviation", "min", "max"].map(String::from),
+        );
+        for (name, end) in &rows {
+            row(
+                name,
+                [end.mean, end.deviation(), end.min, end.max].map(rounded),
+            );
+        }
+        console.print("");
+        self.expectations
+            .iter()
+            .for_each(|tally| self.print_tally(tally, console));
+        if !self.expectations.is_empty() {
+            console.print("");
+        }
+        for tally in &self.expectations {
+            if let Some(seed) = tally.failing_seed {
+                let Tally {
+                    at,
+                    subject,
+                    expected,
+                    ..
+                } = tally;
+                let message = format!(
+                    "at {at}, {subject}: expected {expected}, which failed in {} of {}; `--seed {seed}` shows one",
+                    self.runs - tally.held,
+                    counted(self.runs, "run")
+                );
+                console.print_diagnostic(&Diagnostic::at(
+                    &self.staging.suite.file,
+                    tally.span.clone(),
+                    message,
+                ));
+            }
+        }
+    }
+
+    fn print_tally(&self, tally: &Tally, console: &mut Console) {
+        let spread = tally.actual.filter(Spread::varies).map(|actual| {
+            format!(
+                " (mean {}, deviation {})",
+                rounded(actual.mean),
+                rounded(actual.deviation())
+            )
+        });
+        console.print(printable(&format!(
+            "{:>10} {} {}: {} in {} of {}{}",
+            tally.at.to_string(),
+            mark(tally.held == self.runs),
+            tally.subject,
+            tally.expected,
+            tally.held,
+            self.runs,
+            spread.unwrap_or_default()
+        )));
+    }
+
+    /// The shown attributes that some run ends with.
+    fn endings(&self) -> impl Iterator<Item = (&str, &str, Spread)> {
+        let all = self.actors.iter().flat_map(|actor| {
+            let attributes = self.attributes(actor).into_iter();
+            attributes.map(|(name, course)| (&*actor.name, name, course.last))
+        });
+        all.filter(|(_, _, end)| end.count > 0)
+    }
+}

@@ -1,0 +1,105 @@
+//! One run of a scenario, as it is told.
+
+use serde::Serialize;
+
+use super::mark;
+use crate::console::{Console, printable};
+use crate::diagnostic::Diagnostic;
+use crate::project::Staging;
+use crate::simulation::{Happening, Transcript, Verdict};
+
+#[derive(Serialize)]
+pub(super) struct Played<'a> {
+    #[serde(skip)]
+    staging: Staging<'a>,
+    file: &'a str,
+    variant: Option<&'a str>,
+    passed: bool,
+    #[serde(flatten)]
+    transcript: Transcript,
+}
+
+impl<'a> Played<'a> {
+    pub fn new(staging: Staging<'a>, transcript: Transcript) -> Self {
+        let passed = transcript.verdicts().all(|verdict| verdict.passed);
+        let (file, variant) = (
+            &staging.suite.file.name,
+            staging.scenario.variant.as_deref(),
+        );
+        Self {
+            staging,
+            file,
+            variant,
+            passed,
+            transcript,
+        }
+    }
+
+    pub fn print(&self, with_timeline: bool, console: &mut Console) {
+        let (file, title) = (&self.staging.suite.file, printable(&self.staging.title()));
+        if with_timeline {
+            console.print(&title);
+            self.print_timeline(console);
+        } else {
+            console.print(format!("{} {title}", mark(self.passed)));
+        }
+        for line in &self.transcript.timeline {
+            if let Happening::Expectation(Verdict {
+                passed: false,
+                subject,
+                expected,
+                actual,
+                span,
+                ..
+            }) = &line.happening
+            {
+                let message = format!(
+                    "at {}, {subject}: expected {expected}, actual {actual}",
+                    line.at
+                );
+                console.print_diagnostic(&Diagnostic::at(file, span.clone(), message));
+            }
+        }
+    }
+
+    fn print_timeline(&self, console: &mut Console) {
+        let mut last = None;
+        for line in &self.transcript.timeline {
+            let (mark, text) = match &line.happening {
+                Happening::Event(record) if record.implied => continue,
+                Happening::Event(record) => ("", format!("{}: {}", record.actor, record.text)),
+                Happening::Command { text, .. } => (">", text.clone()),
+                Happening::Explanation { text } => ("why", text.clone()),
+                Happening::Expectation(Verdict {
+                    passed: true,
+                    subject,
+                    actual,
+                    ..
+                }) => (mark(true), format!("{subject}: {actual}")),
+                Happening::Expectation(Verdict {
+                    subject,
+                    expected,
+                    actual,
+                    ..
+                }) => (
+                    mark(false),
+                    format!("{subject}: expected {expected}, actual {actual}"),
+                ),
+            };
+            let time = if last.replace(line.at) == Some(line.at) {
+                String::new()
+            } else {
+                line.at.to_string()
+            };
+            let mut margin = format!("{time:>10} {mark:>4}");
+            for row in text.lines() {
+                console.print(format!(
+                    "{:15} {}",
+                    std::mem::take(&mut margin),
+                    printable(row)
+                ));
+            }
+        }
+        console.print("");
+    }
+}
