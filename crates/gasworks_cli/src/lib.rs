@@ -21,6 +21,7 @@ mod pack;
 mod project;
 mod rotation;
 mod scenario;
+mod schema;
 mod seconds;
 mod simulate;
 mod simulation;
@@ -57,6 +58,9 @@ enum Arguments {
     /// Find the order of abilities that drives an attribute lowest, or highest
     #[command(after_help = rotation::EXAMPLES)]
     Rotation(rotation::Options),
+    /// Print the JSON Schema with which editors complete and check content and scenarios
+    #[command(after_help = schema::EXAMPLES)]
+    Schema(schema::Options),
     /// Make one checksummed package of a content folder
     Pack(pack::Options),
     /// Show what a package, a save or one of Unreal's files holds
@@ -131,6 +135,7 @@ impl Tool {
                 Ok(Arguments::Inspect(options)) => {
                     inspect::run(&options, &self.natives, &mut console)
                 }
+                Ok(Arguments::Schema(options)) => schema::run(&options, &mut console),
                 Err(mistake) if mistake.use_stderr() => {
                     console.complain(mistake.to_string().trim_end());
                     Status::BadInput

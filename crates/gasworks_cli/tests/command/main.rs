@@ -9,6 +9,7 @@ mod natives;
 mod pack;
 mod rotation;
 mod scenarios;
+mod schema;
 mod simulate;
 
 use std::path::Path;
