@@ -92,6 +92,24 @@ impl Diagnostic {
         }
     }
 
+    /// TOML that does not parse. What is pasted from a document looks right, so it is named.
+    pub fn syntax(file: &File, span: Range<usize>, message: &str) -> Self {
+        let hint = match file
+            .text
+            .get(span.start..)
+            .and_then(|rest| rest.chars().next())
+        {
+            Some(space) if space.is_whitespace() && !space.is_ascii() => {
+                "; this is a special space, so type a plain one"
+            }
+            Some('“' | '”' | '‘' | '’' | '„') => {
+                "; this is a curly quote, so type a straight one"
+            }
+            _ => "",
+        };
+        Self::at(file, span, format!("{message}{hint}"))
+    }
+
     /// A problem in content that was read from `files`.
     pub fn of(problem: &Problem, severity: Severity, files: &[&File]) -> Self {
         let line = Some(problem.line()).filter(|&line| line > 0);

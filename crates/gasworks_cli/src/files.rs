@@ -90,7 +90,7 @@ impl File {
         DeTable::parse(if self.is_toml() { &self.text } else { "" })
             .map(toml::Spanned::into_inner)
             .map_err(|error| match error.span() {
-                Some(span) => Diagnostic::at(self, span, error.message()),
+                Some(span) => Diagnostic::syntax(self, span, error.message()),
                 None => Diagnostic::about(&self.name, error.message()),
             })
     }

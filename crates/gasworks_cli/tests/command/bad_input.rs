@@ -198,3 +198,13 @@ fn a_timeline_with_too_many_entries_is_refused() {
         .exits(2)
         .complains("100000 entries at most");
 }
+
+#[test]
+fn a_character_pasted_from_a_document_is_named() {
+    for (text, cause) in [
+        ("format =\u{a0}1", "special space"),
+        ("tags.Wet = “Soaked”", "curly quote"),
+    ] {
+        on_file("check", text).exits(2).complains(cause);
+    }
+}

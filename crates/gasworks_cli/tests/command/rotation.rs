@@ -159,3 +159,28 @@ fn what_cannot_be_searched_says_why() {
             .complains(cause);
     }
 }
+
+/// A second after a `Jab`, all is as without it but for the health. Yet the `Trick` is better without.
+#[test]
+fn less_health_now_is_not_taken_for_better_where_it_is_not() {
+    let rally = "abilities.Rally = { triggers = { attribute = 'Health', below = 85 }, steps = [{ apply = 'Mend' }] }
+                 effects.Mend.modifiers = { attribute = 'Health', add = 50 }";
+    for (trick, rest, best) in [
+        ("add = 'if(Health > 95, -40, 0)'", "", 40.0),
+        ("multiply = -1", "", -120.0),
+        ("add = -14", rally, 86.0),
+    ] {
+        let content = format!(
+            "{rest}
+             effects.Trick.modifiers = {{ attribute = 'Health', {trick} }}
+             abilities.Trick = {{ cooldown = 99, steps = ['commit', {{ wait = 1.5 }}, {{ apply = 'Trick', to = 'targets' }}] }}
+             {}",
+            jabs("100", "cooldown = 1,", "")
+        );
+        assert_eq!(
+            solve("--seconds 3 --step 1", &content)["value"],
+            best,
+            "{trick}"
+        );
+    }
+}
