@@ -47,6 +47,7 @@ pub(super) struct Seat {
     /// Whether the mode has had its `post_login` and not yet its `logout`.
     pub admitted: bool,
     /// The real time at which its machine was told to load the map.
+    #[cfg_attr(not(feature = "net"), allow(dead_code))]
     pub loading_since: Duration,
     /// The archetype of the mode that made its actor, by name, since ids change with content.
     made_as: Option<String>,
