@@ -4,58 +4,47 @@ use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::testing::ObserveAppExt;
 
-use crate::game::{Kill, Player, Rules, Score, new_player};
+use crate::game::{Choose, ControlPoint, Kill, Leader, Score, Setup, Winner};
 
-const NAME_OPTION: &str = "name=";
+/// More characters than a server keeps of a name, and few enough for a URL.
+const LONGEST_NAME: usize = 100;
 
-/// Lets an app that has the [`ArenaPlugin`](crate::game::ArenaPlugin) be a server or a client.
-///
-/// Clients read the deaths of players as `FromServer<Kill>`.
-pub fn plugin(app: &mut App) {
-    app.add_plugins(NetPlugin::new(concat!("arena ", env!("CARGO_PKG_VERSION"))))
-        .replicate::<Player>()
-        .replicate::<Score>()
-        .observe_replicated::<Player>()
+/// Every machine reads the deaths of players as `FromServer<Kill>`.
+pub(crate) fn plugin(app: &mut App) {
+    app.replicate::<Score>()
+        .replicate::<Leader>()
+        .replicate::<Setup>()
+        .replicate::<ControlPoint>()
+        .replicate::<Winner>()
+        .observe_replicated::<GameState>()
+        .observe_replicated::<PlayerState>()
         .observe_replicated::<Score>()
+        .observe_replicated::<ControlPoint>()
+        .add_server_rpc::<Choose>()
         .add_client_rpc::<Kill>()
-        .add_systems(
-            Update,
-            (welcome, see_off, announce).chain().run_if(has_authority),
-        );
+        .add_systems(Update, (hear_choices, announce).run_if(has_authority));
+}
+
+/// `url` for a player who wants to be known by `name`.
+pub fn named(url: Url, name: &str) -> Url {
+    url.with_option(
+        "name",
+        String::from_iter(name.trim().chars().take(LONGEST_NAME)),
+    )
 }
 
 /// What a client says to be known by `name`.
 pub fn join_as(name: &str) -> Join {
-    Join::default().options(format!("{NAME_OPTION}{name}"))
+    Join::default().options(named(Url::of_map(""), name).to_string())
 }
 
-fn welcome(
-    mut joined: MessageReader<PlayerJoined>,
-    logins: Query<(Entity, &Login)>,
-    rules: Res<Rules>,
-    mut commands: Commands,
-) {
-    for (connection, login) in logins.iter_many(joined.read().map(|joined| joined.connection)) {
-        let name = login
-            .options()
-            .strip_prefix(NAME_OPTION)
-            .unwrap_or_default();
-        commands.spawn((new_player(&rules, name), OwnedBy(connection), Replicated));
-    }
-}
-
-fn see_off(mut left: MessageReader<PlayerLeft>, mut commands: Commands) {
-    for player in left.read().filter_map(|left| left.actor) {
-        commands.entity(player).try_despawn();
+fn hear_choices(mut choices: MessageReader<FromOwner<Choose>>, mut commands: Commands) {
+    for FromOwner { actor, call, .. } in choices.read().cloned() {
+        commands.with_game(move |game| call.decide(game, actor));
     }
 }
 
 fn announce(mut kills: MessageReader<Kill>, mut feed: MessageWriter<ToAll<Kill>>) {
-    feed.write_batch(
-        kills
-            .read()
-            .filter(|kill| kill.of_player)
-            .cloned()
-            .map(ToAll),
-    );
+    let of_players = kills.read().filter(|kill| kill.of_player);
+    feed.write_batch(of_players.cloned().map(ToAll));
 }

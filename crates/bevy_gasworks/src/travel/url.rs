@@ -138,7 +138,8 @@ pub struct Url {
 }
 
 impl Url {
-    pub(super) fn of_map(map: &str) -> Self {
+    /// The URL of a map, without options. The name is plain text, and needs no escapes.
+    pub fn of_map(map: &str) -> Self {
         Self {
             place: Place::Map(map.to_owned()),
             options: Options::default(),

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::time::Instant;
 
 use bevy_gasworks::prelude::*;
@@ -11,8 +12,9 @@ use serde::Serialize;
 use super::console::Report;
 use super::figures::{ClientFigures, Reading, Scoreboard};
 use super::machine::{self, BotClient};
-use super::{Console, Failure, options};
-use crate::game::{Kill, Rules};
+use super::{Console, Failure, commentary, options};
+use crate::game::{Bot, Rules, Skill};
+use crate::online;
 
 /// How many different names a bot may pick for itself.
 const NAMES: usize = 800;
@@ -25,6 +27,12 @@ pub struct Options {
     /// Its name on the scoreboard.
     #[arg(long)]
     name: Option<String>,
+    /// How well it plays: easy, normal or hard.
+    #[arg(long, default_value_t = Skill::Hard)]
+    skill: Skill,
+    /// Keep the secret here that gets its seat and score back, should it be killed and started again.
+    #[arg(long, value_name = "FILE")]
+    rejoin_file: Option<PathBuf>,
     /// Leave after this long, instead of at Ctrl-C, SIGTERM or the server's end.
     #[arg(long, value_name = "S", value_parser = options::seconds)]
     seconds: Option<f64>,
@@ -39,7 +47,7 @@ pub struct Options {
     seed: Option<u64>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Outcome {
     #[serde(flatten)]
     figures: ClientFigures,
@@ -56,34 +64,36 @@ impl fmt::Display for Outcome {
 }
 
 pub fn run(options: &Options, rules: &Rules, console: &Console) -> Result<Outcome, Failure> {
-    let mut client = connect(options, rules)?;
+    let mut client = connect(options, rules);
     console.say(format_args!("Connecting to {}", options.server));
     while !client.is_playing() && !console.is_interrupted() {
-        client.update()?;
-        machine::rest();
+        frame(&mut client, console)?;
     }
-    if client.is_playing() {
-        console.say(format_args!("Joined as {}", client.name));
-    }
+    commentary::greet(&mut client.app, console);
     play(&mut client, options.seconds, console)
 }
 
-fn connect(options: &Options, rules: &Rules) -> Result<BotClient, Failure> {
-    let mut random = options
-        .seed
-        .map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
-    let name = options
-        .name
-        .clone()
-        .unwrap_or_else(|| machine::bot_name(random.usize(..NAMES)));
-    let mut client = BotClient::connect(rules, random.u64(..), options.server, name)?;
-    let faults = options::faults(options.rtt, options.loss);
-    client
-        .app
-        .world_mut()
-        .resource_mut::<Client>()
-        .set_faults(faults, random.u64(..));
-    Ok(client)
+fn connect(options: &Options, rules: &Rules) -> BotClient {
+    let mut random = (options.seed).map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
+    let name = (options.name.clone()).unwrap_or_else(|| machine::bot_name(random.usize(..NAMES)));
+    let mut app = machine::headless(rules, random.u64(..), commentary::plugin);
+    app.insert_resource(Bot::of_skill(random.u64(..), options.skill));
+    if let Some(file) = &options.rejoin_file {
+        app.insert_resource(Rejoin::in_file(file));
+    }
+    let (faults, seed) = (options::faults(options.rtt, options.loss), random.u64(..));
+    let worsen = move |client: &mut Client| client.set_faults(faults, seed);
+    BotClient::send(app, options.server, &name, online::join_as(&name), worsen)
+}
+
+fn frame(client: &mut BotClient, console: &Console) -> Result<(), Failure> {
+    machine::rest();
+    let outcome = client.update();
+    commentary::say(&mut client.app, console);
+    if let Err(Failure::Disconnected { reason, .. }) = &outcome {
+        console.say(format_args!("Back at the menu: {reason}"));
+    }
+    outcome
 }
 
 fn play(
@@ -92,31 +102,23 @@ fn play(
     console: &Console,
 ) -> Result<Outcome, Failure> {
     let (start, first) = (Instant::now(), Reading::of(client));
+    let mut outcome = Outcome::default();
     loop {
         // Read before each frame, since a disconnection takes the connection and the players with it.
-        let figures = ClientFigures::between(&client.name, first, Reading::of(client));
-        let outcome = Outcome {
-            figures,
-            scoreboard: Scoreboard::of(&mut client.app),
-        };
-        if console.is_interrupted()
-            || seconds.is_some_and(|limit| start.elapsed().as_secs_f64() >= limit)
-        {
+        if let Some(last) = Reading::of(client) {
+            outcome.figures = ClientFigures::between(&client.name, first, Some(last));
+            outcome.scoreboard = Scoreboard::of(&mut client.app);
+        }
+        let is_late = seconds.is_some_and(|limit| start.elapsed().as_secs_f64() >= limit);
+        if console.is_interrupted() || is_late {
             return Ok(outcome);
         }
-        match client.update() {
+        match frame(client, console) {
             Err(Failure::Disconnected {
-                reason: DisconnectReason::ShutDown(why),
+                reason: TravelError::Disconnected(DisconnectReason::ShutDown(_)),
                 ..
-            }) => {
-                console.say(format_args!("Disconnected: {why}"));
-                return Ok(outcome);
-            }
+            }) => return Ok(outcome),
             other => other?,
         }
-        for FromServer(kill) in machine::take::<FromServer<Kill>>(&mut client.app) {
-            console.say_at(machine::now(&client.app), kill);
-        }
-        machine::rest();
     }
 }

@@ -64,6 +64,7 @@ impl Console {
 
     /// A match goes on when nobody reads its commentary, so a failure to write is ignored.
     pub(super) fn say(&self, line: impl Display) {
+        let line = printable(&line.to_string());
         let _ = self.bar.suspend(|| {
             if self.json {
                 writeln!(io::stderr(), "{line}")
@@ -98,7 +99,7 @@ impl Console {
         let text = match self.json {
             true => serde_json::to_string_pretty(report)
                 .map_err(|error| Failure::Output(error.into()))?,
-            false => format!("\n{report}"),
+            false => printable_lines(&format!("\n{report}")),
         };
         match writeln!(io::stdout(), "{text}") {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::Output(error)),
@@ -106,4 +107,19 @@ impl Console {
             _ => Ok(ExitCode::FAILURE),
         }
     }
+}
+
+/// Spells out whatever a terminal would obey instead of showing. Names and reasons are others' text.
+pub(super) fn printable(text: &str) -> String {
+    let turns_text = |it| matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let show = |it: char| match it.is_control() || turns_text(it) {
+        true => it.escape_default().to_string(),
+        false => it.to_string(),
+    };
+    text.chars().map(show).collect()
+}
+
+/// The same, for text that has lines of its own.
+pub(super) fn printable_lines(text: &str) -> String {
+    Vec::from_iter(text.lines().map(printable)).join("\n")
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::console::Report;
 use super::figures::{ClientFigures, Reading, Scoreboard, rounded};
-use super::machine::{self, ANY_LOOPBACK_PORT, BotClient};
+use super::machine::{self, BotClient, DEMO_MAP};
 use super::{Console, Failure, options};
 use crate::game::{Kill, Rules};
 
@@ -139,17 +139,22 @@ impl Match {
             fastrand::Rng::with_seed(options.seed),
             options.clients.into(),
         );
-        let (server, address) = machine::server(rules, random.u64(..), ANY_LOOPBACK_PORT, count)?;
+        let (server, address) = machine::endless_server(rules, random.u64(..), DEMO_MAP, count)?;
         let link = Relay::start(
             address,
             options::faults(options.rtt, options.loss),
             random.u64(..),
         )?;
         let connect = |index| {
-            BotClient::connect(rules, random.u64(..), link.addr(), machine::bot_name(index))
+            BotClient::connect(
+                rules,
+                random.u64(..),
+                link.addr(),
+                &machine::bot_name(index),
+            )
         };
         Ok(Self {
-            clients: (0..count).map(connect).collect::<Result<_, _>>()?,
+            clients: (0..count).map(connect).collect(),
             server,
             _link: link,
             feed: Vec::new(),

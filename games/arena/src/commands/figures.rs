@@ -7,10 +7,11 @@ use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use serde::Serialize;
 
+use super::console::printable;
 use super::machine::BotClient;
-use crate::game::{Player, Score};
+use crate::game::Score;
 
-/// Every player's record, best first.
+/// The record of every player who is there, best first.
 #[derive(Debug, Default, Serialize)]
 pub struct Scoreboard(Vec<Standing>);
 
@@ -24,9 +25,13 @@ struct Standing {
 impl Scoreboard {
     pub fn of(app: &mut App) -> Self {
         let (world, mut board) = (app.world_mut(), Self::default());
-        for (player, &score) in world.query::<(&Player, &Score)>().iter(world) {
+        let mut players = world.query::<(&PlayerState, &Score)>();
+        for (player, &score) in players
+            .iter(world)
+            .filter(|(it, _)| it.status() != PlayerStatus::Away)
+        {
             board.0.push(Standing {
-                name: player.name.clone(),
+                name: player.name().to_owned(),
                 score,
             });
         }
@@ -42,6 +47,7 @@ impl fmt::Display for Scoreboard {
         let width = name_width(self.0.iter().map(|standing| &standing.name));
         write!(f, "{:width$}  Kills  Monsters  Deaths", "Player")?;
         for Standing { name, score } in &self.0 {
+            let name = printable(name);
             write!(
                 f,
                 "\n{name:width$}  {:5}  {:8}  {:6}",
@@ -54,7 +60,7 @@ impl fmt::Display for Scoreboard {
 
 fn name_width<'a>(names: impl Iterator<Item = &'a String>) -> usize {
     names
-        .map(|name| name.chars().count())
+        .map(|name| printable(name).chars().count())
         .fold("Player".len(), usize::max)
 }
 
@@ -142,6 +148,7 @@ impl ClientFigures {
             kbit_up,
         } in clients
         {
+            let name = printable(name);
             write!(
                 f,
                 "\n{name:width$}  {casts:5}  {corrections:11}  {rtt_ms:7.0} ms  {kbit_down:11.1}  {kbit_up:9.1}"

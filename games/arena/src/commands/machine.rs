@@ -6,13 +6,17 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy::time::TimePlugin;
 use bevy_gasworks::prelude::*;
+use bevy_gasworks::testing::Harness;
 
 use super::Failure;
 use super::figures::{Casts, count_casts};
-use crate::game::{ArenaPlugin, Bot, Rules};
-use crate::online;
+use crate::game::{Bot, ENDLESS, Rules};
+use crate::{ArenaPlugin, online};
 
 pub const ANY_LOOPBACK_PORT: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
+
+/// Where the demo and the proofs are played.
+pub const DEMO_MAP: &str = "DM-Yard";
 
 /// Well under a tick, so that the wait for a frame adds little to the round trip.
 const REST: Duration = Duration::from_millis(4);
@@ -28,78 +32,135 @@ pub fn bot_name(index: usize) -> String {
     }
 }
 
-/// Adds the whole game to an app that has a clock.
-pub fn add_game(app: &mut App, rules: &Rules, seed: u64) {
-    app.add_plugins((
-        ArenaPlugin {
-            rules: rules.clone(),
-            seed,
-        },
-        online::plugin,
-    ))
-    .init_resource::<Casts>()
-    .add_systems(Last, count_casts.run_if(resource_exists::<Bot>));
+/// The URL of a deathmatch that goes on for ever.
+pub fn endless(map: &str) -> Url {
+    Url::of_map(map).with_option("game", ENDLESS)
 }
 
-fn headless(rules: &Rules, seed: u64) -> App {
+/// Adds the whole game to an app that has a clock.
+fn add_game(app: &mut App, rules: &Rules, seed: u64) {
+    let rules = rules.clone();
+    app.add_plugins(ArenaPlugin { rules, seed })
+        .init_resource::<Casts>()
+        .add_systems(Last, count_casts.run_if(resource_exists::<Bot>));
+}
+
+/// The game at its menu. `extend` may add to it.
+pub fn headless(rules: &Rules, seed: u64, extend: impl FnOnce(&mut App)) -> App {
     let mut app = App::new();
     add_game(app.add_plugins(TimePlugin), rules, seed);
+    extend(&mut app);
     app.finish();
     app.cleanup();
     app
 }
 
-/// A server, and the address that it got.
-pub fn server(
+/// Has an app that has a `Server` open a map, and waits until it has.
+pub fn open(app: &mut App, url: Url) -> Result<(), Failure> {
+    app.world_mut().server_travel(url);
+    while app.world().resource::<Whereabouts>().is_travelling() {
+        app.update();
+    }
+    failure(app).map_or(Ok(()), |why| Err(Failure::Travel(why)))
+}
+
+/// Why an app is back at the menu, if it is.
+pub fn failure(app: &App) -> Option<TravelError> {
+    let here = app.world().resource::<Whereabouts>();
+    here.failure().filter(|_| here.is_in_menu()).cloned()
+}
+
+/// A dedicated server on loopback, and the address that it got.
+pub fn endless_server(
     rules: &Rules,
     seed: u64,
-    address: SocketAddr,
+    map: &str,
     max_clients: usize,
 ) -> Result<(App, SocketAddr), Failure> {
-    let server = Server::bind(address, ServerOptions::default().max_clients(max_clients))?;
-    let (address, mut app) = (
-        server.local_addr().unwrap_or(address),
-        headless(rules, seed),
-    );
-    app.insert_resource(server);
+    let server = Server::bind(
+        ANY_LOOPBACK_PORT,
+        ServerOptions::default().max_clients(max_clients),
+    )?;
+    let address = server.local_addr().unwrap_or(ANY_LOOPBACK_PORT);
+    let mut app = headless(rules, seed, |_| {});
+    open(
+        app.insert_resource(server).insert_resource(Dedicated),
+        endless(map),
+    )?;
     Ok((app, address))
+}
+
+/// A dedicated server on a virtual clock and network. `extend` may add to each app.
+pub fn endless_harness(
+    rules: Rules,
+    seed: u64,
+    extend: impl Fn(&mut App) + 'static,
+) -> Result<Harness, Failure> {
+    let mut harness = Harness::new(seed, move |app| {
+        add_game(app, &rules, seed);
+        extend(app);
+    });
+    open(
+        harness.server().insert_resource(Dedicated),
+        endless(DEMO_MAP),
+    )?;
+    Ok(harness)
 }
 
 /// A client that a bot plays.
 pub struct BotClient {
     pub app: App,
+    /// What it asked to be called, until it is [playing](Self::is_playing) under what the server made of that.
     pub name: String,
     server: SocketAddr,
 }
 
 impl BotClient {
-    pub fn connect(
-        rules: &Rules,
-        seed: u64,
-        server: SocketAddr,
-        name: String,
-    ) -> Result<Self, Failure> {
-        let mut app = headless(rules, seed);
-        app.insert_resource(Client::connect(server, online::join_as(&name))?)
-            .insert_resource(Bot::new(seed));
-        Ok(Self { app, name, server })
+    /// Starts a bot on its way to a server.
+    pub fn connect(rules: &Rules, seed: u64, server: SocketAddr, name: &str) -> Self {
+        let mut app = headless(rules, seed, |_| {});
+        app.insert_resource(Bot::new(seed));
+        Self::send(app, server, name, online::join_as(name), |_| {})
     }
 
-    /// Runs a frame, unless the connection ends in it.
+    /// Sends an app to a server. `prepare` may change the client before it sends anything.
+    pub fn send(
+        mut app: App,
+        server: SocketAddr,
+        name: &str,
+        join: Join,
+        prepare: impl FnOnce(&mut Client) + Send + Sync + 'static,
+    ) -> Self {
+        let connect = move |join| {
+            let mut client = Client::connect(server, join)?;
+            prepare(&mut client);
+            Ok(client)
+        };
+        app.world_mut()
+            .travel(Travel::through(server.to_string(), connect).join(join));
+        let name = name.to_owned();
+        Self { app, name, server }
+    }
+
+    /// Runs a frame, unless that ends at the menu.
     pub fn update(&mut self) -> Result<(), Failure> {
         self.app.update();
-        let ended = take::<Disconnected>(&mut self.app).pop();
-        ended.map_or(Ok(()), |ended| {
-            Err(Failure::Disconnected {
-                server: self.server,
-                reason: ended.reason,
-            })
+        let server = self.server;
+        failure(&self.app).map_or(Ok(()), |reason| {
+            Err(Failure::Disconnected { server, reason })
         })
     }
 
-    /// Whether the server has given it a player.
+    /// Whether the server has given it a player, and knows that it has the map.
     pub fn is_playing(&mut self) -> bool {
-        count::<With<LocalPlayer>>(&mut self.app) > 0
+        let world = self.app.world_mut();
+        let own = world
+            .query_filtered::<&PlayerState, With<LocalPlayer>>()
+            .single(world);
+        own.is_ok_and(|player| {
+            player.name().clone_into(&mut self.name);
+            !matches!(player.status(), PlayerStatus::Loading | PlayerStatus::Away)
+        })
     }
 }
 

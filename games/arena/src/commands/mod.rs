@@ -2,12 +2,14 @@
 
 mod bench;
 mod bot;
+mod commentary;
 mod console;
 pub mod demo;
 mod figures;
 mod machine;
 pub mod netsim;
 mod options;
+mod orders;
 mod serve;
 mod soak;
 
@@ -16,16 +18,16 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bevy::log::{Level, LogPlugin};
+use bevy::log::{DEFAULT_FILTER, Level, LogPlugin};
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use clap::{Parser, Subcommand};
 
 pub use console::Console;
 
-use crate::game::{Rules, RulesError};
+use crate::game::{Rules, RulesError, SetupError};
 
-/// A top-down deathmatch built on Gasworks. Without a command, it plays the demo.
+/// A top-down arena game built on Gasworks. Without a command, it plays the demo.
 #[derive(Debug, Parser)]
 #[command(name = "arena", version)]
 pub struct Cli {
@@ -43,7 +45,7 @@ pub struct Cli {
 enum Command {
     /// Play a match between bots over a bad link, and check that they agree with the server.
     Demo(demo::Options),
-    /// Run a dedicated server.
+    /// Run a server.
     Serve(serve::Options),
     /// Join a server with a bot.
     Bot(bot::Options),
@@ -70,8 +72,17 @@ pub enum Failure {
         /// Where it was to play.
         server: SocketAddr,
         /// Why it cannot.
-        reason: DisconnectReason,
+        reason: TravelError,
     },
+    /// A server could not open a map.
+    #[error("cannot serve: {0}")]
+    Travel(TravelError),
+    /// A URL asks for a match that cannot be played.
+    #[error("cannot serve: {0}")]
+    Setup(#[from] SetupError),
+    /// The URL of a server says where to listen, which only a flag may.
+    #[error("give the address with --bind, not in the URL")]
+    AddressInUrl,
     /// A socket of the simulated link failed.
     #[error("cannot set up the link on loopback: {0}")]
     Link(#[from] io::Error),
@@ -92,19 +103,21 @@ impl Cli {
         // The logger is the process's, so it is set up once and not for each app.
         App::new().add_plugins(LogPlugin {
             level: Level::WARN,
+            // The commands say themselves why a travel has failed.
+            filter: format!("{DEFAULT_FILTER},bevy_gasworks::travel=error"),
             ..default()
         });
         self.try_run().unwrap_or_else(|failure| {
+            let failure = console::printable_lines(&failure.to_string());
             let _ = writeln!(io::stderr(), "error: {failure}");
             ExitCode::from(2)
         })
     }
 
     fn try_run(self) -> Result<ExitCode, Failure> {
-        let (rules, console) = (
-            Rules::load(self.content.as_deref())?,
-            Console::new(self.json),
-        );
+        let files = Rules::files(self.content.as_deref());
+        let rules = Rules::new(files.clone().build().map_err(RulesError::from)?)?;
+        let console = Console::new(self.json);
         match self.command.unwrap_or_else(|| Command::Demo(default())) {
             Command::Demo(options) => console.conclude(&demo::run(
                 &options,
@@ -119,9 +132,12 @@ impl Cli {
                 console.conclude(&bot::run(&options, &rules, console.catch_signals()?)?)
             }
             Command::Netsim(options) => {
+                rules.check_url(&machine::endless(machine::DEMO_MAP))?;
                 console.conclude(&netsim::run(&options, &rules, &console, |_| {}))
             }
-            Command::Bench(options) => console.conclude(&bench::run(&options, &rules, &console)?),
+            Command::Bench(options) => {
+                console.conclude(&bench::run(&options, &rules, files, &console)?)
+            }
             Command::Soak(options) => console.conclude(&soak::run(&options, &rules, &console)?),
         }
     }

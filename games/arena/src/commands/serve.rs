@@ -1,21 +1,38 @@
-//! `arena serve`: a dedicated server.
+//! `arena serve`: a dedicated server, or a listen server whose own player is a bot.
 
 use std::fmt;
 use std::net::SocketAddr;
 
-use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use clap::{Args, value_parser};
 use serde::Serialize;
 
+use super::commentary::{self, Commentary};
 use super::console::Report;
 use super::figures::{Scoreboard, rounded};
+use super::orders::Orders;
 use super::{Console, Failure, machine, options};
-use crate::game::{Kill, Player, Rules};
+use crate::game::{Bot, LOBBY, Rules};
+use crate::online;
 
 #[derive(Debug, Args)]
 pub struct Options {
+    /// A map with any options, such as Lobby or 'DM-Foundry?bots=4?time_limit=60'. Without one, it is an endless deathmatch.
+    #[arg(value_name = "URL")]
+    url: Option<Url>,
+    /// The game mode, in place of the map's: Deathmatch (DM), ControlPoint (CP) or Endless.
+    #[arg(long)]
+    mode: Option<String>,
+    /// Have a player of its own, which a bot plays.
+    #[arg(long)]
+    listen: bool,
+    /// The name of that player.
+    #[arg(long, default_value = "Host", requires = "listen")]
+    name: String,
+    /// Take orders from standard input: start, end, travel URL.
+    #[arg(long)]
+    console: bool,
     /// Where to listen. Other machines can join only if this says so, as 0.0.0.0:7777 does.
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7777", value_parser = options::address)]
     bind: SocketAddr,
@@ -56,65 +73,69 @@ impl fmt::Display for Outcome {
 }
 
 pub fn run(options: &Options, rules: &Rules, console: &Console) -> Result<Outcome, Failure> {
-    let seed = options.seed.unwrap_or_else(|| fastrand::u64(..));
-    let (mut app, address) =
-        machine::server(rules, seed, options.bind, options.max_clients.into())?;
-    console.say(format_args!("Listening on {address}"));
-
-    let (mut outcome, mut names) = (Outcome::default(), EntityHashMap::default());
-    while options.seconds.is_none_or(|limit| outcome.seconds < limit) && !console.is_interrupted() {
+    let mut app = start(options, rules, console)?;
+    let orders = options.console.then(Orders::listen);
+    let is_due = |app: &App| {
+        options
+            .seconds
+            .is_some_and(|limit| machine::now(app) >= limit)
+    };
+    while !is_due(&app) && !console.is_interrupted() {
         app.update();
-        outcome.seconds = rounded(machine::now(&app));
-        commentate(&mut app, &mut names, &mut outcome, console);
+        commentary::say(&mut app, console);
+        if let Some(why) = machine::failure(&app) {
+            return Err(Failure::Travel(why));
+        }
+        if let Some(orders) = &orders {
+            orders.obey(app.world_mut(), console);
+        }
         machine::rest();
     }
-    outcome.scoreboard = Scoreboard::of(&mut app);
-
-    app.world_mut()
-        .resource_mut::<Server>()
-        .shut_down("the server has stopped");
-    while app.world().contains_resource::<Server>() {
-        app.update();
-        machine::rest();
-    }
+    let Commentary { joins, kills, .. } = *app.world().resource();
+    let outcome = Outcome {
+        seconds: rounded(machine::now(&app)),
+        joins,
+        kills,
+        scoreboard: Scoreboard::of(&mut app),
+    };
+    stop(&mut app);
     Ok(outcome)
 }
 
-/// `names` is by connection, since a leaver's player has gone by the time that it is reported.
-fn commentate(
-    app: &mut App,
-    names: &mut EntityHashMap<String>,
-    outcome: &mut Outcome,
-    console: &Console,
-) {
-    for PlayerJoined { connection, .. } in machine::take(app) {
-        let player = app
-            .world()
-            .get::<Owns>(connection)
-            .and_then(|owns| app.world().get::<Player>(owns.entity()));
-        if let Some(Player { name }) = player {
-            console.say_at(outcome.seconds, format_args!("{name} joined"));
-            names.insert(connection, name.clone());
-            outcome.joins += 1;
-        }
+fn start(options: &Options, rules: &Rules, console: &Console) -> Result<App, Failure> {
+    let mut url = (options.url.clone()).unwrap_or_else(|| machine::endless(machine::DEMO_MAP));
+    if let Some(mode) = &options.mode {
+        let is_lobby = url.map() == Some(LOBBY);
+        url = url.with_option(if is_lobby { "mode" } else { "game" }, mode);
     }
-    for kill in machine::take::<Kill>(app) {
-        console.say_at(outcome.seconds, kill);
-        outcome.kills += 1;
+    if url.option("listen").is_some_and(|it| !it.is_empty()) || url.option("port").is_some() {
+        return Err(Failure::AddressInUrl);
     }
-    for PlayerLeft {
-        connection, reason, ..
-    } in machine::take(app)
-    {
-        match (names.remove(&connection), reason) {
-            (Some(name), DisconnectReason::Left) => {
-                console.say_at(outcome.seconds, format_args!("{name} left"))
-            }
-            (Some(name), reason) => console.say_at(
-                outcome.seconds,
-                format_args!("{name} was dropped: {reason}"),
-            ),
-            (None, _) => {}
+    rules.check_url(&url)?;
+    let seed = options.seed.unwrap_or_else(|| fastrand::u64(..));
+    let mut app = machine::headless(rules, seed, commentary::plugin);
+    if options.listen || url.option("listen").is_some() {
+        app.insert_resource(Bot::new(seed));
+        if url.option("name").is_none() {
+            url = online::named(url, &options.name);
         }
+    } else {
+        app.insert_resource(Dedicated);
+    }
+    let limits = ServerOptions::default().max_clients(options.max_clients.into());
+    let server = Server::bind(options.bind, limits)?;
+    let address = server.local_addr().unwrap_or(options.bind);
+    machine::open(app.insert_resource(server), url)?;
+    console.say(format_args!("Listening on {address}"));
+    Ok(app)
+}
+
+fn stop(app: &mut App) {
+    if let Some(mut server) = app.world_mut().get_resource_mut::<Server>() {
+        server.shut_down("the server has stopped");
+    }
+    while app.world().contains_resource::<Server>() {
+        app.update();
+        machine::rest();
     }
 }

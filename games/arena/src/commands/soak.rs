@@ -77,7 +77,7 @@ impl fmt::Display for Outcome {
 }
 
 pub fn run(options: &Options, rules: &Rules, console: &Console) -> Result<Outcome, Failure> {
-    let mut crowd = Crowd::new(rules.clone(), options.seed);
+    let mut crowd = Crowd::new(rules.clone(), options.seed)?;
     let (mut resident_kib, mut server_entities) = ([0; 4], [0; 4]);
     let swaps = options.minutes * SWAPS_PER_MINUTE;
     for swap in 0..swaps {
@@ -117,15 +117,15 @@ struct Crowd {
 }
 
 impl Crowd {
-    fn new(rules: Rules, seed: u64) -> Self {
-        let harness = Harness::new(seed, move |app| machine::add_game(app, &rules, seed));
+    fn new(rules: Rules, seed: u64) -> Result<Self, Failure> {
+        let harness = machine::endless_harness(rules, seed, |_| {})?;
         let mut crowd = Self {
             harness,
             random: Rng::with_seed(seed),
             joins: 0,
         };
         (0..CLIENTS).for_each(|_| crowd.join());
-        crowd
+        Ok(crowd)
     }
 
     fn join(&mut self) {

@@ -1,62 +1,44 @@
-//! The game: players, monsters, potions, death and score. Abilities are all in `content/`.
+//! The game: modes, monsters, bots and score. Abilities and maps are all in `content/`.
 
 mod bot;
-mod map;
+mod layout;
+mod modes;
 mod monster;
-mod player;
+mod routes;
 mod rules;
 mod score;
+mod setup;
 mod steering;
 
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use fastrand::Rng;
 
-pub use bot::Bot;
-pub use map::Map;
+pub use bot::{Bot, Skill};
+pub use layout::{Layout, Point};
+pub use modes::{CONTROL_POINT, DEATHMATCH, ENDLESS, LOBBY};
+pub use modes::{Choose, ControlPoint, Leader, Winner, team_name};
 pub use monster::Monster;
-pub use player::{Player, new_player};
+pub use routes::Routes;
 pub use rules::{Rules, RulesError};
 pub use score::{Kill, Score};
+pub use setup::{Setup, SetupError};
 
-/// Plays the arena. Spawn a [`new_player`] to take part.
-#[derive(Clone)]
-pub struct ArenaPlugin {
-    /// What to play.
-    pub rules: Rules,
-    /// Decides rolls and the monsters' whims.
-    pub seed: u64,
-}
-
-impl Plugin for ArenaPlugin {
-    fn build(&self, app: &mut App) {
-        let deaths = (score::count_kills, player::bury, monster::bury);
-        let births = (map::place_pickups, player::give_pawns, monster::fill_lairs);
-        app.add_plugins(AbilityPlugin::new(self.rules.content.clone()).seed(self.seed))
-            .insert_resource(self.rules.map.scenery())
-            .insert_resource(self.rules.clone())
-            .insert_resource(Dice(Rng::with_seed(self.seed)))
-            .init_resource::<monster::Lairs>()
-            .add_message::<Kill>()
-            .add_observer(player::remove_pawn)
-            .add_systems(
-                TickInput,
-                (
-                    monster::think.run_if(has_authority),
-                    bot::play.run_if(resource_exists::<Bot>),
-                ),
-            )
-            .add_systems(Authoritative, (deaths.chain(), births.chain()).chain());
-    }
+/// Adds the game to an app that has [`GameModePlugin`].
+pub(crate) fn add(app: &mut App, rules: Rules, seed: u64) {
+    let hunt = monster::think.run_if(has_authority.and_then(resource_exists::<Layout>));
+    let deaths = (score::count_kills, monster::bury, monster::raise);
+    app.insert_resource(rules)
+        .insert_resource(Dice(Rng::with_seed(seed)))
+        .add_message::<Kill>()
+        .add_plugins((modes::plugin, bot::plugin))
+        .add_observer(layout::survey)
+        .add_observer(layout::forget)
+        .add_observer(monster::awaken)
+        .add_systems(TickInput, hunt)
+        .add_systems(Authoritative, deaths.chain().before(GameModeSystems::Tick));
 }
 
 /// The authority's source of whims.
 #[derive(Resource, Deref, DerefMut)]
 struct Dice(Rng);
-
-/// The entity of the actor that an event says has died.
-fn fallen(event: &ActorEvent) -> Option<Entity> {
-    event
-        .entity
-        .filter(|_| matches!(event.kind, EventKind::Died { .. }))
-}

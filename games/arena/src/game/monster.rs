@@ -7,28 +7,26 @@ use bevy_gasworks::gasworks::Time;
 use bevy_gasworks::prelude::*;
 use serde::Deserialize;
 
-use super::rules::{Amount, Skill, SkillTable};
+use super::rules::{Amount, Move, MoveTable};
 use super::steering::{around_walls, in_sight};
-use super::{Dice, Rules, RulesError, fallen};
+use super::{Dice, Layout, Rules, RulesError};
 
 #[derive(Clone, Deref)]
 pub(super) struct MonsterRules {
     #[deref]
     table: MonsterTable,
-    attack: Skill,
+    attack: Move,
     pub respawn_after: Span,
 }
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MonsterTable {
-    team: u8,
-    radius: Amount,
     respawn_after: Amount,
     think_every: Amount,
     sight: Amount,
     closes_to: Amount,
-    attack: SkillTable,
+    attack: MoveTable,
     roams: Amount,
     stroll: Amount,
 }
@@ -45,96 +43,105 @@ impl MonsterRules {
 }
 
 /// A monster's mind. Only the authority has it.
-#[derive(Component)]
+#[derive(Component, Clone, Copy)]
 pub struct Monster {
-    /// Its place in the map's list of lairs.
-    lair: usize,
+    /// Spreads the thoughts of a crowd over the ticks.
+    number: usize,
+    lair: Vec3,
     strolls_to: Vec3,
 }
 
-/// The state of each of the map's lairs.
-#[derive(Resource, Default)]
-pub(super) struct Lairs(Vec<Lair>);
-
-#[derive(Clone, Copy)]
-enum Lair {
-    EmptyUntil(Time),
-    Home(Entity),
+/// A slain monster, which comes back at its lair. Travel sweeps it away.
+#[derive(Component)]
+pub(super) struct Grave {
+    until: Time,
+    actor: Actor,
+    body: Body,
+    monster: Monster,
 }
 
-pub(super) fn fill_lairs(
-    mut lairs: ResMut<Lairs>,
-    monsters: Query<(), With<Monster>>,
-    (rules, clock): (Res<Rules>, Res<Clock>),
+/// Gives legs and a mind to each actor that the map places.
+pub(super) fn awaken(
+    add: On<Add, Placed>,
+    bodies: Query<&Body, With<Actor>>,
+    (rules, mut awoken): (Res<Rules>, Local<usize>),
     mut commands: Commands,
 ) {
-    lairs
-        .0
-        .resize(rules.map.lairs.len(), Lair::EmptyUntil(Time::ZERO));
-    for (index, (lair, &(archetype, at))) in lairs.0.iter_mut().zip(&rules.map.lairs).enumerate() {
-        match *lair {
-            Lair::Home(monster) if !monsters.contains(monster) => {
-                *lair = Lair::EmptyUntil(clock.now() + rules.monsters.respawn_after);
-            }
-            Lair::EmptyUntil(due) if due <= clock.now() => {
-                let actor = Actor::new(archetype).team(Team(rules.monsters.team));
-                let pawn = (
-                    Body::new(at, *rules.monsters.radius),
-                    Mover::new(rules.speed),
-                );
-                *lair = Lair::Home(
-                    commands
-                        .spawn((
-                            actor,
-                            pawn,
-                            Monster {
-                                lair: index,
-                                strolls_to: at,
-                            },
-                        ))
-                        .id(),
-                );
-            }
-            _ => {}
-        }
+    if let Ok(&Body { position, .. }) = bodies.get(add.entity) {
+        *awoken += 1;
+        let monster = Monster {
+            number: *awoken,
+            lair: position,
+            strolls_to: position,
+        };
+        commands
+            .entity(add.entity)
+            .insert((monster, Mover::new(rules.speed)));
     }
 }
 
 pub(super) fn bury(
     mut events: MessageReader<ActorEvent>,
-    monsters: Query<Entity, With<Monster>>,
+    monsters: Query<(Entity, &Monster, &Actor, &Body)>,
+    (rules, clock): (Res<Rules>, Res<Clock>),
     mut commands: Commands,
 ) {
-    for monster in monsters.iter_many(events.read().filter_map(fallen)) {
-        commands.entity(monster).try_despawn();
+    let deaths = (events.read()).filter(|event| matches!(event.kind, EventKind::Died { .. }));
+    for (entity, &monster, &actor, body) in monsters.iter_many(deaths.filter_map(|it| it.entity)) {
+        commands.entity(entity).try_despawn();
+        commands.spawn(Grave {
+            until: clock.now() + rules.monsters.respawn_after,
+            actor,
+            body: Body::new(monster.lair, body.radius),
+            monster,
+        });
+    }
+}
+
+pub(super) fn raise(
+    graves: Query<(Entity, &Grave)>,
+    (rules, clock): (Res<Rules>, Res<Clock>),
+    mut commands: Commands,
+) {
+    for (entity, grave) in graves
+        .iter()
+        .filter(|(_, grave)| grave.until <= clock.now())
+    {
+        commands.entity(entity).despawn();
+        commands.spawn((
+            grave.actor,
+            grave.body,
+            grave.monster,
+            Mover::new(rules.speed),
+        ));
     }
 }
 
 pub(super) fn think(
     mut monsters: Query<(&mut Monster, &Body, &mut ActorInput)>,
-    pawns: Query<&Body, With<AvatarOf>>,
+    (pawns, game): (Query<&Body, With<AvatarOf>>, Single<&GameState>),
     (rules, clock, scenery): (Res<Rules>, Res<Clock>, Res<Scenery>),
-    mut dice: ResMut<Dice>,
+    (layout, mut dice): (Res<Layout>, ResMut<Dice>),
 ) {
-    let (mind, prey) = (
-        &rules.monsters,
-        pawns.iter().map(|pawn| pawn.position).collect::<Vec<_>>(),
-    );
+    // Players who cannot move are left alone.
+    let prey = pawns.iter().filter(|_| !game.is_cinematic());
+    let prey: Vec<_> = prey.map(|pawn| pawn.position).collect();
+    let mind = &rules.monsters;
     // They take turns, so that a crowd costs the same on every tick.
     let interval = mind.think_every.ticks(&clock) as usize;
     let turn = clock.tick().0 as usize % interval;
     for (mut monster, body, mut input) in monsters
         .iter_mut()
-        .filter(|(it, ..)| it.lair % interval == turn)
+        .filter(|(it, ..)| it.number % interval == turn)
     {
         let hunted = nearest_in_sight(&scenery, body.position, &prey, *mind.sight);
         let (goal, pace) = match hunted {
             Some(prey) => (prey, 1.0),
-            None => (monster.stroll(body, &rules, &mut dice), *mind.stroll),
+            None => (monster.stroll(body, mind, &layout, &mut dice), *mind.stroll),
         };
         let (offset, hand) = (
             goal - body.position,
-            if monster.lair % 2 == 0 { 1.0 } else { -1.0 },
+            if monster.number % 2 == 0 { 1.0 } else { -1.0 },
         );
         let way = if offset.length() > *mind.closes_to {
             around_walls(&scenery, body, offset, hand)
@@ -164,15 +171,17 @@ fn nearest_in_sight(scenery: &Scenery, from: Vec3, prey: &[Vec3], sight: f32) ->
 
 impl Monster {
     /// Where it strolls to. It picks another place near its lair once it is there.
-    fn stroll(&mut self, body: &Body, rules: &Rules, dice: &mut Dice) -> Vec3 {
-        let arrived = body.position.distance(self.strolls_to) <= *rules.monsters.closes_to;
-        if let Some(&(_, lair)) = rules.map.lairs.get(self.lair).filter(|_| arrived) {
-            let place = lair + Vec3::X.rotate_y(dice.f32() * TAU) * *rules.monsters.roams;
-            self.strolls_to = if rules.map.is_open(place, body.radius) {
-                place
-            } else {
-                lair
-            };
+    fn stroll(
+        &mut self,
+        body: &Body,
+        mind: &MonsterRules,
+        layout: &Layout,
+        dice: &mut Dice,
+    ) -> Vec3 {
+        if body.position.distance(self.strolls_to) <= *mind.closes_to {
+            let place = self.lair + Vec3::X.rotate_y(dice.f32() * TAU) * *mind.roams;
+            let is_open = layout.is_open(place, body.radius);
+            self.strolls_to = if is_open { place } else { self.lair };
         }
         self.strolls_to
     }

@@ -1,40 +1,51 @@
 //! The content, and the arena's own `[game.*]` tables with their names resolved.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use bevy::prelude::*;
-use bevy_gasworks::gasworks::{ContentErrors, UnknownName};
+use bevy_gasworks::gasworks::{ContentBuilder, ContentErrors, MapId, UnknownName};
 use bevy_gasworks::prelude::*;
 use serde::Deserialize;
 
-use super::Map;
-use super::bot::BotRules;
+use super::bot::Tactics;
+use super::layout::MOST_WALLS;
+use super::modes::MatchRules;
 use super::monster::MonsterRules;
-use super::player::PlayerRules;
+use super::{DEATHMATCH, Layout, Setup, SetupError};
 
-const BUILT_IN: [(&str, &str); 5] = [
-    (
-        "abilities.toml",
-        include_str!("../../content/abilities.toml"),
-    ),
-    ("fighters.toml", include_str!("../../content/fighters.toml")),
-    ("map.toml", include_str!("../../content/map.toml")),
-    ("minds.toml", include_str!("../../content/minds.toml")),
-    ("potions.toml", include_str!("../../content/potions.toml")),
-];
+macro_rules! built_in {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../content/", $name)))),*]
+    };
+}
+
+const BUILT_IN: &[(&str, &str)] = &built_in!(
+    "abilities.toml",
+    "fighters.toml",
+    "maps/foundry.toml",
+    "maps/lobby.toml",
+    "maps/pumphouse.toml",
+    "maps/yard.toml",
+    "minds.toml",
+    "modes.toml",
+    "potions.toml"
+);
 
 /// Everything that content says, checked once at start-up.
 #[derive(Resource, Clone)]
 pub struct Rules {
-    /// Attributes, effects and abilities.
+    /// Attributes, effects, abilities, maps and modes.
     pub content: Content,
-    /// Where the match is played.
-    pub map: Map,
+    layouts: BTreeMap<String, Layout>,
     pub(super) speed: AttributeId,
-    pub(super) players: PlayerRules,
+    pub(super) player_tag: Tag,
+    /// The largest of any mode.
+    pub(super) pawn_radius: f32,
+    pub(super) matches: MatchRules,
     pub(super) monsters: MonsterRules,
-    pub(super) bots: BotRules,
+    pub(super) bots: Tactics,
 }
 
 /// Why content cannot be played.
@@ -49,43 +60,98 @@ pub enum RulesError {
     /// A mind is to use an ability that no button starts.
     #[error("bots and monsters cannot use the ability `{0}`, since it has no `input`")]
     NoInput(String),
+    /// One of the arena's modes has no settings.
+    #[error("no file has `[modes.{0}]`")]
+    NoMode(&'static str),
+    /// The lobby has nothing to offer.
+    #[error("`[game.matches]` needs at least one name in `maps`")]
+    NoMaps,
+    /// What the lobby offers at first cannot be played.
+    #[error("in `[game.matches]`, {0}")]
+    Setup(#[from] SetupError),
     /// Players have nowhere to appear.
-    #[error("`[game.map]` needs at least one place in `starts`")]
-    NoStarts,
-    /// Something on the map is out of reach.
-    #[error("`[game.map]` puts something at [{}, {}], which is in a wall or off the floor", .0.x, .0.z)]
-    Unreachable(Vec3),
+    #[error("`[maps.{0}]` needs at least one place in `starts`")]
+    NoStarts(String),
+    /// Bots would take too long to find their way.
+    #[error("`[maps.{0}]` has over {MOST_WALLS} walls")]
+    TooManyWalls(String),
+    /// Something on a map is out of reach.
+    #[error("`[maps.{0}]` puts something at {1}, which is in a wall or off the floor")]
+    Unreachable(String, Vec3),
 }
 
 impl Rules {
-    /// Loads a folder of content, or else what is built in.
-    pub fn load(folder: Option<&Path>) -> Result<Self, RulesError> {
-        let files = match folder {
+    /// The files in a folder of content, or else those that are built in.
+    pub fn files(folder: Option<&Path>) -> ContentBuilder {
+        let add = |files: ContentBuilder, &(name, text): &(&str, &str)| files.toml(name, text);
+        match folder {
             Some(folder) => Content::builder().path(folder),
-            None => BUILT_IN
-                .into_iter()
-                .fold(Content::builder(), |files, (name, text)| {
-                    files.toml(name, text)
-                }),
-        };
-        Self::new(files.build()?)
+            None => BUILT_IN.iter().fold(Content::builder(), add),
+        }
     }
 
-    /// Brings the dead back at once, so that the number of fighters stays as it is.
-    pub fn respawn_at_once(&mut self) {
-        (self.players.respawn_after, self.monsters.respawn_after) = (Span::ZERO, Span::ZERO);
+    /// Loads those [`files`](Self::files).
+    pub fn load(folder: Option<&Path>) -> Result<Self, RulesError> {
+        Self::new(Self::files(folder).build()?)
     }
 
     /// Reads the arena's tables from `content`.
     pub fn new(content: Content) -> Result<Self, RulesError> {
-        Ok(Self {
-            map: Map::read(&content)?,
+        let maps = content.all::<MapId>().filter_map(|map| content.map(map));
+        let layouts = maps.map(|map| Ok((map.name().to_owned(), Layout::read(map)?)));
+        let radii = content.modes().map(|(_, mode)| mode.pawn.radius);
+        let rules = Self {
+            layouts: layouts.collect::<Result<_, RulesError>>()?,
             speed: content.find("Speed")?,
-            players: PlayerRules::read(&content)?,
+            player_tag: content.find("Fighter.Player")?,
+            pawn_radius: radii.fold(0.0, f32::max),
+            matches: MatchRules::read(&content)?,
             monsters: MonsterRules::read(&content)?,
-            bots: BotRules::read(&content)?,
+            bots: Tactics::read(&content)?,
             content,
-        })
+        };
+        rules.setup().check_offered(&rules)?;
+        Ok(rules)
+    }
+
+    /// Brings slain monsters back at once, so that their number stays as it is.
+    pub fn raise_monsters_at_once(&mut self) {
+        self.monsters.respawn_after = Span::ZERO;
+    }
+
+    /// The maps that the lobby offers.
+    pub fn maps(&self) -> &[String] {
+        &self.matches.maps
+    }
+
+    /// The modes that the lobby offers.
+    pub fn modes(&self) -> &[String] {
+        &self.matches.modes
+    }
+
+    /// The floor plan of a map.
+    pub fn layout(&self, map: &str) -> Option<&Layout> {
+        self.layouts.get(map)
+    }
+
+    /// The match that the lobby offers at first.
+    pub fn setup(&self) -> Setup {
+        self.setup_for(&self.maps()[0])
+    }
+
+    /// The usual match on a map, in the mode that the map's name suggests.
+    pub fn setup_for(&self, map: &str) -> Setup {
+        let project = self.content.project();
+        let mode = project.mode_for_map(map).unwrap_or(DEATHMATCH);
+        Setup {
+            map: map.to_owned(),
+            mode: project.resolve_mode(mode).to_owned(),
+            bots: self.matches.bots,
+            skill: self.matches.skill,
+            time_limit: None,
+            score_limit: None,
+            min_players: None,
+        }
     }
 }
 
@@ -118,37 +184,42 @@ impl TryFrom<f32> for Amount {
 
 /// An ability, and when a mind uses it.
 #[derive(Clone)]
-pub(super) struct Skill {
+pub(super) struct Move {
     pub ability: AbilityId,
     pub input: InputId,
     /// The distances to the enemy at which it is worth using.
     pub range: RangeInclusive<f32>,
     /// Whether the button is held rather than tapped.
     pub hold: bool,
+    /// Whether it also serves to get somewhere quickly.
+    pub hurries: bool,
 }
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct SkillTable {
+pub(super) struct MoveTable {
     ability: String,
     #[serde(default)]
     from: Amount,
     to: Amount,
     #[serde(default)]
     hold: bool,
+    #[serde(default)]
+    hurries: bool,
 }
 
-impl SkillTable {
-    pub fn resolve(&self, content: &Content) -> Result<Skill, RulesError> {
+impl MoveTable {
+    pub fn resolve(&self, content: &Content) -> Result<Move, RulesError> {
         let ability = content.find(&self.ability)?;
         let input = content
             .ability_input(ability)
             .ok_or_else(|| RulesError::NoInput(self.ability.clone()))?;
-        Ok(Skill {
+        Ok(Move {
             ability,
             input,
             range: *self.from..=*self.to,
             hold: self.hold,
+            hurries: self.hurries,
         })
     }
 }

@@ -6,9 +6,7 @@ use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Player;
-
-/// A player's record.
+/// A player's record in this match.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Score {
     /// Other players killed.
@@ -28,6 +26,10 @@ pub struct Kill {
     pub victim: String,
     /// Whether that was a player, rather than a monster.
     pub of_player: bool,
+    /// The killer's team.
+    pub killer_team: Option<Team>,
+    /// The victim's team.
+    pub victim_team: Option<Team>,
 }
 
 impl fmt::Display for Kill {
@@ -39,18 +41,33 @@ impl fmt::Display for Kill {
     }
 }
 
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            kills,
+            monsters,
+            deaths,
+        } = self;
+        write!(f, "kills {kills}, monsters {monsters}, deaths {deaths}")
+    }
+}
+
 pub(super) fn count_kills(
     mut events: MessageReader<ActorEvent>,
     mut kills: MessageWriter<Kill>,
     mut scores: Query<&mut Score>,
-    players: Query<&Player>,
+    (players, states): (Query<&PlayerState>, Query<&GameState>),
     (actors, content): (Actors, Res<GameContent>),
 ) {
     let name = |entity| match players.get(entity) {
-        Ok(player) => Some(player.name.clone()),
+        Ok(player) => Some(player.name().to_owned()),
         Err(_) => Some(content.name(actors.get(entity)?.archetype()?).to_owned()),
     };
-    for event in events.read() {
+    let team = |entity| actors.get(entity)?.team();
+    let counts = states
+        .iter()
+        .any(|it| it.match_state() == MatchState::InProgress);
+    for event in events.read().filter(|_| counts) {
         let (&EventKind::Died { killer, .. }, Some(victim)) = (&event.kind, event.entity) else {
             continue;
         };
@@ -69,6 +86,8 @@ pub(super) fn count_kills(
             killer: killer.and_then(name),
             victim: name(victim).unwrap_or_default(),
             of_player: players.contains(victim),
+            killer_team: killer.and_then(team),
+            victim_team: team(victim),
         });
     }
 }

@@ -14,10 +14,7 @@ use bevy_gasworks::prelude::*;
 use clap::Parser;
 
 use crate::content::edited_files;
-
-fn rules() -> Rules {
-    Rules::load(None).unwrap()
-}
+use crate::solo::rules;
 
 #[track_caller]
 fn assert_demo_notices(field: &str, plant: impl Fn(&mut App)) {

@@ -9,17 +9,18 @@ use bevy_gasworks::prelude::*;
 
 /// The arena's content, with one piece of text replaced.
 pub fn edited_files(old: &str, new: &str) -> ContentBuilder {
-    let mut files = Content::builder();
-    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("content"))
-        .unwrap()
-        .map(Result::unwrap)
-    {
-        files = files.toml(
-            file.file_name().to_string_lossy(),
-            fs::read_to_string(file.path()).unwrap().replace(old, new),
-        );
-    }
-    files
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("content");
+    let entries = [folder.join("maps"), folder].map(|folder| fs::read_dir(folder).unwrap());
+    let paths = entries
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
+    paths
+        .filter(|path| path.is_file())
+        .fold(Content::builder(), |files, path| {
+            let text = fs::read_to_string(&path).unwrap().replace(old, new);
+            files.toml(path.file_name().unwrap().to_string_lossy(), text)
+        })
 }
 
 fn edited(old: &str, new: &str) -> Result<Rules, RulesError> {
@@ -39,10 +40,17 @@ fn every_file_is_built_in_and_none_warns() {
 #[test]
 fn a_mistake_in_a_game_table_is_named() {
     for (old, new, expected) in [
-        ("respawn_after = 2", "respawn_after = -2", "fighters.toml"),
+        ("respawn_after = 6", "respawn_after = -2", "minds.toml"),
         ("sight = 10", "sight = nan", "a number from 0"),
         ("sight = 10", "site = 10", "site"),
-        ("[[-13, -13],", "[[0, 0],", "[0, 0], which is in a wall"),
+        (
+            "at = [-13, -13]",
+            "at = [99, 0]",
+            "[99, 0, 0], which is in a wall or off the floor",
+        ),
+        ("[modes.Endless]", "[modes.Other]", "`[modes.Endless]`"),
+        ("[\"DM-Foundry\",", "[\"DM-Fondry\",", "DM-Fondry"),
+        ("bots = 6", "bots = 60", "`bots` is wrong"),
         ("{ archetype = \"Ghoul\"", "{ archetype = \"Goul\"", "Goul"),
         (
             "ability = \"Stun\"",

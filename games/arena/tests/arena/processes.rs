@@ -1,107 +1,10 @@
 //! The `arena` command as its users run it, on loopback.
 
-use std::io::{BufRead, BufReader, Read};
 use std::net::UdpSocket;
-use std::process::{Child, ChildStderr, Command, Stdio};
 
 use serde_json::Value;
 
-/// A running `arena --json`, away from its sources. It is killed if a test ends first.
-struct Arena {
-    process: Child,
-    commentary: BufReader<ChildStderr>,
-}
-
-struct Ending {
-    code: Option<i32>,
-    json: Value,
-    commentary: String,
-}
-
-impl Arena {
-    fn start(arguments: &str) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_arena"));
-        command
-            .args(arguments.split(' '))
-            .arg("--json")
-            .current_dir(env!("CARGO_TARGET_TMPDIR"));
-        let mut process = command
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        Self {
-            commentary: BufReader::new(process.stderr.take().unwrap()),
-            process,
-        }
-    }
-
-    /// A server that stops by itself if nothing else stops it, and its address.
-    fn serve() -> (Self, String) {
-        let mut server = Self::start("serve --bind 127.0.0.1:0 --seconds 180");
-        let address = server.wait_for("Listening on ");
-        (server, address)
-    }
-
-    /// The rest of the next line that has `text`.
-    #[track_caller]
-    fn wait_for(&mut self, text: &str) -> String {
-        let mut lines = (&mut self.commentary).lines().map(Result::unwrap);
-        let rest = lines.find_map(|line| Some(line.split_once(text)?.1.to_owned()));
-        rest.unwrap_or_else(|| panic!("it ended without saying `{text}`"))
-    }
-
-    #[cfg(unix)]
-    fn signal(&self, signal: &str) {
-        let kill = format!("kill -{signal} {}", self.process.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
-
-    fn finish(mut self) -> Ending {
-        let mut commentary = String::new();
-        self.commentary.read_to_string(&mut commentary).unwrap();
-        let json = serde_json::from_reader(self.process.stdout.take().unwrap()).unwrap_or_default();
-        Ending {
-            code: self.process.wait().unwrap().code(),
-            json,
-            commentary,
-        }
-    }
-
-    #[track_caller]
-    fn succeed(self) -> Value {
-        let Ending {
-            code,
-            json,
-            commentary,
-        } = self.finish();
-        assert_eq!(code, Some(0), "{commentary}{json}");
-        json
-    }
-
-    #[track_caller]
-    fn fail_with(self, text: &str) {
-        let Ending {
-            code, commentary, ..
-        } = self.finish();
-        assert!(
-            code == Some(2) && commentary.contains(text),
-            "{code:?}: {commentary}"
-        );
-    }
-}
-
-impl Drop for Arena {
-    fn drop(&mut self) {
-        let _ = self.process.kill().and_then(|()| self.process.wait());
-    }
-}
+use crate::process::Arena;
 
 #[track_caller]
 fn assert_positive(json: &Value, fields: &[&str]) {
@@ -151,8 +54,45 @@ fn bots_play_on_a_server_and_signals_disconnect_cleanly() {
         (&json["joins"], &json["scoreboard"][0]["name"]),
         (&2.into(), &"Second".into())
     );
-    second.wait_for("Disconnected: the server has stopped");
+    second.wait_for("Back at the menu: the server has stopped");
     second.succeed();
+}
+
+#[test]
+fn a_name_cannot_steer_the_terminal() {
+    let (mut server, address) = Arena::serve();
+    let name = "\u{1b}[2JAna\n\u{202e}?spectator=%";
+    let bot = Arena::start(&format!("bot {address} --seconds 0.1 --name {name}")).finish();
+    let told = server.wait_for(" s  [2JAna");
+    assert!(told.ends_with("?spectator=% joined"), "{told}");
+    assert!(
+        bot.commentary.contains("Joined as [2JAna"),
+        "{}",
+        bot.commentary
+    );
+    assert!(!(bot.commentary + &told).contains(['\u{1b}', '\u{202e}']));
+    assert_eq!(bot.json["name"], bot.json["scoreboard"][0]["name"]);
+}
+
+#[test]
+fn a_wrong_order_leaves_the_match_running() {
+    let mut server =
+        Arena::start("serve DM-Yard?bots=0?time_limit=0 --listen --console --bind 127.0.0.1:0");
+    server.wait_for("The match is on");
+    for (order, answer) in [
+        ("travel Nowhere", "Not done: unknown map `Nowhere`"),
+        ("start", "Not done: no match is waiting"),
+        ("dance", "Not done: the orders are"),
+        ("end", "The match is over. Host wins"),
+        (
+            "travel Lobby?min_players=2?map=CP-Pumphouse",
+            "Arrived in the lobby",
+        ),
+        ("start", "Arrived at CP-Pumphouse for ControlPoint"),
+    ] {
+        server.order(order);
+        server.wait_for(answer);
+    }
 }
 
 #[test]
@@ -174,6 +114,17 @@ fn bad_flags_are_named() {
         ("demo --seconds -1", "expected seconds"),
         ("bot 127.0.0.1", "a host and a port"),
         ("demo --content nowhere", "nowhere"),
+        ("serve DM-Yrad", "did you mean `DM-Yard`"),
+        ("serve DM-Yard --mode Tag", "unknown mode `Tag`"),
+        (
+            "serve DM-Yard?bots=13",
+            "`bots` is wrong: it can be 12 at most",
+        ),
+        ("serve DM-Yard?time_limit=soon", "`time_limit` is wrong"),
+        ("serve Lobby?game=CP", "has no point"),
+        ("serve Lobby?map=Lobby", "expected one of DM-Foundry"),
+        ("serve Lobby?listen=0.0.0.0:7777", "--bind"),
+        ("serve 127.0.0.1:7777", "expected a map"),
     ] {
         Arena::start(arguments).fail_with(expected);
     }

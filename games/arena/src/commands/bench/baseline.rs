@@ -31,10 +31,10 @@ use bevy_replicon_renet::{
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
+use super::crowd::Crowd;
 use super::link::Link;
 use super::stage::{Stage, TICK, TICK_RATE};
 use crate::commands::machine::ANY_LOOPBACK_PORT;
-use crate::game::Map;
 
 const SPEED: f32 = 3.5;
 const RECEIVE_BUFFER: usize = 4 << 20;
@@ -64,22 +64,22 @@ struct Sight {
     visible: Vec<Vec<bool>>,
 }
 
-/// A walker for each of the map's starts and lairs, and a client for each start.
-pub fn stage(map: &Map, relevancy_radius: Option<f32>, random: &mut Rng) -> io::Result<Stage> {
+/// A walker for each of the crowd's starts and lairs, and a client for each start.
+pub fn stage(crowd: &Crowd, relevancy_radius: Option<f32>, random: &mut Rng) -> io::Result<Stage> {
     let socket = UdpSocket::bind(ANY_LOOPBACK_PORT)?;
     // As for the arena's server, a system that refuses keeps its default.
     let _ = socket2::SockRef::from(&socket).set_recv_buffer_size(RECEIVE_BUFFER);
     let address = socket.local_addr()?;
-    let mut server = server(socket, map.starts.len())?;
-    populate(&mut server, map, random);
+    let mut server = server(socket, crowd.starts.len())?;
+    populate(&mut server, crowd, random);
     if let Some(radius) = relevancy_radius {
-        limit_sight(&mut server, radius, map.starts.len());
+        limit_sight(&mut server, radius, crowd.starts.len());
     }
     let connect =
         |id| Link::new(address, random.u64(..)).and_then(|link| Ok((client(id, &link)?, link)));
     Ok(Stage::new(
         server,
-        (0..map.starts.len() as u64)
+        (0..crowd.starts.len() as u64)
             .map(connect)
             .collect::<io::Result<_>>()?,
     ))
@@ -175,12 +175,8 @@ fn client(client_id: u64, link: &Link) -> io::Result<App> {
     Ok(app)
 }
 
-fn populate(server: &mut App, map: &Map, random: &mut Rng) {
-    let places = map
-        .starts
-        .iter()
-        .copied()
-        .chain(map.lairs.iter().map(|&(_, at)| at));
+fn populate(server: &mut App, crowd: &Crowd, random: &mut Rng) {
+    let places = crowd.starts.iter().chain(&crowd.lairs).copied();
     let walkers = places.map(|at| {
         (
             Replicated,
@@ -191,7 +187,7 @@ fn populate(server: &mut App, map: &Map, random: &mut Rng) {
     let walkers = server.world_mut().spawn_batch(walkers).collect();
     server.insert_resource(Field {
         walkers,
-        side: map.side,
+        side: crowd.side,
     });
 }
 

@@ -1,12 +1,14 @@
 //! `arena bench`: the server's tick and each client's traffic, beside those of the bare stack.
 
 mod baseline;
+mod crowd;
 mod link;
 mod stage;
 
 use std::fmt;
 
 use bevy::prelude::*;
+use bevy_gasworks::gasworks::ContentBuilder;
 use bevy_gasworks::prelude::*;
 use clap::{Args, value_parser};
 use fastrand::Rng;
@@ -14,17 +16,15 @@ use serde::Serialize;
 
 use super::console::Report;
 use super::figures::rounded;
-use super::machine::{self, ANY_LOOPBACK_PORT, BotClient};
+use super::machine::{self, BotClient};
 use super::{Console, Failure, options};
-use crate::game::{Kill, Rules};
+use crate::game::{Kill, Rules, RulesError};
+use crowd::Crowd;
 use link::Link;
 use stage::{Stage, TICK_RATE};
 
 /// For everyone to join and find a fight. These are not measured.
 const WARM_UP_SECONDS: u32 = 6;
-
-/// A crowd gets a larger floor, with this many square metres for each actor.
-const ROOM_PER_ACTOR: f32 = 25.0;
 
 /// Up to this many actors, everyone sees all. Beyond it, each player sees a tenth.
 const SEEN_WHOLE: usize = 128;
@@ -102,19 +102,24 @@ impl fmt::Display for Outcome {
     }
 }
 
-pub fn run(options: &Options, rules: &Rules, console: &Console) -> Result<Outcome, Failure> {
-    let (mut random, mut rules) = (Rng::with_seed(options.seed), rules.clone());
+/// `rules` were loaded from `files`, to which it adds a map.
+pub fn run(
+    options: &Options,
+    rules: &Rules,
+    files: ContentBuilder,
+    console: &Console,
+) -> Result<Outcome, Failure> {
+    let mut random = Rng::with_seed(options.seed);
     let (players, monsters) = (usize::from(options.players), usize::from(options.monsters));
-    let side = (((players + monsters) as f32) * ROOM_PER_ACTOR)
-        .sqrt()
-        .max(rules.map.side);
-    rules.map = rules.map.for_crowd(side, players, monsters, &mut random);
-    rules.respawn_at_once();
-    let radius = (players + monsters > SEEN_WHOLE).then_some(side * TENTH_RADIUS);
+    let crowd = Crowd::new(rules, players, monsters, &mut random)?;
+    let content = files.toml("crowd.toml", crowd.to_string()).build();
+    let mut rules = Rules::new(content.map_err(RulesError::from)?)?;
+    rules.raise_monsters_at_once();
+    let radius = (players + monsters > SEEN_WHOLE).then_some(crowd.side * TENTH_RADIUS);
 
     let mut race = Race {
-        ours: arena(&rules, radius, &mut random)?,
-        bare: baseline::stage(&rules.map, radius, &mut random)?,
+        ours: arena(&rules, players, radius, &mut random)?,
+        bare: baseline::stage(&crowd, radius, &mut random)?,
     };
     race.warm_up()?;
     let ticks = (options.seconds * f64::from(TICK_RATE)).ceil() as u32;
@@ -126,7 +131,7 @@ pub fn run(options: &Options, rules: &Rules, console: &Console) -> Result<Outcom
         .map(|sum| rounded(sum / f64::from(ticks.div_ceil(TICK_RATE))));
     Ok(Outcome {
         players,
-        monsters: rules.map.lairs.len(),
+        monsters,
         ticks,
         kills: tally.kills,
         tick_ms_mean: ours.ms_mean,
@@ -143,25 +148,30 @@ pub fn run(options: &Options, rules: &Rules, console: &Console) -> Result<Outcom
     })
 }
 
-fn arena(rules: &Rules, relevancy_radius: Option<f32>, random: &mut Rng) -> Result<Stage, Failure> {
-    let players = rules.map.starts.len();
-    let (mut server, address) = machine::server(rules, random.u64(..), ANY_LOOPBACK_PORT, players)?;
+fn arena(
+    rules: &Rules,
+    players: usize,
+    relevancy_radius: Option<f32>,
+    random: &mut Rng,
+) -> Result<Stage, Failure> {
+    let (mut server, address) =
+        machine::endless_server(rules, random.u64(..), Crowd::MAP, players)?;
+    with_game(server.world_mut(), |game| {
+        game.settings_mut().respawn_delay = Span::ZERO
+    });
     server
         .world_mut()
         .resource_mut::<NetSettings>()
         .relevancy_radius = relevancy_radius;
     let connect = |index| {
         let link = Link::new(address, random.u64(..))?;
-        Ok((
-            BotClient::connect(
-                rules,
-                random.u64(..),
-                link.addr()?,
-                machine::bot_name(index),
-            )?
-            .app,
-            link,
-        ))
+        let client = BotClient::connect(
+            rules,
+            random.u64(..),
+            link.addr()?,
+            &machine::bot_name(index),
+        );
+        Ok((client.app, link))
     };
     Ok(Stage::new(
         server,

@@ -11,7 +11,7 @@ use fastrand::Rng;
 
 use super::cues::{self, CueLog};
 use super::{Finding, Outcome};
-use crate::commands::machine;
+use crate::commands::machine::{self, DEMO_MAP};
 use crate::game::{Bot, Rules};
 use crate::online;
 
@@ -66,9 +66,9 @@ impl Storm {
     fn new(seed: u64, length: Duration, rules: Rules, extend: Extension) -> Self {
         let mut random = Rng::with_seed(seed);
         // In half of the matches, actors pass in and out of sight.
-        let relevancy_radius = random.bool().then_some(rules.map.side / 2.0);
-        let harness = Harness::new(random.u64(..), move |app| {
-            machine::add_game(app, &rules, seed);
+        let limited = rules.layout(DEMO_MAP).filter(|_| random.bool());
+        let relevancy_radius = limited.map(|layout| layout.floor.half_size().x);
+        let harness = machine::endless_harness(rules, random.u64(..), move |app| {
             app.add_plugins(cues::plugin)
                 .world_mut()
                 .resource_mut::<NetSettings>()
@@ -77,7 +77,7 @@ impl Storm {
         });
         Self {
             seed,
-            harness,
+            harness: harness.expect("the rules have been checked to have the map"),
             random,
             length,
             outcome: Outcome {

@@ -1,0 +1,145 @@
+//! A match, whatever it is won by.
+
+use std::fmt;
+
+use bevy::prelude::*;
+use bevy_gasworks::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::point::Struggle;
+use super::{publish, stand_ins, team_name};
+use crate::game::bot::Mind;
+use crate::game::{Dice, Rules, Score, Setup};
+
+/// How often the number of fighters is checked.
+const ROLL_CALLS_PER_SECOND: u32 = 4;
+
+/// On the [`GameState`]'s entity, once the match is over.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Winner {
+    /// The player with the most kills.
+    Player(String),
+    /// The team with the most points.
+    Team(Team),
+    /// The best two are level.
+    Draw,
+}
+
+impl fmt::Display for Winner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Player(name) => write!(f, "{name} wins"),
+            Self::Team(team) => write!(f, "{} wins", team_name(*team)),
+            Self::Draw => write!(f, "It is a draw"),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Goal {
+    Kills,
+    Point(Struggle),
+    None,
+}
+
+#[derive(Clone)]
+pub(super) struct Contest {
+    goal: Goal,
+    ticks: u32,
+}
+
+impl Contest {
+    pub fn new(goal: Goal) -> Self {
+        Self { goal, ticks: 0 }
+    }
+
+    fn is_endless(&self) -> bool {
+        matches!(self.goal, Goal::None)
+    }
+}
+
+impl GameMode for Contest {
+    fn init(&mut self, game: &mut Game) -> Result {
+        let (rules, state) = (game.resource::<Rules>(), game.state());
+        let setup = Setup::of_match(rules, state.map(), state.mode(), game.url())?;
+        let next = Setup {
+            map: rules.matches.after(&setup.map).clone(),
+            ..setup.clone()
+        };
+        let next = next.check_offered(rules).map_or(rules.setup(), |()| next);
+        let settings = game.settings_mut();
+        settings.next_map.get_or_insert(next.lobby_url());
+        let setup = setup.impose(settings);
+        publish(game, setup);
+        Ok(())
+    }
+
+    fn init_player(&mut self, game: &mut Game, player: Entity) {
+        game.entity_mut(player).insert(Score::default());
+        let is_bot = game.player(player).is_some_and(PlayerState::is_bot);
+        let skill = setup(game).map(|setup| setup.skill).filter(|_| is_bot);
+        if let Some((controller, skill)) = game.controller(player).zip(skill) {
+            let mind = Mind::new(game.resource_mut::<Dice>().u64(..), skill);
+            game.entity_mut(controller).insert(mind);
+        }
+    }
+
+    fn player_restarted(&mut self, game: &mut Game, player: Entity, _: Entity) {
+        let protection = game.resource::<Rules>().matches.protection;
+        if let Some(effect) = protection.filter(|_| !self.is_endless()) {
+            (game.entity_mut(player)).with_actor(move |mut actor| actor.apply(effect));
+        }
+    }
+
+    fn player_died(&mut self, game: &mut Game, victim: Entity, killer: Option<Entity>) {
+        if let Some(killer) = killer.filter(|&killer| killer != victim) {
+            game.add_score(killer, 1);
+        }
+    }
+
+    fn tick(&mut self, game: &mut Game) {
+        let interval = (game.resource::<Clock>().tick_rate() / ROLL_CALLS_PER_SECOND).max(1);
+        let is_over = game.state().match_state() == MatchState::WaitingPostMatch;
+        if self.ticks.is_multiple_of(interval) && !is_over {
+            let wanted = setup(game).map_or(0, |setup| setup.bots);
+            stand_ins::fill(game, wanted.into());
+        }
+        self.ticks = self.ticks.wrapping_add(1);
+        if let Goal::Point(struggle) = &mut self.goal
+            && !is_over
+        {
+            struggle.tick(game);
+        }
+    }
+
+    fn state_changed(&mut self, game: &mut Game, state: MatchState) {
+        if state == MatchState::WaitingPostMatch {
+            let winner = winner(game);
+            publish(game, winner);
+            game.set_cinematic(true);
+        }
+    }
+}
+
+fn setup<'a>(game: &'a Game) -> Option<&'a Setup> {
+    game.get(game.state_entity())
+}
+
+fn winner(game: &Game) -> Winner {
+    let of_player = |player| {
+        let (score, state) = game.get::<PlayerScore>(player).zip(game.player(player))?;
+        (!state.is_spectator()).then(|| (score.0, Winner::Player(state.name().to_owned())))
+    };
+    let teams = game.state().team_scores();
+    let mut ranks: Vec<_> = teams
+        .map(|(team, score)| (score, Winner::Team(team)))
+        .collect();
+    if ranks.is_empty() {
+        ranks.extend(game.players().into_iter().filter_map(of_player));
+    }
+    ranks.sort_by_key(|(score, _)| *score);
+    match (ranks.pop(), ranks.pop()) {
+        (Some((best, winner)), second) if second.as_ref().is_none_or(|it| it.0 < best) => winner,
+        _ => Winner::Draw,
+    }
+}
