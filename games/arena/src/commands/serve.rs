@@ -91,7 +91,7 @@ pub fn run(options: &Options, rules: &Rules, console: &Console) -> Result<Outcom
         }
         machine::rest();
     }
-    let Commentary { joins, kills, .. } = *app.world().resource();
+    let Commentary { joins, kills, .. } = *app.world().resource::<Commentary>();
     let outcome = Outcome {
         seconds: rounded(machine::now(&app)),
         joins,

@@ -73,7 +73,7 @@ impl Routes {
                 Stop::Corner(index) => self.neighbours(index).map(Stop::Corner).collect(),
                 _ => self.corners_seen_from(here).map(Stop::Corner).collect(),
             };
-            let with_cost = move |next| (next, centimetres(here.distance(place(&next))));
+            let with_cost = move |next: Stop| (next, centimetres(here.distance(place(&next))));
             stops.into_iter().map(with_cost)
         };
         let left = |stop: &Stop| centimetres(place(stop).distance(to));

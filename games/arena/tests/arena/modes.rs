@@ -45,7 +45,7 @@ fn a_deathmatch_is_won_by_kills_and_leads_to_the_lobby_and_the_next_map() {
         (&*next.map, next.bots, next.score_limit),
         ("DM-Foundry", 2, Some(1))
     );
-    assert_eq!(solo.bots(), []);
+    assert!(solo.bots().is_empty());
     solo.wait(5.0);
     assert_eq!(solo.state().match_state(), MatchState::WaitingToStart);
 
@@ -191,7 +191,7 @@ fn only_the_leader_chooses_and_only_what_is_offered() {
         (state.map(), state.mode()),
         ("CP-Pumphouse", "ControlPoint")
     );
-    assert_eq!(each::<Leader>(game.client(ben)), []);
+    assert!(each::<Leader>(game.client(ben)).is_empty());
     game.assert_converged();
 }
 

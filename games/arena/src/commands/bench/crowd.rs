@@ -90,7 +90,7 @@ impl fmt::Display for Crowd {
             writeln!(f, "[[maps.{map}.starts]]\nat = {at}")?;
         }
         for (zone, at) in &self.pickups {
-            writeln!(f, "[[maps.{map}.zones]]\nzone = {zone:?}\nat = {at}")?;
+            writeln!(f, "[[maps.{map}.pickups]]\nzone = {zone:?}\nat = {at}")?;
         }
         for at in &self.lairs {
             let ghoul = "archetype = 'Ghoul'\nteam = 255\nradius = 0.5";

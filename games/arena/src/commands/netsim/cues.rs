@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use bevy_gasworks::gasworks::Time;
 use bevy_gasworks::prelude::*;
 
-use crate::game::{Player, Rules};
+use crate::game::Rules;
 
 /// A client is told of a cue with the time of the next snapshot, which is within this many seconds.
 const TOLD_WITHIN: f64 = 0.1;
@@ -43,7 +43,7 @@ struct Play {
 fn handle(
     mut events: MessageReader<ActorEvent>,
     mut log: ResMut<CueLog>,
-    players: Query<Has<LocalPlayer>, With<Player>>,
+    players: Query<Has<LocalPlayer>, With<PlayerState>>,
     clock: Res<Clock>,
     mut last_frame: Local<Time>,
 ) {

@@ -69,7 +69,7 @@ impl Senses<'_, '_> {
             if !actor.has_tag(self.rules.player_tag) {
                 distance *= *tactics.monster_distance;
             }
-            let is_best = |distance| best.is_none_or(|(least, _)| distance < least);
+            let is_best = |distance: f32| best.is_none_or(|(least, _)| distance < least);
             // Walls are tested last, since in a crowd few get this far.
             let exposed =
                 is_best(distance) && self.routes.is_clear(here, body.position, LINE_OF_FIRE);

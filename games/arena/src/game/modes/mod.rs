@@ -99,7 +99,7 @@ impl MatchRules {
 /// Changes a component of the game state, which is sent again only if it then differs.
 fn publish<C: Component + PartialEq>(game: &mut Game, component: C) {
     let state = game.state_entity();
-    if game.get(state) != Some(&component) {
+    if game.get::<C>(state) != Some(&component) {
         game.entity_mut(state).insert(component);
     }
 }
