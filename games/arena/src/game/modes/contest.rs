@@ -7,7 +7,7 @@ use bevy_gasworks::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::point::Struggle;
-use super::{publish, stand_ins, team_name};
+use super::{LOBBY, publish, stand_ins, team_name};
 use crate::game::bot::Mind;
 use crate::game::{Dice, Rules, Score, Setup};
 
@@ -68,7 +68,9 @@ impl GameMode for Contest {
         };
         let next = next.check_offered(rules).map_or(rules.setup(), |()| next);
         let settings = game.settings_mut();
-        settings.next_map.get_or_insert(next.lobby_url());
+        if settings.next_map.as_deref().is_none_or(|map| map == LOBBY) {
+            settings.next_map = Some(next.lobby_url());
+        }
         let setup = setup.impose(settings);
         publish(game, setup);
         Ok(())
