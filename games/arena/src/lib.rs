@@ -11,6 +11,7 @@ pub mod game;
 pub mod online;
 
 use bevy::prelude::*;
+use bevy_gasworks::AgonesPlugin;
 use bevy_gasworks::prelude::*;
 
 /// The whole game, in an app that has a clock. It starts at the menu, where no map is open.
@@ -30,6 +31,8 @@ impl Plugin for ArenaPlugin {
             AbilityPlugin::new(self.rules.content.clone()).seed(self.seed),
             NetPlugin::new(concat!("arena ", env!("CARGO_PKG_VERSION"))),
             GameModePlugin::default(),
+            SessionPlugin::new("arena"),
+            AgonesPlugin,
             online::plugin,
         ));
         game::add(app, self.rules.clone(), self.seed);

@@ -16,6 +16,10 @@ use crate::namespace::isolated;
 use crate::sdk_server::SdkServer;
 use crate::stage::*;
 
+fn sdk_server() -> SdkServer {
+    SdkServer::on(TcpListener::bind(ANY_PORT).unwrap())
+}
+
 /// The clock runs well ahead of the stand-in, so no limit may be near.
 fn patient(port: u16) -> AgonesOptions {
     let options = AgonesOptions::on_port(port).catch_signals(false);
@@ -75,7 +79,7 @@ fn farewell(client: &App) -> String {
 fn it_is_ready_allocated_by_its_first_player_and_drains_before_it_shuts_down() {
     use AgonesState::*;
 
-    let sdk = SdkServer::start();
+    let sdk = sdk_server();
     let (mut server, mut player) = occupied(patient(sdk.port));
     agones(&server).drain();
     let (mut late, pings) = (client_of(&server, Join::default()), sdk.count("/health"));
@@ -99,13 +103,13 @@ fn it_is_ready_allocated_by_its_first_player_and_drains_before_it_shuts_down() {
 
 #[test]
 fn a_drain_ends_at_its_limit_or_with_the_match() {
-    let sdk = SdkServer::start();
+    let sdk = sdk_server();
     let (mut server, mut player) = occupied(patient(sdk.port).drain_limit(Duration::from_secs(2)));
     agones(&server).drain();
     run_to_exit(&mut [&mut server, &mut player]);
     assert_eq!(farewell(&player), "the server is shutting down");
 
-    let sdk = SdkServer::start();
+    let sdk = sdk_server();
     let (mut server, mut player) = occupied(patient(sdk.port));
     with_game(server.world_mut(), |game| game.start_match());
     agones(&server).drain();
@@ -118,7 +122,7 @@ fn a_drain_ends_at_its_limit_or_with_the_match() {
 
 #[test]
 fn it_hears_of_an_allocation_and_goes_if_nobody_comes() {
-    let sdk = SdkServer::start();
+    let sdk = sdk_server();
     let options = patient(sdk.port).empty_limit(Some(Duration::from_secs(1)));
     let mut server = dedicated(options, ServerOptions::default());
     run_to(AgonesState::Ready, &mut [&mut server]);
@@ -160,7 +164,7 @@ fn it_plays_on_while_the_sdk_server_hangs_or_fails_and_then_catches_up() {
 
 #[test]
 fn a_token_may_name_the_address_that_agones_gives() {
-    let (sdk, key) = (SdkServer::start(), PrivateKey::generate());
+    let (sdk, key) = (sdk_server(), PrivateKey::generate());
     let keyed = ServerOptions::default().private_key(key.clone(), Vec::new());
     let mut server = dedicated(patient(sdk.port), keyed);
     run_to(AgonesState::Ready, &mut [&mut server]);

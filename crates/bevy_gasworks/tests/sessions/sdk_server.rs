@@ -7,8 +7,6 @@ use std::thread;
 use serde_json::{Value, json};
 use tiny_http::{Method, Request, Response, Server};
 
-use crate::stage::ANY_PORT;
-
 #[derive(Default)]
 pub struct Record {
     /// The paths of the calls that it has taken, in order.
@@ -27,10 +25,6 @@ pub struct SdkServer {
 }
 
 impl SdkServer {
-    pub fn start() -> Self {
-        Self::on(TcpListener::bind(ANY_PORT).unwrap())
-    }
-
     pub fn on(listener: TcpListener) -> Self {
         let sdk = Self::unavailable_on(listener);
         sdk.record().unavailable = false;

@@ -1,7 +1,6 @@
 //! `arena bot`: one client, played by a bot.
 
 use std::fmt;
-use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -11,6 +10,7 @@ use serde::Serialize;
 
 use super::console::Report;
 use super::figures::{ClientFigures, Reading, Scoreboard};
+use super::joining::Joining;
 use super::machine::{self, BotClient};
 use super::{Console, Failure, commentary, options};
 use crate::game::{Bot, Rules, Skill};
@@ -21,9 +21,8 @@ const NAMES: usize = 800;
 
 #[derive(Debug, Args)]
 pub struct Options {
-    /// The server, such as 127.0.0.1:7777.
-    #[arg(value_name = "ADDR", value_parser = options::address)]
-    server: SocketAddr,
+    #[command(flatten)]
+    joining: Joining,
     /// Its name on the scoreboard.
     #[arg(long)]
     name: Option<String>,
@@ -64,8 +63,7 @@ impl fmt::Display for Outcome {
 }
 
 pub fn run(options: &Options, rules: &Rules, console: &Console) -> Result<Outcome, Failure> {
-    let mut client = connect(options, rules);
-    console.say(format_args!("Connecting to {}", options.server));
+    let mut client = connect(options, rules, console)?;
     while !client.is_playing() && !console.is_interrupted() {
         frame(&mut client, console)?;
     }
@@ -73,7 +71,7 @@ pub fn run(options: &Options, rules: &Rules, console: &Console) -> Result<Outcom
     play(&mut client, options.seconds, console)
 }
 
-fn connect(options: &Options, rules: &Rules) -> BotClient {
+fn connect(options: &Options, rules: &Rules, console: &Console) -> Result<BotClient, Failure> {
     let mut random = (options.seed).map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
     let name = (options.name.clone()).unwrap_or_else(|| machine::bot_name(random.usize(..NAMES)));
     let mut app = machine::headless(rules, random.u64(..), commentary::plugin);
@@ -83,7 +81,11 @@ fn connect(options: &Options, rules: &Rules) -> BotClient {
     }
     let (faults, seed) = (options::faults(options.rtt, options.loss), random.u64(..));
     let worsen = move |client: &mut Client| client.set_faults(faults, seed);
-    BotClient::send(app, options.server, &name, online::join_as(&name), worsen)
+    let (server, join) = options
+        .joining
+        .resolve(&mut app, online::join_as(&name), console)?;
+    console.say(format_args!("Connecting to {server}"));
+    Ok(BotClient::send(app, server, &name, join, worsen))
 }
 
 fn frame(client: &mut BotClient, console: &Console) -> Result<(), Failure> {

@@ -6,12 +6,17 @@ mod commentary;
 mod console;
 pub mod demo;
 mod figures;
+mod find;
+mod hosting;
+mod joining;
 mod machine;
 pub mod netsim;
 mod options;
 mod orders;
+mod secrets;
 mod serve;
 mod soak;
+mod token;
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
@@ -21,6 +26,7 @@ use std::process::ExitCode;
 use bevy::log::{DEFAULT_FILTER, Level, LogPlugin};
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
+use bevy_gasworks::{AgonesError, KeyError};
 use clap::{Parser, Subcommand};
 
 pub use console::Console;
@@ -49,6 +55,10 @@ enum Command {
     Serve(serve::Options),
     /// Join a server with a bot.
     Bot(bot::Options),
+    /// List the servers that are advertised on the local network.
+    Find(find::Options),
+    /// Issue a connect token for a server that has a key, or make a key.
+    Token(token::Options),
     /// Play one simulated match for each seed, with random network faults.
     Netsim(netsim::Options),
     /// Time the server's tick beside that of bare replicon and renet.
@@ -83,6 +93,24 @@ pub enum Failure {
     /// The URL of a server says where to listen, which only a flag may.
     #[error("give the address with --bind, not in the URL")]
     AddressInUrl,
+    /// A session could not be advertised or searched for.
+    #[error(transparent)]
+    Session(#[from] SessionError),
+    /// A search found nothing to join. This says what is wrong with what it did find.
+    #[error("found no server to join{0}")]
+    NoSession(String),
+    /// A key could not be read or written.
+    #[error(transparent)]
+    Key(#[from] KeyError),
+    /// The file of a password or a token could not be read.
+    #[error("cannot read {path}: {1}", path = .0.display())]
+    Unreadable(PathBuf, io::Error),
+    /// The server cannot report to Agones.
+    #[error(transparent)]
+    Agones(#[from] AgonesError),
+    /// The flags and the environment do not fit together.
+    #[error("{0}")]
+    Usage(&'static str),
     /// A socket of the simulated link failed.
     #[error("cannot set up the link on loopback: {0}")]
     Link(#[from] io::Error),
@@ -131,6 +159,8 @@ impl Cli {
             Command::Bot(options) => {
                 console.conclude(&bot::run(&options, &rules, console.catch_signals()?)?)
             }
+            Command::Find(options) => console.conclude(&find::run(&options, &rules, &console)?),
+            Command::Token(options) => token::run(&options, self.json),
             Command::Netsim(options) => {
                 rules.check_url(&machine::endless(machine::DEMO_MAP))?;
                 console.conclude(&netsim::run(&options, &rules, &console, |_| {}))

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::commentary::{self, Commentary};
 use super::console::Report;
 use super::figures::{Scoreboard, rounded};
+use super::hosting::{self, Hosting};
 use super::orders::Orders;
 use super::{Console, Failure, machine, options};
 use crate::game::{Bot, LOBBY, Rules};
@@ -45,6 +46,8 @@ pub struct Options {
     /// Seeds the rolls. It is random by default, so that players cannot foresee them.
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    #[command(flatten)]
+    hosting: Hosting,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -80,7 +83,7 @@ pub fn run(options: &Options, rules: &Rules, console: &Console) -> Result<Outcom
             .seconds
             .is_some_and(|limit| machine::now(app) >= limit)
     };
-    while !is_due(&app) && !console.is_interrupted() {
+    while !is_due(&app) && hosting::keeps_serving(&mut app, console) {
         app.update();
         commentary::say(&mut app, console);
         if let Some(why) = machine::failure(&app) {
@@ -123,9 +126,10 @@ fn start(options: &Options, rules: &Rules, console: &Console) -> Result<App, Fai
         app.insert_resource(Dedicated);
     }
     let limits = ServerOptions::default().max_clients(options.max_clients.into());
-    let server = Server::bind(options.bind, limits)?;
+    let server = options.hosting.bind(options.bind, limits)?;
     let address = server.local_addr().unwrap_or(options.bind);
     machine::open(app.insert_resource(server), url)?;
+    options.hosting.announce(&mut app)?;
     console.say(format_args!("Listening on {address}"));
     Ok(app)
 }

@@ -3,8 +3,13 @@
 mod bots;
 mod checks;
 mod content;
+mod hosting;
 mod modes;
+#[path = "../../../../crates/bevy_gasworks/tests/sessions/namespace.rs"]
+mod namespace;
 mod play;
 mod process;
 mod processes;
+#[path = "../../../../crates/bevy_gasworks/tests/sessions/sdk_server.rs"]
+mod sdk_server;
 mod solo;

@@ -1,0 +1,90 @@
+//! The flags of `arena serve` that make a server public: advertising, secrets and Agones.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy_gasworks::prelude::*;
+use bevy_gasworks::{Agones, AgonesOptions, AgonesState};
+use clap::Args;
+
+use super::secrets::{KeySource, PasswordSource};
+use super::{Console, Failure, find, machine, options};
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Hosting")]
+pub struct Hosting {
+    /// Let `arena find` find it, on the networks that it listens on.
+    #[arg(long)]
+    advertise: bool,
+    /// What `arena find` calls it.
+    #[arg(
+        long,
+        value_name = "NAME",
+        default_value = "Arena",
+        requires = "advertise"
+    )]
+    session_name: String,
+    #[command(flatten)]
+    password: PasswordSource,
+    #[command(flatten)]
+    key: KeySource,
+    /// An address that its tokens may name, if that is not the one that it binds. Can be repeated.
+    #[arg(long, value_name = "ADDR", value_parser = options::address)]
+    public_address: Vec<SocketAddr>,
+    /// Report to the Agones SDK server on AGONES_SDK_HTTP_PORT, and drain on SIGTERM.
+    #[arg(long)]
+    agones: bool,
+    /// The longest that a drain waits for players to finish [default: 25].
+    #[arg(long, value_name = "S", requires = "agones", value_parser = options::seconds)]
+    drain_seconds: Option<f64>,
+}
+
+impl Hosting {
+    /// Starts a server that has the password and the key.
+    pub fn bind(&self, address: SocketAddr, mut options: ServerOptions) -> Result<Server, Failure> {
+        if let Some(password) = self.password.read()? {
+            options = options.password(&password);
+        }
+        let is_nameless = address.ip().is_unspecified() && !self.agones;
+        match (self.key.read()?, self.public_address.is_empty()) {
+            (Some(_), true) if is_nameless => {
+                let why = "a server with a key that binds every address needs --public-address";
+                return Err(Failure::Usage(why));
+            }
+            (Some(key), _) => options = options.private_key(key, self.public_address.clone()),
+            (None, false) => return Err(Failure::Usage("--public-address needs a key")),
+            (None, true) => {}
+        }
+        Ok(Server::bind(address, options)?)
+    }
+
+    /// Tells the LAN and Agones of a server whose map is open.
+    pub fn announce(&self, app: &mut App) -> Result<(), Failure> {
+        if self.advertise {
+            let settings = SessionSettings::new(&self.session_name);
+            find::complete(app, |sessions| sessions.create(settings), || false)?;
+        }
+        if self.agones {
+            let mut options = AgonesOptions::from_env()?.catch_signals(false);
+            if let Some(seconds) = self.drain_seconds {
+                options = options.drain_limit(Duration::from_secs_f64(seconds));
+            }
+            app.insert_resource(Agones::start(options)?);
+        }
+        Ok(())
+    }
+}
+
+/// Whether to run another frame. On Agones, Ctrl-C and SIGTERM start a drain, which ends by itself.
+pub fn keeps_serving(app: &mut App, console: &Console) -> bool {
+    for state in machine::take::<AgonesState>(app) {
+        console.say_at(machine::now(app), format_args!("Agones: {state:?}"));
+    }
+    match app.world().get_resource::<Agones>() {
+        Some(agones) if console.is_interrupted() => agones.drain(),
+        None if console.is_interrupted() => return false,
+        _ => {}
+    }
+    app.should_exit().is_none()
+}
