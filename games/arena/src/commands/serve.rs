@@ -34,8 +34,9 @@ pub struct Options {
     /// Take orders from standard input: start, end, travel URL.
     #[arg(long)]
     console: bool,
-    /// Where to listen. Other machines can join only if this says so, as 0.0.0.0:7777 does.
+    /// Where to listen. Other machines can join only if this says so, as 0.0.0.0:7777 does, which is the default with --advertise.
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7777", value_parser = options::address)]
+    #[arg(default_value_if("advertise", "true", "0.0.0.0:7777"))]
     bind: SocketAddr,
     /// Stop after this long, instead of at Ctrl-C or SIGTERM.
     #[arg(long, value_name = "S", value_parser = options::seconds)]

@@ -28,7 +28,7 @@ fn an_advertised_server_is_found_and_joined_with_its_password() {
         let mut server = Arena::start(&format!(
             "serve --advertise --password-file {folder}/password --seconds 180"
         ));
-        server.wait_for("Listening on ");
+        assert_eq!(server.wait_for("Listening on "), "0.0.0.0:7777");
 
         let mut searches = (0..10).map(|_| Arena::start("find").succeed()["sessions"].take());
         let sessions = searches.find(|it| it[0].is_object()).unwrap();

@@ -11,5 +11,6 @@ mod play;
 mod process;
 mod processes;
 #[path = "../../../../crates/bevy_gasworks/tests/sessions/sdk_server.rs"]
+#[allow(dead_code, reason = "the library's tests use the rest")]
 mod sdk_server;
 mod solo;
