@@ -4,6 +4,7 @@ mod bots;
 mod checks;
 mod content;
 mod hosting;
+mod journey;
 mod modes;
 #[path = "../../../../crates/bevy_gasworks/tests/sessions/namespace.rs"]
 mod namespace;

@@ -38,7 +38,10 @@ pub(super) struct Struggle {
 
 impl Struggle {
     pub fn tick(&mut self, game: &mut Game) {
-        let (rules, clock) = (game.resource::<Rules>().matches.point, game.resource::<Clock>());
+        let (rules, clock) = (
+            game.resource::<Rules>().matches.point,
+            game.resource::<Clock>(),
+        );
         let (needed, interval) = (
             rules.capture_time.ticks(clock),
             rules.scores_every.ticks(clock),
