@@ -2,8 +2,11 @@
 
 #![no_main]
 
+mod edit;
+
 use std::sync::LazyLock;
 
+use edit::{Edit, edited};
 use gasworks::prediction::{ActorView, Audience, Happening, Played, wire};
 use gasworks::{AbilitySystem, Content, Controls, NewActor, Span, Time, World};
 use libfuzzer_sys::fuzz_target;
@@ -15,7 +18,7 @@ static CONTENT: LazyLock<Content> = LazyLock::new(|| {
     .unwrap()
 });
 
-/// A busy actor. Random bytes would seldom decode, so the fuzzer edits this instead.
+/// A busy actor.
 static ACTOR: LazyLock<AbilitySystem> = LazyLock::new(|| {
     let mut world = World::new(CONTENT.clone(), 0);
     let id = world.spawn(NewActor::default()).unwrap();
@@ -36,15 +39,6 @@ fn all_pressed(controls: Controls) -> Controls {
     controls
 }
 
-fn edited(mut bytes: Vec<u8>, edits: &[(u16, u8, &[u8])]) -> Vec<u8> {
-    for &(at, removed, inserted) in edits {
-        let start = usize::from(at) % (bytes.len() + 1);
-        let end = bytes.len().min(start + usize::from(removed % 12));
-        bytes.splice(start..end, inserted.iter().copied());
-    }
-    bytes
-}
-
 fn predict(actor: AbilitySystem) {
     let (mut world, id, controls) = (
         World::predicting(CONTENT.clone()),
@@ -58,7 +52,7 @@ fn predict(actor: AbilitySystem) {
     }
 }
 
-fuzz_target!(|input: (Vec<(u16, u8, &[u8])>, &[u8])| {
+fuzz_target!(|input: (Vec<Edit>, &[u8])| {
     let (edits, happenings) = input;
     if let Ok(actor) = wire::decode(&edited(wire::encode(&*ACTOR), &edits)) {
         predict(actor);

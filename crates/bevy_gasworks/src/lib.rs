@@ -117,6 +117,8 @@ pub use mode::{
     LoginRequest, MatchState, MatchStateChanged, WithGame, in_match_state, with_game,
 };
 pub use mover::Mover;
+#[cfg(fuzzing)]
+pub use net::fuzzing;
 #[cfg(feature = "net")]
 pub use net::{
     Admission, AlwaysRelevant, Client, ConnectionCommands, Correction, DisconnectReason,

@@ -3,6 +3,8 @@
 mod channels;
 mod client;
 mod faults;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod own_state;
 mod protocol;
 mod rpc;

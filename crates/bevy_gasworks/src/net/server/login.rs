@@ -79,14 +79,14 @@ impl Login {
 
 /// A login under way.
 #[derive(Component)]
-pub(super) struct Handshake {
+pub(in crate::net) struct Handshake {
     stage: Stage,
     pieces: Vec<u8>,
     login: Login,
 }
 
 #[derive(Clone, Copy)]
-enum Stage {
+pub(in crate::net) enum Stage {
     Release,
     Build,
     Application,
@@ -114,15 +114,19 @@ impl Handshake {
 
     fn read(&mut self, channels: &mut Channels, ours: Ours) -> Result<(), DisconnectReason> {
         while let Some(message) = channels.receive(LOGIN) {
-            self.stage = self.take(wire::decode(&message)?, ours)?;
-            if let Stage::Proof(challenge) = self.stage {
+            if let Stage::Proof(challenge) = self.take(&message, ours)? {
                 channels.send(LOGIN, wire::encode(&challenge));
             }
         }
         Ok(())
     }
 
-    fn take(&mut self, step: LoginStep, ours: Ours) -> Result<Stage, DisconnectReason> {
+    pub fn take(&mut self, message: &[u8], ours: Ours) -> Result<Stage, DisconnectReason> {
+        self.stage = self.follow(wire::decode(message)?, ours)?;
+        Ok(self.stage)
+    }
+
+    fn follow(&mut self, step: LoginStep, ours: Ours) -> Result<Stage, DisconnectReason> {
         match (self.stage, step) {
             (Stage::Release, LoginStep::Release(it)) => accept_release(&it).map(|()| Stage::Build),
             (Stage::Build, LoginStep::Build(it)) => {

@@ -20,6 +20,8 @@ pub use catalogue::{AlwaysRelevant, Replication, Viewpoint};
 pub(crate) use catalogue::{Interest, audience};
 use connection::Connection;
 pub use connection::{ConnectionCommands, OwnedBy, Owns, PlayerJoined, PlayerLeft};
+#[cfg(any(test, fuzzing))]
+pub(super) use login::Handshake;
 pub use login::{Login, LoginRequested};
 
 use super::transport::udp::UdpServer;
