@@ -17,6 +17,7 @@ mod console;
 mod diagnostic;
 mod files;
 mod inspect;
+mod new;
 mod pack;
 mod project;
 mod rotation;
@@ -65,6 +66,8 @@ enum Arguments {
     Pack(pack::Options),
     /// Show what a package, a save or one of Unreal's files holds
     Inspect(inspect::Options),
+    /// Write a small multiplayer game to start from
+    New(new::Options),
 }
 
 /// How a run of the command ended, from best to worst.
@@ -136,6 +139,7 @@ impl Tool {
                     inspect::run(&options, &self.natives, &mut console)
                 }
                 Ok(Arguments::Schema(options)) => schema::run(&options, &mut console),
+                Ok(Arguments::New(options)) => new::run(&options, &mut console),
                 Err(mistake) if mistake.use_stderr() => {
                     console.complain(mistake.to_string().trim_end());
                     Status::BadInput

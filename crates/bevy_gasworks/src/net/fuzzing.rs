@@ -54,7 +54,8 @@ impl Decoders {
     pub fn read_login(&self, messages: &[Vec<u8>]) -> Result<(), DisconnectReason> {
         let ours = Build::of(self.app.world());
         let mut handshake = Handshake::new(PeerId(0), None, &[]);
-        (messages.iter()).try_for_each(|message| handshake.take(message, (&ours, self.content())).map(drop))
+        (messages.iter())
+            .try_for_each(|message| handshake.take(message, (&ours, self.content())).map(drop))
     }
 
     /// One of each thing that a server sends.

@@ -8,6 +8,7 @@ mod inspect;
 mod natives;
 mod pack;
 mod rotation;
+mod new;
 mod scenarios;
 mod schema;
 mod simulate;
