@@ -13,7 +13,7 @@ fn main() -> Result<AppExit> {
     let url = std::env::args().nth(1).unwrap_or("Yard?listen".to_owned());
     let mut app = App::new();
     #[cfg(feature = "window")]
-    app.add_plugins((DefaultPlugins, window::plugin));
+    app.add_plugins(DefaultPlugins);
     #[cfg(not(feature = "window"))]
     app.add_plugins(dedicated);
     game::add_game(
@@ -21,6 +21,8 @@ fn main() -> Result<AppExit> {
         game::content()?,
         GameModePlugin::default().open(url),
     );
+    #[cfg(feature = "window")]
+    app.add_plugins(window::plugin);
     Ok(app.add_systems(Update, report).run())
 }
 

@@ -31,10 +31,10 @@ fn a_fireball_is_cast_at_once_and_burns_the_other_player() -> Result {
         client
     });
 
-    let input = &mut game.client(mage).world_mut().resource_mut::<LocalInput>();
-    input.press(fire);
+    let world = game.client(mage).world_mut();
+    world.resource_mut::<LocalInput>().press(fire);
     game.run_for(Duration::from_millis(34));
-    assert!(own(game.client(mage), mana) < Some(90.0), "it is predicted");
+    assert!(own(game.client(mage), mana).is_some_and(|mana| mana < 90.0));
 
     game.run_for(Duration::from_secs(4));
     assert_eq!(own(game.client(victim), health), Some(60.0));

@@ -10,7 +10,8 @@ const VIEW: Perspective = Perspective::TopDown;
 const PIXELS_PER_METRE: f32 = 40.0;
 
 pub fn plugin(app: &mut App) {
-    app.insert_resource(VIEW)
+    app.add_plugins(PresentationPlugin)
+        .insert_resource(VIEW)
         .add_systems(Startup, (bind_keys, spawn_hud))
         .add_systems(Update, (aim, draw_bodies))
         .add_systems(Update, draw_walls.run_if(on_message::<MapLoaded>));
