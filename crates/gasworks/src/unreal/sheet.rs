@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::number::{self, Mark};
-use super::table::{Cell, Kind, NOT_A_TABLE, Row, Table};
+use super::table::{Cell, Kind, NOT_A_TABLE, Row, SECOND_HEADER, Table};
 use super::{Foreign, Reader};
 
 /// Each with the decimal mark that goes with it. Spreadsheets use semicolons where that is a comma.
@@ -74,16 +74,24 @@ impl Reader<'_> {
     fn check_is_header(&mut self, Row { name, cells }: &Row, below: &[Row]) {
         let number = |cell: &Cell| number::parse(&cell.text, None).ok();
         let levels = cells.iter().filter_map(|(_, cell)| number(cell));
+        let first = levels.clone().next();
         let like_next = |test: &dyn Fn(&Cell) -> bool| {
             test(name) && below.first().is_some_and(|row| test(&row.name))
         };
         let why = if name.heads_names() || name.text.is_empty() {
+            return;
+        } else if let Some(row) = below.iter().find(|row| row.name.text == name.text) {
+            self.fail::<()>(&row.name.span, SECOND_HEADER);
             return;
         } else if like_next(&|cell| number(cell).is_some()) {
             "the names seem to be missing: the first column must name each row"
         } else if like_next(&|cell| cell.text.contains('.')) || !levels.is_sorted_by(|a, b| a < b) {
             "the header seems to be missing: the first row must give the levels, as in `---,1,2,3`"
         } else {
+            if first.is_none_or(|level| level != 0.0 && level != 1.0) {
+                let why = "this row is read as the levels; if it is them, begin it with `---`";
+                self.warn(&name.span, why);
+            }
             return;
         };
         self.fail::<()>(&name.span, why);
@@ -121,7 +129,8 @@ fn header(text: &str, delimiter: u8) -> Option<Header> {
             .iter()
             .any(|(_, cell)| cell.text.contains([';', '\t']));
         let is_marked_below = top[titles + 1..]
-            .first()
+            .iter()
+            .find(|next| next.cells.len() > 1)
             .is_some_and(|next| next.cells[0].1.heads_names());
         match Kind::of(others.map(|(_, cell)| cell)).filter(|_| !unsplit) {
             // Below a header that is not understood, a row of values looks like levels.
@@ -135,7 +144,7 @@ fn header(text: &str, delimiter: u8) -> Option<Header> {
             }
             None => {}
         }
-        below_columns |= record.cells.len() > 1;
+        below_columns |= (record.cells.array_windows()).any(|[a, b]| a.0 + 1 == b.0);
     }
     None
 }

@@ -11,6 +11,11 @@ pub(super) const NOT_A_TABLE: Foreign = Foreign(
     "this is no tag, curve or attribute table: its header needs a `Tag` column, or a `BaseValue` column, or levels as numbers after the column of names",
 );
 
+pub(super) const SECOND_HEADER: &str =
+    "this is a second header; save each table as a file of its own";
+
+const ATTRIBUTE_COLUMNS: [&str; 3] = ["BaseValue", "MinValue", "MaxValue"];
+
 /// Trimmed text, and where it stands.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cell {
@@ -73,6 +78,10 @@ impl Cell {
         letters.map(lower).eq(heading.chars().map(lower))
     }
 
+    fn heads_attribute_values(&self) -> bool {
+        ATTRIBUTE_COLUMNS.iter().any(|heading| self.is(heading))
+    }
+
     /// Whether this is how Unreal heads the column of names.
     pub fn heads_names(&self) -> bool {
         ["---", "Name", "RowName"].iter().any(|name| self.is(name))
@@ -88,8 +97,16 @@ impl Row {
 
 impl Reader<'_> {
     pub(super) fn table(&mut self, table: &Table) {
+        // A column of notes, such as a patch number, says nothing about the decimal mark.
+        let is_read = |column: usize| {
+            let heading = table.columns.get(column);
+            table.kind != Kind::Attributes || heading.is_some_and(Cell::heads_attribute_values)
+        };
         let cells = table.rows.iter().flat_map(|row| &row.cells);
-        let cells = cells.map(|(_, cell)| cell).chain(&table.columns);
+        let cells = cells
+            .filter(|(column, _)| is_read(*column))
+            .map(|(_, cell)| cell)
+            .chain(&table.columns);
         let mark = Mark::of(cells.map(|cell| &*cell.text), table.usual_mark);
         match table.kind {
             Kind::Tags => self.tag_rows(table),
@@ -124,7 +141,17 @@ impl Reader<'_> {
     }
 
     fn attribute_rows(&mut self, table: &Table, mark: Option<Mark>) {
-        let columns = ["BaseValue", "MinValue", "MaxValue"].map(|name| self.column(table, name));
+        let columns = ATTRIBUTE_COLUMNS.map(|name| self.column(table, name));
+        for heading in table
+            .columns
+            .iter()
+            .filter(|it| !it.heads_attribute_values())
+        {
+            if matches!(heading.text.to_lowercase().get(..3), Some("min" | "max")) {
+                let why = "this column is skipped; bounds are headed `MinValue` and `MaxValue`";
+                self.warn(&heading.span, why);
+            }
+        }
         self.file.attributes = self.named_rows(table, |reader, row| {
             let [base, min, max] = columns.map(|column| row.cell(column));
             let Some(base) = base else {
@@ -210,11 +237,8 @@ impl Reader<'_> {
             None
         } else if name.text.is_empty() {
             self.fail(&cells[0].1.span, "this row has values but no name")
-        } else if name.is("---") {
-            self.fail(
-                &name.span,
-                "this is a second header; save each table as a file of its own",
-            )
+        } else if name.heads_names() {
+            self.fail(&name.span, SECOND_HEADER)
         } else if let Some((_, cell)) = cells.iter().find(|(column, _)| !headed(*column)) {
             let why = "this cell has no heading above it; a name or number with a comma in it needs quotes";
             self.fail(&cell.span, why)

@@ -29,6 +29,8 @@ fn every_form_gives_the_same_keys() {
         "Damage, second pass\nExported,2024\nName,1,14.5\nA,1200,0.25",
         "Damage; all classes\n,1,14.5\nA,1200,0.25",
         ",,,\n,Info,1,14.5\n,A,1200,0.25",
+        "Mage curves;;;Draft\nCurve;1;14,5\nA;1200;0,25",
+        "Version;3\nDraft\n---;1;14,5\nA;1200;0,25",
         "14.5,Name,1\n0.25,A,1200",
         "#NAME?,1,14.5\nA,1200,0.25\n#NAME?,1,14.5\nA,1200,0.25",
     ];
@@ -83,6 +85,9 @@ fn what_would_give_a_wrong_number_is_refused_in_place() {
         ("---,1\nA,5\na,6", "3:1: an earlier row is also named `a`"),
         ("---,1\n,5", "values but no name"),
         ("---,1\nA,5\n---,2\nB,6", "second header"),
+        ("Name,1\nA,5\nName,2\nB,6", "second header"),
+        ("Curve,1\nA,5\nCurve,2\nB,6", "second header"),
+        ("Name;BaseValue;Patch\nS.HP;1.200;1.4", "could be 1"),
         (
             "Fire.Damage,5,10\nIce.Damage,6,12",
             "header seems to be missing",
@@ -109,6 +114,17 @@ fn headings_between_rows_and_a_total_are_warned_of() {
             "remove it if it is their sum",
         ],
     );
+}
+
+#[test]
+fn a_doubtful_header_is_warned_of() {
+    for (text, message) in [
+        ("Patch,1.2\nCurve,1\nFire,10", "read as the levels"),
+        ("Fire;10,5;20,5\nIce;1,5;2,5", "read as the levels"),
+        ("Name,BaseValue,Max\nS.HP,10,100", "`MaxValue`"),
+    ] {
+        warned(read("T.csv", text).warnings(), &[message]);
+    }
 }
 
 proptest! {
