@@ -18,6 +18,7 @@ mod diagnostic;
 mod files;
 mod inspect;
 mod new;
+mod output;
 mod pack;
 mod project;
 mod rotation;
@@ -34,8 +35,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use gasworks::Natives;
+use serde_json::json;
 
 use console::Console;
+use diagnostic::Diagnostic;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -125,6 +128,8 @@ impl Tool {
     }
 
     fn run_on(&self, arguments: impl Iterator<Item = OsString>, mut console: Console) -> Status {
+        let arguments: Vec<_> = arguments.collect();
+        let wants_json = arguments.iter().any(|it| it == "--json");
         let status =
             match Arguments::try_parse_from(std::iter::once("gasworks".into()).chain(arguments)) {
                 Ok(Arguments::Check(options)) => check::run(&options, &self.natives, &mut console),
@@ -141,7 +146,13 @@ impl Tool {
                 Ok(Arguments::Schema(options)) => schema::run(&options, &mut console),
                 Ok(Arguments::New(options)) => new::run(&options, &mut console),
                 Err(mistake) if mistake.use_stderr() => {
-                    console.complain(mistake.to_string().trim_end());
+                    let why = mistake.to_string();
+                    console.complain(why.trim_end());
+                    if wants_json {
+                        let why = why.split("\n\n").next().unwrap_or_default();
+                        let problem = Diagnostic::about("", why.trim_start_matches("error: "));
+                        console.print_json(&json!({ "passed": false, "problems": [problem] }));
+                    }
                     Status::BadInput
                 }
                 Err(help) => {

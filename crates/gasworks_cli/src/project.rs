@@ -51,6 +51,7 @@ impl Project {
             build,
             diagnostics: BTreeSet::new(),
             unreached: BTreeMap::new(),
+            lacks_files: false,
         };
         let (mut shared, mut staged, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
         for file in paths.iter().flat_map(|path| files::read_all(path)) {
@@ -66,14 +67,14 @@ impl Project {
                 None => {}
             }
         }
-        // Whatever an unreadable file defines would be reported as unknown too.
-        let suites = match (loader.diagnostics.is_empty(), staged.is_empty()) {
-            (false, _) => Vec::new(),
-            (true, false) => staged
+        loader.lacks_files = !loader.diagnostics.is_empty();
+        let suites = match staged.is_empty() {
+            false => staged
                 .into_iter()
                 .filter_map(|file| loader.suite(file, &shared))
                 .collect(),
-            (true, true) => {
+            true if shared.is_empty() && loader.lacks_files => Vec::new(),
+            true => {
                 loader.content(shared.iter().collect());
                 Vec::new()
             }
@@ -136,6 +137,8 @@ struct Loader<'a> {
     diagnostics: BTreeSet<Diagnostic>,
     /// By file and offset: what has been unused with every scenario that loaded the file.
     unreached: BTreeMap<PathBuf, BTreeMap<usize, Diagnostic>>,
+    /// A file could not be read, so a name that seems unknown may only be in that file.
+    lacks_files: bool,
 }
 
 impl Loader<'_> {
@@ -202,8 +205,12 @@ impl Loader<'_> {
             Ok(content) => (content.warnings(), Severity::Warning),
             Err(errors) => (errors.problems(), Severity::Error),
         };
-        let (unreached, others): (Vec<_>, Vec<_>) =
-            (problems.iter()).partition(|it| matches!(it.flaw(), Flaw::Unreached(_)));
+        let is_certain = |problem: &&Problem| {
+            let is_error = severity == Severity::Error;
+            !self.lacks_files || (is_error && !matches!(problem.flaw(), Flaw::UnknownName(_)))
+        };
+        let (unreached, others): (Vec<_>, Vec<_>) = (problems.iter().filter(is_certain))
+            .partition(|it| matches!(it.flaw(), Flaw::Unreached(_)));
         self.note_unreached(&unreached, &files);
         self.diagnostics.extend(
             others
@@ -221,6 +228,15 @@ impl Loader<'_> {
                 format!("{omitted} more problems are not listed"),
             ));
         }
-        built.ok()
+        let count = files.len();
+        if built.is_err() {
+            // A table with a mistake stops the loader before it has looked at the other files.
+            files.retain(|file| file.is_toml() || problems.iter().all(|it| it.file() != file.name));
+        }
+        if (1..count).contains(&files.len()) {
+            self.lacks_files = true;
+            self.content(files);
+        }
+        built.ok().filter(|_| !self.lacks_files)
     }
 }

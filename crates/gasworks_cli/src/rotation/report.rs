@@ -123,6 +123,9 @@ impl Report {
             show(self.start),
             show(self.idle)
         ));
+        if self.casts.is_empty() {
+            say(format!("The caster was {by}; `--by` names another."));
+        }
         let positions = counted(self.positions, "position");
         say(match (self.proven, self.at_bound) {
             (_, true) => format!(

@@ -46,13 +46,13 @@ pub(crate) fn run(options: &Options, console: &mut Console) -> Status {
         .extension()
         .is_some_and(|it| it.eq_ignore_ascii_case("json"))
     {
-        true => std::fs::write(path, format!("{:#}\n", schema()))
-            .map_err(|error| format!("cannot write the file: {error}")),
-        false => Err("the schema's file must end in `.json`".into()),
+        true => crate::output::write(path, format!("{:#}\n", schema()).as_bytes()),
+        false => Err(Diagnostic::about(
+            path.display(),
+            "the schema's file must end in `.json`",
+        )),
     };
-    let problem = written
-        .err()
-        .map(|why| Diagnostic::about(path.display(), why));
+    let problem = written.err();
     console.report(&problem);
     problem.map_or(Status::Passed, |_| Status::BadInput)
 }

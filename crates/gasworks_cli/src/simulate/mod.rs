@@ -126,6 +126,14 @@ pub(crate) fn run(options: &Options, natives: &Natives, console: &mut Console) -
     for staging in stagings {
         problems.extend(session.play(staging, console).err());
     }
+    if let Some(path) = options
+        .plot
+        .as_ref()
+        .filter(|_| options.plot == options.csv)
+    {
+        let why = "the plot and the table need a file each";
+        problems.extend([Diagnostic::about(path.display(), why)]);
+    }
     if !has_errors(&problems) {
         let exports = options
             .exports()
@@ -217,21 +225,12 @@ fn export(
     project: &Project,
 ) -> Result<(), Diagnostic> {
     let mistake = |why: String| Diagnostic::about(path.display(), why);
-    // As after `--plot a.toml b.toml`, where the output's name was forgotten.
-    let is_toml = path
-        .extension()
-        .is_some_and(|it| it.eq_ignore_ascii_case("toml"));
-    if is_toml
-        || path
-            .canonicalize()
-            .is_ok_and(|path| project.sources.contains(&path))
-    {
-        return Err(mistake(
-            "this is content, and is not written over; name another file".into(),
-        ));
+    let is_source = |path: PathBuf| project.sources.contains(&path);
+    if path.canonicalize().is_ok_and(is_source) {
+        let why = "this is content, and is not written over; name another file";
+        return Err(mistake(why.into()));
     }
-    let bytes = render(summaries).map_err(mistake)?;
-    std::fs::write(path, bytes).map_err(|error| mistake(format!("cannot write the file: {error}")))
+    crate::output::write(path, &render(summaries).map_err(mistake)?)
 }
 
 fn mark(passed: bool) -> &'static str {

@@ -71,3 +71,28 @@ fn the_examples_and_the_arena_have_no_warnings() {
         gasworks(root, &format!("check --deny-warnings {path}")).exits(0);
     }
 }
+
+#[test]
+fn a_file_that_cannot_be_read_hides_only_the_names_that_it_may_define() {
+    let other =
+        r#"effects.Burn = { duraton = 1, modifiers = [{ attribute = "Health", add = 1 }] }"#;
+    for (name, broken) in [
+        ("a.toml", "attributes.Health = "),
+        ("a.csv", "---,1\nFire,hot"),
+    ] {
+        let folder = folder(&[(name, broken), ("b.toml", other)]);
+        let output = gasworks(&folder, "check .");
+        output
+            .exits(2)
+            .complains(name)
+            .complains("`duraton`")
+            .prints("2 errors");
+    }
+}
+
+#[test]
+fn a_mistake_on_the_command_line_is_json_too() {
+    let output = on_file("simulate --json --runs 0", "");
+    assert_eq!(output.exits(2).json()["passed"], false);
+    output.prints("--runs");
+}

@@ -223,3 +223,35 @@ fn too_much_work_is_refused() {
         .exits(2)
         .complains("10000 actors at once");
 }
+
+#[test]
+fn only_an_earlier_output_is_written_over() {
+    let (table, keys) = ("---,1\nFire,5", r#"[{ "Name": "Fire", "1": 5 }]"#);
+    let save = include_str!("../../../gasworks/tests/saves/v1/world.json");
+    let data = [("t.csv", table), ("t.json", keys), ("s.json", save)];
+    let folder = folder(&[data[0], data[1], data[2], ("a.toml", POTION)]);
+    gasworks(&folder, "pack a.toml").exits(0);
+    for arguments in [
+        "simulate a.toml --csv t.csv",
+        "simulate a.toml --plot s.json",
+        "simulate a.toml --plot a.gwpack",
+        "schema --output t.json",
+    ] {
+        gasworks(&folder, arguments)
+            .exits(2)
+            .complains("is not written over");
+    }
+    for (name, text) in data {
+        assert_eq!(
+            std::fs::read_to_string(folder.path().join(name)).unwrap(),
+            text
+        );
+    }
+    for _ in 0..2 {
+        gasworks(&folder, "simulate a.toml --csv o.csv --plot o.svg").exits(0);
+        gasworks(&folder, "schema --output o.json").exits(0);
+    }
+    gasworks(&folder, "simulate a.toml --csv o --plot o")
+        .exits(2)
+        .complains("a file each");
+}

@@ -80,3 +80,10 @@ fn nothing_but_a_package_is_written_over() {
         .exits(2)
         .complains("cannot write the package");
 }
+
+#[test]
+fn folders_that_differ_after_a_dot_get_a_package_each() {
+    let folder = folder(&[("game.v1/a.toml", "attributes.Health = 1")]);
+    gasworks(&folder, "pack game.v1/").exits(0);
+    assert!(folder.path().join("game.v1.gwpack").is_file());
+}

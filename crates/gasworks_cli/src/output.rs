@@ -1,0 +1,33 @@
+//! Writing a plot, a table or a schema, but never over a designer's own data.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use gasworks::package::Package;
+use gasworks::save::{self, Encoding};
+use gasworks::unreal::UnrealFile;
+
+use crate::diagnostic::Diagnostic;
+
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    let mistake = |why: String| Diagnostic::about(path.display(), why);
+    // As after `--plot a.toml b.toml`, where the output's name was forgotten.
+    if holds_data(path) {
+        let why = "this is content or a save, and is not written over; name another file";
+        return Err(mistake(why.into()));
+    }
+    std::fs::write(path, bytes).map_err(|error| mistake(format!("cannot write the file: {error}")))
+}
+
+fn holds_data(path: &Path) -> bool {
+    let mut bytes = Vec::new();
+    if path.is_file() {
+        // What cannot be read cannot be recognised, and writing it reports the cause.
+        let _ = File::open(path).map(|it| it.take(save::MAX_BYTES as u64).read_to_end(&mut bytes));
+    }
+    (path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("toml"))
+        || Package::is_package(&bytes)
+        || Encoding::of(&bytes).is_some()
+        || (!bytes.is_empty() && UnrealFile::from_bytes(path.to_string_lossy(), &bytes).is_ok())
+}
