@@ -146,7 +146,9 @@ fn engine_types(world: &World) -> Vec<TypeId> {
         TypeId::of::<IsResource>(),
         TypeId::of::<Observer>(),
         TypeId::of::<SystemIdMarker>(),
-        TypeId::of::<Gamepad>(),
+        // An unplugged gamepad keeps its entity and its settings.
+        TypeId::of::<GamepadSettings>(),
+        TypeId::of::<bevy::time::DelayedCommandQueue>(),
         #[cfg(feature = "ui")]
         TypeId::of::<bevy::window::Window>(),
         #[cfg(feature = "ui")]

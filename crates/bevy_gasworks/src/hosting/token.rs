@@ -11,6 +11,7 @@ use renetcode::NETCODE_USER_DATA_BYTES;
 use super::PrivateKey;
 use crate::NetError;
 use crate::net::calendar_time;
+use crate::transport::token_ledger::{CREDENTIAL_BYTES, seal};
 use crate::transport::{PROTOCOL_ID, PeerId};
 
 const MAX_LIFETIME_SECONDS: u64 = 86_400;
@@ -45,7 +46,7 @@ impl TokenRequest {
         Self { lifetime, ..self }
     }
 
-    /// Up to 256 bytes that the client can neither read nor change. The server gets them as
+    /// Up to 240 bytes that the client can neither read nor change. The server gets them as
     /// [`Login::credentials`](crate::Login::credentials), padded with zeros.
     #[must_use]
     pub fn user_data(mut self, user_data: impl Into<Vec<u8>>) -> Self {
@@ -53,11 +54,15 @@ impl TokenRequest {
         self
     }
 
-    fn padded_user_data(&self) -> Result<[u8; NETCODE_USER_DATA_BYTES], NetError> {
+    fn sealed_user_data(
+        &self,
+        expiry: Duration,
+    ) -> Result<[u8; NETCODE_USER_DATA_BYTES], NetError> {
         let mut padded = [0; NETCODE_USER_DATA_BYTES];
-        let start = padded.get_mut(..self.user_data.len());
+        padded[CREDENTIAL_BYTES..].copy_from_slice(&seal(self.client.0, expiry));
+        let start = padded[..CREDENTIAL_BYTES].get_mut(..self.user_data.len());
         start
-            .ok_or_else(|| invalid("its user data is over 256 bytes"))?
+            .ok_or_else(|| invalid("its user data is over 240 bytes"))?
             .copy_from_slice(&self.user_data);
         Ok(padded)
     }
@@ -83,14 +88,15 @@ impl ConnectToken {
         if request.server.ip().is_unspecified() || request.server.port() == 0 {
             return Err(invalid("it must name an address that a client can reach"));
         }
+        let now = calendar_time();
         let token = renetcode::ConnectToken::generate(
-            calendar_time(),
+            now,
             PROTOCOL_ID,
             seconds,
             request.client.0,
             SILENCE_SECONDS,
             vec![request.server],
-            Some(&request.padded_user_data()?),
+            Some(&request.sealed_user_data(now + Duration::from_secs(seconds))?),
             key.as_bytes(),
         );
         Self::checked(token.map_err(invalid)?)

@@ -130,8 +130,12 @@ impl Referee<'_> {
         if state.is_spectator == spectator {
             return;
         }
-        self.game.despawn_pawn(player);
-        (self.game).edit_player(player, |state| state.is_spectator = spectator);
+        // Otherwise a moment of watching would be a way out of any fight.
+        let due = (self.game.despawn_pawn(player) && self.match_state() == MatchState::InProgress)
+            .then(|| self.game.now() + self.game.settings().respawn_delay);
+        self.game.edit_player(player, |state| {
+            (state.is_spectator, state.pawn_due) = (spectator, due.or(state.pawn_due));
+        });
         self.assign_team(player);
         if has_map && !spectator {
             self.mode.start_new_player(&mut self.game, player);

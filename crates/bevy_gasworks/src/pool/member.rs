@@ -96,7 +96,11 @@ pub(super) fn retire(world: &mut World, lease: Lease) -> Option<()> {
             .archetype()
             .components()
             .to_vec(),
-        false => world.bundles().get(bundle)?.explicit_components().to_vec(),
+        false => world
+            .bundles()
+            .get(bundle)?
+            .contributed_components()
+            .to_vec(),
     };
     strip(world, lease.entity, gained, &made)?;
     park(world, lease, &made)

@@ -199,7 +199,8 @@ impl Task {
     fn take_results(&mut self, mut found: Vec<FoundSession>) -> Progress {
         if let Some(Alternatives { sessions, join, .. }) = &mut self.alternatives {
             found.retain(|it| !it.has_password() || join.password.is_some());
-            found.retain(|it| it.needs_token() == join.token.is_some());
+            // A provider's own route may bring a token, so the others are only tried later.
+            found.sort_by_key(|it| it.needs_token() != join.token.is_some());
             sessions.extend(found.drain(..).take(QUICK_MATCH_ATTEMPTS).rev());
         }
         match self.next_alternative() {

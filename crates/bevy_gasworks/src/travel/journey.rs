@@ -165,7 +165,10 @@ fn open(world: &mut World, travel: Travel) -> Result<(), TravelError> {
     let url = travel.url.clone()?;
     let named = url.map().filter(|map| !map.is_empty()).map(String::from);
     let map = named.or(default_map(world)).ok_or(TravelError::NoMap)?;
-    let url = url.with_map(&map);
+    let mut url = url.with_map(&map);
+    // A URL is opened again after a failed travel, by when the password may have been changed.
+    #[cfg_attr(not(feature = "net"), expect(unused_variables))]
+    let password = url.password.take();
     info!("travelling to {url}");
     load_map(world, &map)?;
     if url.options().is_set("listen") {
@@ -175,7 +178,7 @@ fn open(world: &mut World, travel: Travel) -> Result<(), TravelError> {
         return Err(TravelError::offline());
     }
     #[cfg(feature = "net")]
-    if let Some(password) = &url.password
+    if let Some(password) = &password
         && let Some(mut server) = world.get_resource_mut::<crate::Server>()
     {
         server.set_password(Some(password));

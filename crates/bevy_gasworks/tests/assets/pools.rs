@@ -163,3 +163,19 @@ fn a_projectile_reuses_a_clean_entity() {
     assert_eq!(app.all::<(With<Shot>, Without<Fuse>)>(), [bolt]);
     assert_eq!(app.world().get::<Shot>(bolt).unwrap().kind, app.id("Dart"));
 }
+
+#[test]
+fn what_a_bundle_requires_goes_with_it() {
+    #[derive(Component)]
+    #[require(Fuse)]
+    struct Bomb;
+
+    let (mut app, pool) = with(sparks().cap(1));
+    let world = app.world_mut();
+    let first = world.take_from(pool, Bomb).unwrap();
+    world.give_back(first);
+    let second = world.take_from(pool, ()).unwrap();
+
+    assert_eq!(second.entity(), first.entity());
+    assert!(!world.entity(second.entity()).contains::<Fuse>());
+}

@@ -80,7 +80,7 @@ fn bevys_own_entities_and_those_of_start_up_stay() {
     });
     let world = app.world_mut();
     world.spawn(Window);
-    world.spawn(Gamepad::default());
+    world.spawn(Gamepad::default()).remove::<Gamepad>();
     world.add_observer(|_: On<Add, Name>| {});
     world.register_system(|| {});
     world.insert_resource(Favourite(Entity::PLACEHOLDER));

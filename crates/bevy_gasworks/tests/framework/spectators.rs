@@ -92,3 +92,16 @@ fn the_dead_may_follow_only_their_own_team() {
     game.wait(1.5);
     assert_eq!(followed(game.client(ana)), None);
 }
+
+#[test]
+fn watching_for_a_moment_costs_a_respawn_delay() {
+    let mut game = Match::dedicated("respawn_delay = 2");
+    let ana = game.join("Ana");
+    for spectate in [true, false] {
+        game.client(ana).ask(PlayerRequest::Spectate(spectate));
+        game.wait(0.5);
+    }
+    assert_eq!(game.server().position("Ana"), None);
+    game.wait(1.5);
+    assert!(game.server().position("Ana").is_some());
+}

@@ -151,7 +151,7 @@ fn a_token_that_cannot_be_made_or_read_says_why() {
     for (request, cause) in [
         (request().lifetime(Duration::ZERO), "a second to a day"),
         (request().lifetime(Duration::MAX), "a second to a day"),
-        (request().user_data([1; 257]), "over 256 bytes"),
+        (request().user_data([1; 241]), "over 240 bytes"),
         (
             TokenRequest::new(PeerId(1), ([0; 4], 7777).into()),
             "can reach",

@@ -5,7 +5,7 @@
 
 mod memory;
 pub(crate) mod status;
-mod token_ledger;
+pub(crate) mod token_ledger;
 pub(super) mod udp;
 
 use std::any::Any;

@@ -11,6 +11,15 @@ use std::time::Duration;
 const EXPIRY_AT: usize = 1 + 13 + 8;
 const TAG_AT: usize = EXPIRY_AT + 8 + 24 + 1024 - 16;
 
+/// How much of a token's user data is the game's. The rest is its [`seal`].
+pub(crate) const CREDENTIAL_BYTES: usize = renetcode::NETCODE_USER_DATA_BYTES - 16;
+
+/// Ties user data to its token. Netcode takes that data from whichever challenge a client echoes,
+/// which may be the one for an earlier token.
+pub(crate) fn seal(client_id: u64, expiry: Duration) -> [u8; 16] {
+    (u128::from(expiry.as_secs()) << 64 | u128::from(client_id)).to_le_bytes()
+}
+
 /// The token in a connection request. Netcode has yet to check that it is genuine.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Presented {
@@ -59,6 +68,13 @@ impl TokenLedger {
         self.uses.entry(token).or_insert(Use::Connecting(address));
     }
 
+    /// Whether user data is that of a token which `address` is connecting with.
+    pub fn vouches_for(&self, user_data: &[u8], client_id: u64, address: SocketAddr) -> bool {
+        self.uses.iter().any(|(token, &it)| {
+            it == Use::Connecting(address) && user_data.ends_with(&seal(client_id, token.expiry))
+        })
+    }
+
     /// Netcode does not say which token a connection used, if its address showed several.
     pub fn spend_all_from(&mut self, address: SocketAddr) {
         (self.uses.values_mut())
@@ -93,5 +109,18 @@ mod tests {
         ledger.bind(token(5000, 120), away, at(60));
         assert_eq!(ledger.uses.len(), 1);
         assert!(!ledger.allows(token(0, 60), home, at(3)));
+    }
+
+    #[test]
+    fn user_data_counts_only_with_the_token_that_it_came_in() {
+        let (mut ledger, at) = (TokenLedger::default(), Duration::from_secs);
+        let home = SocketAddr::from(([127, 0, 0, 1], 1));
+        ledger.bind(token(0, 60), home, at(1));
+        assert!(ledger.vouches_for(&seal(7, at(60)), 7, home));
+        assert!(!ledger.vouches_for(&seal(8, at(60)), 7, home));
+
+        ledger.spend_all_from(home);
+        ledger.bind(token(1, 90), home, at(30));
+        assert!(!ledger.vouches_for(&seal(7, at(60)), 7, home));
     }
 }

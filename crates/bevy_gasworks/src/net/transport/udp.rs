@@ -10,7 +10,7 @@ use renetcode::{
     ServerAuthentication, ServerConfig, ServerResult,
 };
 
-use super::token_ledger::{Presented, TokenLedger};
+use super::token_ledger::{CREDENTIAL_BYTES, Presented, TokenLedger};
 use super::{ClientTransport, PeerEvent, PeerId, ServerTransport, Traffic, status};
 use crate::net::Password;
 use crate::plugin::random_u64;
@@ -234,12 +234,27 @@ impl ServerTransport for UdpServer {
             if token.is_some_and(|token| !self.tokens.allows(token, from, now)) {
                 return debug!("refusing a used or expired token from {from}");
             }
-            let result = self.netcode.process_packet(from, packet);
-            match (&result, token) {
+            let mut result = self.netcode.process_packet(from, packet);
+            match (&mut result, token) {
                 (ServerResult::PacketToSend { .. }, Some(token)) => {
                     self.tokens.bind(token, from, now)
                 }
-                (ServerResult::ClientConnected { .. }, _) => self.tokens.spend_all_from(from),
+                (
+                    ServerResult::ClientConnected {
+                        client_id,
+                        user_data,
+                        ..
+                    },
+                    _,
+                ) => {
+                    if !self
+                        .tokens
+                        .vouches_for(user_data.as_slice(), *client_id, from)
+                    {
+                        user_data.fill(0);
+                    }
+                    self.tokens.spend_all_from(from);
+                }
                 _ => {}
             }
             carry_out(result, socket, report);
@@ -289,7 +304,7 @@ fn carry_out(result: ServerResult, socket: &mut Socket, report: &mut dyn FnMut(P
             report(PeerEvent::Connected {
                 peer: PeerId(client_id),
                 address: Some(addr),
-                credentials: user_data.as_slice(),
+                credentials: &user_data[..CREDENTIAL_BYTES],
             });
         }
         ServerResult::ClientDisconnected {
