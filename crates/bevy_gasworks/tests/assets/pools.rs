@@ -167,7 +167,7 @@ fn a_projectile_reuses_a_clean_entity() {
 #[test]
 fn what_a_bundle_requires_goes_with_it() {
     #[derive(Component)]
-    #[require(Fuse)]
+    #[require(Fuse = Fuse)]
     struct Bomb;
 
     let (mut app, pool) = with(sparks().cap(1));
