@@ -170,9 +170,11 @@ pub(super) fn route_happenings(
     }
 }
 
+type Fed = (With<Feed>, Without<Switching>);
+
 pub(super) fn write_snapshots(
     world: &mut World,
-    clients: &mut QueryState<(Entity, &Connection), (With<Feed>, Without<Switching>)>,
+    clients: &mut QueryState<(Entity, &Connection), Fed>,
 ) -> Result {
     let clock = world.resource::<Clock>();
     let due = clients.iter(world).filter(|(_, it)| it.is_due(clock));
