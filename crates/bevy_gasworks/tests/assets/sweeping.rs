@@ -69,6 +69,7 @@ fn bevys_own_entities_and_those_of_start_up_stay() {
     /// Stands in for a window in a build that has none.
     #[derive(Component, Reflect)]
     #[type_path = "bevy_window::window"]
+    #[reflect(no_auto_register)]
     struct Window;
 
     let mut app = solo_with(|app| {

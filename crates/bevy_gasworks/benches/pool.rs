@@ -1,6 +1,6 @@
 //! Times a pool beside plain spawning, for entities of several weights.
 //!
-//! Run it with `cargo run --release -p bevy_gasworks --example pool_benchmark`.
+//! Run it with `cargo bench --workspace --bench pool`.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
