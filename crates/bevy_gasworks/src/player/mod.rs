@@ -175,7 +175,9 @@ pub struct PlayerScore(pub i32);
 
 /// A name as a scoreboard or a log can show it.
 pub(crate) fn tidy_name(name: &str) -> String {
-    let letters = name.trim().chars().filter(|letter| !letter.is_control());
+    // These would turn the text around a name back to front.
+    let steers = |letter| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let letters = (name.trim().chars()).filter(|&letter| !letter.is_control() && !steers(letter));
     let name: String = letters.take(LONGEST_NAME).collect();
     name.trim().to_owned()
 }

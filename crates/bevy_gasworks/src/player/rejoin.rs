@@ -40,6 +40,9 @@ impl fmt::Debug for RejoinSecret {
     }
 }
 
+/// How a [`Ticket`]'s file begins.
+const OPENING: &[u8] = br#"{"server""#;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Ticket {
     server: String,
@@ -57,16 +60,18 @@ pub struct Rejoin {
 
 impl Rejoin {
     /// Keeps the secret in a file, and takes up one that is there. Whoever can read the file can
-    /// take the player's seat, so each player needs their own.
+    /// take the player's seat, so each player needs their own. A file that holds something else is
+    /// left alone, with a warning.
     pub fn in_file(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
-        let ticket = read(&path).inspect_err(|error| {
-            if error.kind() != io::ErrorKind::NotFound {
-                warn!("cannot rejoin by {}: {error}", path.display());
-            }
-        });
+        let bytes = fs::read(&path).unwrap_or_default();
+        // One of ours may have been cut short by the very crash that it is for.
+        if !bytes.iter().zip(OPENING).all(|(found, ours)| found == ours) {
+            warn!("{} is no rejoin file, and is left alone", path.display());
+            return Self::default();
+        }
         Self {
-            ticket: ticket.ok(),
+            ticket: serde_json::from_slice(&bytes).ok(),
             file: Some(path),
         }
     }
@@ -80,10 +85,6 @@ impl Rejoin {
         let ticket = self.ticket.as_ref()?;
         (ticket.server == server).then_some(ticket.secret)
     }
-}
-
-fn read(path: &Path) -> io::Result<Ticket> {
-    Ok(serde_json::from_slice(&fs::read(path)?)?)
 }
 
 fn write(path: &Path, ticket: &Ticket) -> io::Result<()> {

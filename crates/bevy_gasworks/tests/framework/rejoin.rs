@@ -167,3 +167,13 @@ fn a_damaged_file_only_makes_a_new_player() {
     assert_eq!(game.server().names(), ["Ana"]);
     assert_eq!(Rejoin::in_file(file.path()).server(), Some("one"));
 }
+
+#[test]
+fn a_file_of_another_kind_is_left_alone() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "my notes").unwrap();
+    let mut game = Match::dedicated("");
+    launch(&mut game, file.path(), "one");
+    assert_eq!(game.server().names(), ["Ana"]);
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "my notes");
+}

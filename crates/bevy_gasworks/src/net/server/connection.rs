@@ -92,7 +92,9 @@ impl Connection {
     }
 
     pub fn schedule_next(&mut self, clock: &Clock, interval: u64) {
-        self.next_beat = clock.beats + interval - (clock.beats + self.phase) % interval;
+        // The last phase is replicon's, whose work would otherwise come on top of some snapshots.
+        let phase = self.phase % (interval - 1).max(1);
+        self.next_beat = clock.beats + interval - (clock.beats + phase) % interval;
     }
 }
 

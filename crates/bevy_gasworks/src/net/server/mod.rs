@@ -224,13 +224,15 @@ fn say_farewells(mut server: ResMut<Server>, time: Res<Time<Real>>, mut commands
     }
 }
 
-/// Replicon looks for changes once for each round of snapshots, and also during a pause.
+/// Replicon looks for changes once for each round of snapshots, on a tick that has none, and also
+/// during a pause.
 fn pace_replicon(
     mut tick: ResMut<ServerTick>,
     (clock, settings): (Res<Clock>, Res<NetSettings>),
     mut last_round: Local<u64>,
 ) {
-    let round = clock.beats / u64::from(settings.rates(clock.tick_rate()).snapshot_interval);
+    let interval = u64::from(settings.rates(clock.tick_rate()).snapshot_interval);
+    let round = clock.beats.div_ceil(interval);
     if std::mem::replace(&mut *last_round, round) != round {
         tick.increment();
     }
