@@ -104,7 +104,7 @@ fn a_login_check_comes_before_the_mode() {
 #[test]
 fn names_are_fit_to_show_and_options_are_bounded() {
     let mut game = Match::dedicated("");
-    game.join("%20A%0Ana%3F%20");
+    game.join("%20A%0Ana%E2%80%AE%3F%20");
     game.join("");
     game.join(&"é".repeat(100));
     assert_eq!(game.server().names(), ["Ana?", "Player 2", &"é".repeat(24)]);
