@@ -7,12 +7,13 @@ use gasworks::InputId;
 use gasworks::prediction::Tick;
 use serde::{Deserialize, Serialize};
 
-use crate::{Clock, LocalInput, ToVector};
+use crate::{Clock, ContentChanged, LocalInput, ToVector};
 
 /// A stick aims once it is pushed this far, so that letting go of it keeps the aim.
 const AIM_THRESHOLD: f32 = 0.3;
 
 pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Held>().add_observer(translate);
     app.init_resource::<InputBindings>().add_systems(
         PreUpdate,
         (press_buttons, walk, aim)
@@ -175,12 +176,25 @@ impl Devices<'_, '_> {
     }
 }
 
-/// It releases only what it pressed, so that touch buttons can write [`LocalInput`] too.
+/// Only what the bindings pressed is released, so that touch buttons can write [`LocalInput`] too.
+#[derive(Resource, Default, Deref, DerefMut)]
+struct Held(Vec<InputId>);
+
+fn translate(
+    change: On<ContentChanged>,
+    mut bindings: ResMut<InputBindings>,
+    mut held: ResMut<Held>,
+) {
+    let renew = |input: &mut InputId| change.translate(*input).map(|new| *input = new).is_some();
+    bindings.buttons.retain_mut(|(input, _)| renew(input));
+    held.retain_mut(renew);
+}
+
 fn press_buttons(
     bindings: Res<InputBindings>,
     devices: Devices,
     mut controls: ResMut<LocalInput>,
-    mut held: Local<Vec<InputId>>,
+    mut held: ResMut<Held>,
 ) {
     for &(input, button) in &bindings.buttons {
         if bindings.enabled && devices.went_down(button) {

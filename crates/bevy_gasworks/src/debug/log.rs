@@ -8,7 +8,7 @@ use gasworks::{AbilityId, ActorId, EventKind, Refusal};
 
 use crate::event::PublishEvents;
 use crate::widget::WidgetSystems;
-use crate::{Abilities, ActorEvent};
+use crate::{Abilities, ActorEvent, ContentChanged};
 
 pub(super) fn plugin(app: &mut App) {
     let when = |system: bevy::ecs::schedule::ScheduleConfigs<_>| {
@@ -16,6 +16,7 @@ pub(super) fn plugin(app: &mut App) {
     };
     app.init_resource::<Log>()
         .add_observer(forget)
+        .add_observer(|_: On<ContentChanged>, mut log: ResMut<Log>| *log = Log::default())
         .add_systems(PostUpdate, when(note_refusals.into_configs()));
     #[cfg(feature = "net")]
     app.add_message::<crate::Correction>()

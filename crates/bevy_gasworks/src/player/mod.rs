@@ -50,6 +50,13 @@ pub(crate) fn plugin(app: &mut App) {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PlayerId(pub(crate) u32);
 
+impl PlayerId {
+    /// The id as a number, such as to pick a colour by.
+    pub fn number(self) -> u32 {
+        self.0
+    }
+}
+
 /// What a player is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

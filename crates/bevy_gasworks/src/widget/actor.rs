@@ -24,8 +24,8 @@ impl WidgetController for WatchAttribute {
 /// Reads an attribute together with its maximum.
 #[derive(Component, Clone, Copy, Debug)]
 pub struct WatchRatio {
-    value: AttributeId,
-    max: AttributeId,
+    pub(super) value: AttributeId,
+    pub(super) max: AttributeId,
 }
 
 impl WatchRatio {

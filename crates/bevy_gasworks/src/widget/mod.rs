@@ -21,6 +21,7 @@
 
 mod actor;
 mod model;
+mod reload;
 mod state;
 
 use std::marker::PhantomData;
@@ -32,15 +33,16 @@ pub use actor::{
     WatchMontage, WatchRatio, WatchTag,
 };
 pub use model::{Model, Subject};
-pub use state::{WatchComponent, WatchResource};
+pub use state::{MatchStatus, WatchComponent, WatchMatch, WatchResource};
 
 use crate::TickSystems;
 use crate::event::PublishEvents;
+use crate::mode::GameModeSystems;
 use model::lineage;
 
 pub(crate) fn plugin(app: &mut App) {
-    let after_ticks = WidgetSystems.after(TickSystems);
-    app.add_plugins(model::plugin)
+    let after_ticks = (WidgetSystems.after(TickSystems)).after(GameModeSystems::Present);
+    app.add_plugins((model::plugin, reload::plugin))
         .configure_sets(
             RunFixedMainLoop,
             after_ticks.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
@@ -51,6 +53,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_widget_controller::<WatchTag>()
         .add_widget_controller::<WatchAbility>()
         .add_widget_controller::<WatchEffects>()
+        .add_widget_controller::<WatchMatch>()
         .add_widget_controller::<WatchMontage>();
 }
 

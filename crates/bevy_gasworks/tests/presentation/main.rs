@@ -5,7 +5,10 @@ mod cues;
 mod game;
 #[cfg(feature = "net")]
 mod online;
+mod reload;
 mod report;
+#[cfg(feature = "net")]
+mod travel;
 #[cfg(feature = "ui")]
 mod ui;
 mod widgets;
