@@ -4,11 +4,14 @@
 //! | --- | --- |
 //! | [`game`] | The modes, monsters and bots. It has no network code. |
 //! | [`online`] | Says which of the game's components and calls cross the network. |
+//! | `window` | The picture, the HUD and the menus, with the feature `window`. |
 //! | [`commands`] | The `arena` command: the demo, a server, a bot, and the proofs. |
 
 pub mod commands;
 pub mod game;
 pub mod online;
+#[cfg(feature = "window")]
+pub mod window;
 
 use bevy::prelude::*;
 use bevy_gasworks::AgonesPlugin;

@@ -9,7 +9,7 @@ use crate::game::{ControlPoint, Kill, LOBBY, Score, Winner, team_name};
 
 #[derive(Resource, Default)]
 pub struct Commentary {
-    unsaid: Vec<String>,
+    pub unsaid: Vec<String>,
     /// Clients that the server has admitted.
     pub joins: usize,
     /// The server hears of monsters' deaths too.

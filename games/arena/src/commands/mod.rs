@@ -13,6 +13,8 @@ mod machine;
 pub mod netsim;
 mod options;
 mod orders;
+#[cfg(feature = "window")]
+mod play;
 mod secrets;
 mod serve;
 mod soak;
@@ -49,6 +51,15 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Play in a window.
+    #[cfg(feature = "window")]
+    Play(play::Options),
+    /// Play in a window, which takes a build with `--features window`.
+    #[cfg(not(feature = "window"))]
+    Play {
+        #[arg(hide = true, allow_hyphen_values = true)]
+        _flags: Vec<String>,
+    },
     /// Play a match between bots over a bad link, and check that they agree with the server.
     Demo(demo::Options),
     /// Run a server.
@@ -120,6 +131,9 @@ pub enum Failure {
     /// Signals cannot be caught.
     #[error("cannot listen for Ctrl-C: {0}")]
     Signals(#[from] ctrlc::Error),
+    /// The game cannot be shown.
+    #[error("cannot play in a window: {0}")]
+    Window(&'static str),
     /// A measurement could not be made.
     #[error("cannot measure: {0}")]
     Unmeasured(&'static str),
@@ -153,6 +167,10 @@ impl Cli {
                 console.catch_signals()?,
                 |_| {},
             )?),
+            #[cfg(feature = "window")]
+            Command::Play(options) => console.conclude(&play::run(&options, &rules, self.json)?),
+            #[cfg(not(feature = "window"))]
+            Command::Play { .. } => Err(Failure::Window("build it with `--features window`")),
             Command::Serve(options) => {
                 console.conclude(&serve::run(&options, &rules, console.catch_signals()?)?)
             }

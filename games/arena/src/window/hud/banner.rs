@@ -1,0 +1,88 @@
+//! What the player is waiting for, and how the link is doing.
+
+use bevy::prelude::*;
+use bevy_gasworks::prelude::*;
+use bevy_gasworks::widget::{Model, WatchMatch, WidgetController};
+
+use crate::game::LOBBY;
+use crate::window::menu::mode_title;
+use crate::window::panel::{Panel, Ui};
+use crate::window::theme::*;
+
+/// A countdown or a pause, in large letters.
+#[derive(Component)]
+pub struct Banner;
+
+impl WidgetController for Banner {
+    type Value = String;
+
+    fn read(&self, model: &Model) -> Option<String> {
+        let status = WatchMatch.read(model)?;
+        let respawn = model
+            .component::<PlayerState>()
+            .and_then(PlayerState::respawn_at);
+        match (status.state, status.seconds_left, respawn) {
+            _ if status.paused => Some("Paused".into()),
+            _ if GameState::of(model.world())?.is_cinematic() => {
+                Some(format!("{} on {}", mode_title(&status.mode), status.map))
+            }
+            (MatchState::WaitingToStart, Some(left), _) => {
+                Some(format!("Starting in {}", left.max(1)))
+            }
+            (MatchState::InProgress, _, Some(at)) => {
+                let left = (at - model.now()).as_secs().ceil().max(1.0);
+                Some(format!("Back in {left}"))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Panel for Banner {
+    fn build(words: &String, ui: &mut Ui) {
+        let node = Node {
+            margin: UiRect::top(px(110)),
+            ..default()
+        };
+        let frame = card(node, UiRect::axes(px(26), px(10)));
+        ui.spawn((frame, children![bold(words, 30.0, ACCENT)]));
+    }
+}
+
+/// The round trip or the host's address, over the keys that no slot names.
+#[derive(Component)]
+pub struct Link;
+
+impl WidgetController for Link {
+    /// The link, and whether there are scores to show.
+    type Value = (Option<String>, bool);
+
+    fn read(&self, model: &Model) -> Option<Self::Value> {
+        let world = model.world();
+        let as_client = world.get_resource().map(Client::stats).map(|stats| {
+            let round_trip = stats.round_trip.as_millis().next_multiple_of(5);
+            format!(
+                "{round_trip} ms round trip, {:.0}% loss",
+                stats.loss * 100.0
+            )
+        });
+        let address = world.get_resource().and_then(Server::local_addr);
+        let link = as_client.or(address.map(|it| format!("Hosting on {it}")));
+        Some((link, GameState::of(world)?.mode() != LOBBY))
+    }
+}
+
+impl Panel for Link {
+    fn build((link, has_scores): &Self::Value, ui: &mut Ui) {
+        if let Some(link) = link {
+            ui.spawn((text(link, 12.0, TEXT), shadow()));
+        }
+        let keys = [("Tab", "Scores"), ("F3", "Debug"), ("Esc", "Menu")];
+        ui.spawn(row(12.0)).with_children(|ui| {
+            for (key, meaning) in keys.into_iter().skip(usize::from(!has_scores)) {
+                let meaning = (text(meaning, 12.0, MUTED), shadow());
+                ui.spawn((row(5.0), children![keycap(key), meaning]));
+            }
+        });
+    }
+}

@@ -1,0 +1,114 @@
+//! The icons of abilities and effects, drawn at start-up.
+
+use bevy::prelude::*;
+
+use super::canvas::{Canvas, faded};
+use super::theme::*;
+
+const SIDE: u32 = 112;
+
+type Drawing = fn(&mut Canvas, Color);
+
+/// By the name of the ability or effect.
+const DRAWINGS: [(&str, Color, Drawing); 8] = [
+    ("Bolt", OWN, bolt),
+    ("Fireball", FIRE, fireball),
+    ("Dash", SHIELD, dash),
+    ("Stun", SHOCK, wave),
+    ("Burn", FIRE, flame),
+    ("Stunned", SHOCK, stars),
+    ("Overcharged", POWER, charge),
+    ("Shielded", SHIELD, shield),
+];
+
+#[derive(Resource)]
+pub struct Icons([Handle<Image>; DRAWINGS.len()]);
+
+impl Icons {
+    pub fn get(&self, name: &str) -> Option<Handle<Image>> {
+        let index = DRAWINGS.iter().position(|drawing| drawing.0 == name)?;
+        Some(self.0[index].clone())
+    }
+}
+
+impl FromWorld for Icons {
+    fn from_world(world: &mut World) -> Self {
+        Self(DRAWINGS.map(|(_, colour, draw)| {
+            let mut canvas = Canvas::new(2.0 / SIDE as f32);
+            canvas.glow(Vec2::ZERO, 1.7, faded(colour, 0.22));
+            draw(&mut canvas, colour);
+            world.add_asset(canvas.into_image(SIDE, RAISED))
+        }))
+    }
+}
+
+fn bolt(canvas: &mut Canvas, colour: Color) {
+    for (head, size) in [
+        (vec2(0.4, 0.4), 1.0),
+        (vec2(0.45, -0.2), 0.55),
+        (vec2(-0.2, 0.45), 0.55),
+    ] {
+        canvas.taper((head - 0.8 * size, 0.02), (head, 0.16 * size), colour);
+        canvas.disc(head, 0.09 * size, TEXT);
+    }
+}
+
+fn fireball(canvas: &mut Canvas, colour: Color) {
+    let head = vec2(0.2, 0.2);
+    for tail in [vec2(-0.62, -0.62), vec2(-0.6, -0.1), vec2(-0.1, -0.6)] {
+        canvas.taper((tail, 0.02), (head, 0.38), colour);
+    }
+    canvas.taper((vec2(-0.25, -0.25), 0.02), (head, 0.26), FLAME);
+    canvas.disc(head + 0.03, 0.13, TEXT);
+}
+
+fn dash(canvas: &mut Canvas, colour: Color) {
+    for (x, strength) in [(-0.2, 0.25), (0.17, 0.55), (0.54, 1.0)] {
+        let colour = RAISED.mix(&colour, strength);
+        for side in [-1.0, 1.0] {
+            canvas.line(vec2(x - 0.36, 0.4 * side), vec2(x, 0.0), 0.16, colour);
+        }
+    }
+}
+
+fn wave(canvas: &mut Canvas, colour: Color) {
+    let origin = Vec2::splat(-0.42);
+    canvas.disc(origin, 0.15, TEXT);
+    for (radius, strength) in [(0.42, 1.0), (0.72, 0.7), (1.02, 0.4)] {
+        canvas.arc(origin, radius, (0.0, 1.57), 0.14, faded(colour, strength));
+    }
+}
+
+fn flame(canvas: &mut Canvas, colour: Color) {
+    canvas.taper((vec2(0.1, 0.7), 0.02), (vec2(0.0, -0.22), 0.45), colour);
+    canvas.taper((vec2(-0.05, 0.2), 0.02), (vec2(0.0, -0.34), 0.24), FLAME);
+}
+
+fn stars(canvas: &mut Canvas, colour: Color) {
+    canvas.star(vec2(-0.15, -0.12), &[0.58, 0.25], 5, 0.3, colour);
+    canvas.star(vec2(0.45, 0.45), &[0.28, 0.12], 5, 0.8, FLAME);
+}
+
+fn charge(canvas: &mut Canvas, colour: Color) {
+    lightning(canvas, Vec2::ZERO, 0.75, colour);
+}
+
+pub fn lightning(canvas: &mut Canvas, at: Vec2, size: f32, colour: Color) {
+    for side in [size, -size] {
+        let half = [vec2(0.25, 1.0), vec2(-0.6, -0.14), vec2(0.12, -0.14)];
+        canvas.polygon(&half.map(|point| at + point * side), colour);
+    }
+}
+
+fn shield(canvas: &mut Canvas, colour: Color) {
+    let outline = [
+        (0.0, 0.7),
+        (-0.55, 0.48),
+        (-0.48, -0.22),
+        (0.0, -0.72),
+        (0.48, -0.22),
+        (0.55, 0.48),
+    ];
+    canvas.polygon(&outline.map(Vec2::from), colour);
+    canvas.polygon(&outline.map(|it| Vec2::from(it) * 0.6), MANA);
+}

@@ -1,0 +1,68 @@
+//! `arena play` as a person uses it: real windows on a virtual screen, worked by real key presses.
+//!
+//! It needs Xvfb, xdotool and a Vulkan driver, such as Mesa's software one.
+#![cfg(target_os = "linux")]
+
+mod desktop;
+
+use std::process::Command;
+
+use desktop::{Desktop, until};
+
+/// The menu's main button, and a full health bar.
+const AMBER: [u8; 3] = [0xff, 0xb5, 0x47];
+const GREEN: [u8; 3] = [0x37, 0xa7, 0x62];
+
+#[test]
+fn one_window_hosts_and_another_joins_by_address_and_casts() {
+    let desktop = Desktop::start();
+    let mut host = desktop.play("Ana", "--bind 127.0.0.1:0 --unlisted");
+    let mut guest = desktop.play("Bo", "--rtt 100");
+    for window in [&host, &guest] {
+        until("the menu to be drawn", || window.shows(AMBER));
+    }
+
+    host.press("Down Return Return");
+    let address = host.wait_for("Listening on ");
+    guest.press("Down Down Down Return");
+    guest.write(&address);
+    guest.press("Return");
+    host.wait_for("Bo joined");
+    for window in [&host, &guest] {
+        until("the health bar to be drawn", || window.shows(GREEN));
+    }
+
+    for (key, ability) in [("q", "Fireball"), ("e", "Stun"), ("space", "Dash")] {
+        guest.press(key);
+        guest.wait_for(&format!("Bo casts {ability}"));
+        host.wait_for(&format!("Bo casts {ability}"));
+    }
+
+    // The guest may stand anywhere, so the host, who has not dashed, sweeps the dummies' side.
+    host.hold("f");
+    let mut heights = (0..=40).map(|step| step as f32 / 40.0).cycle();
+    until("a bolt to hit a dummy", || {
+        host.point_at(0.9, heights.next().unwrap());
+        host.wait_for("Ana casts Bolt");
+        host.has_said("Ana hits Dummy")
+    });
+    host.release("f");
+
+    host.press("Return");
+    guest.press("Return");
+    for window in [&mut host, &mut guest] {
+        window.wait_for("The match is on");
+    }
+
+    guest.press("Escape Down Down Return");
+    assert!(guest.finish()["casts"].as_u64().unwrap() >= 3);
+    host.wait_for("Bo left");
+}
+
+#[test]
+fn without_a_display_it_says_so() {
+    let mut arena = Command::new(env!("CARGO_BIN_EXE_arena"));
+    let ending = arena.arg("play").env_remove("DISPLAY").output().unwrap();
+    assert_eq!(ending.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&ending.stderr).contains("DISPLAY"));
+}
