@@ -34,7 +34,7 @@ pub use slot::AbilitySlot;
 
 use crate::widget::WidgetSystems;
 
-const PANEL: Color = Color::srgba(0.03, 0.04, 0.07, 0.88);
+const PANEL: Color = Color::srgb(0.03, 0.04, 0.07);
 
 pub(crate) fn plugin(app: &mut App) {
     // A node that an observer spawns is then laid out and seen in the same frame.

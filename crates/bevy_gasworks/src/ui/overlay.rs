@@ -57,7 +57,8 @@ fn frame() -> Node {
         position_type: PositionType::Absolute,
         left: px(12),
         top: px(12),
-        width: px(400),
+        min_width: px(280),
+        max_width: px(440),
         padding: UiRect::all(px(10)),
         border_radius: BorderRadius::all(px(8)),
         ..default()

@@ -113,7 +113,8 @@ pub(super) fn draw(
 
 fn tint(status: Option<&AbilityStatus>) -> Color {
     match status.map(|status| status.refusal) {
-        Some(None | Some(Refusal::Cooldown(Some(_)) | Refusal::AlreadyActive)) => Color::NONE,
+        Some(None | Some(Refusal::AlreadyActive)) => Color::NONE,
+        Some(Some(Refusal::Cooldown(Some(_)))) => Color::BLACK.with_alpha(0.6),
         Some(Some(Refusal::Cost(_))) => Color::srgba(0.03, 0.1, 0.35, 0.85),
         _ => Color::BLACK.with_alpha(0.88),
     }
