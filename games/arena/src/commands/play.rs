@@ -9,6 +9,7 @@ use bevy::prelude::*;
 use bevy::window::WindowResolution;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::session::Lan;
+use bevy_gasworks::transport::PeerId;
 use clap::{Args, value_parser};
 use serde::Serialize;
 
@@ -176,11 +177,15 @@ fn windowed(options: &Options, rules: &Rules) -> App {
     };
     let (rules, seed) = (rules.clone(), fastrand::u64(..));
     let faults = options::faults(options.rtt, options.loss);
-    let worsen = move |mut client: ResMut<Client>| client.set_faults(faults.clone(), seed);
+    let worsen = move |mut client: ResMut<Client>, mut last: Local<Option<PeerId>>| {
+        if last.replace(client.id()) != Some(client.id()) {
+            client.set_faults(faults.clone(), seed);
+        }
+    };
     let mut app = App::new();
     app.add_plugins(DefaultPlugins.set(windows).disable::<LogPlugin>())
         .add_plugins(ArenaPlugin { rules, seed })
-        .add_systems(Update, worsen.run_if(resource_added::<Client>));
+        .add_systems(Update, worsen.run_if(resource_exists::<Client>));
     if options.autopilot {
         app.insert_resource(Bot::new(seed));
     }
@@ -195,14 +200,21 @@ fn comment(app: &mut App, console: Console, verbose: bool) {
     };
     app.add_plugins(commentary::plugin)
         .add_systems(First, say)
-        .add_systems(Update, say_address.run_if(resource_added::<Server>));
+        .add_systems(Update, say_address);
     if verbose {
         app.add_systems(Last, say_casts_and_hits);
     }
 }
 
-fn say_address(server: Res<Server>, mut out: ResMut<Commentary>) {
-    (out.unsaid).extend(server.local_addr().map(|it| format!("Listening on {it}")));
+fn say_address(
+    server: Option<Res<Server>>,
+    mut last: Local<Option<SocketAddr>>,
+    mut out: ResMut<Commentary>,
+) {
+    let address = server.and_then(|server| server.local_addr());
+    if std::mem::replace(&mut *last, address) != address {
+        (out.unsaid).extend(address.map(|it| format!("Listening on {it}")));
+    }
 }
 
 fn say_casts_and_hits(

@@ -16,7 +16,7 @@ pub const WALL_SIDE: Color = hex(0x232c3b);
 pub const BRASS: Color = hex(0xc08a48);
 pub const INK: Color = hex(0x0c1018);
 
-pub const PANEL: Color = Color::srgba(0.043, 0.059, 0.09, 0.96);
+pub const PANEL: Color = hex(0x0d121b);
 pub const RAISED: Color = hex(0x1c2534);
 pub const LINE: Color = hex(0x2e3a4e);
 pub const TEXT: Color = hex(0xeef2f8);

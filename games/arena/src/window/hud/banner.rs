@@ -75,14 +75,16 @@ impl WidgetController for Link {
 impl Panel for Link {
     fn build((link, has_scores): &Self::Value, ui: &mut Ui) {
         if let Some(link) = link {
-            ui.spawn((text(link, 12.0, TEXT), shadow()));
+            let frame = card(row(0.0), UiRect::axes(px(10), px(7)));
+            ui.spawn((frame, children![text(link, 12.0, TEXT)]));
         }
         let keys = [("Tab", "Scores"), ("F3", "Debug"), ("Esc", "Menu")];
-        ui.spawn(row(12.0)).with_children(|ui| {
-            for (key, meaning) in keys.into_iter().skip(usize::from(!has_scores)) {
-                let meaning = (text(meaning, 12.0, MUTED), shadow());
-                ui.spawn((row(5.0), children![keycap(key), meaning]));
-            }
-        });
+        ui.spawn(card(row(12.0), UiRect::axes(px(10), px(7))))
+            .with_children(|ui| {
+                for (key, meaning) in keys.into_iter().skip(usize::from(!has_scores)) {
+                    let meaning = text(meaning, 12.0, MUTED);
+                    ui.spawn((row(5.0), children![keycap(key), meaning]));
+                }
+            });
     }
 }

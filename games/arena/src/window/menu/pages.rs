@@ -134,7 +134,7 @@ fn home(preferences: &Preferences, ui: &mut Ui) {
     ui.spawn(title(
         "Arena",
         92.0,
-        "Four abilities, all of them predicted.",
+        "Four abilities, and no waiting for the server.",
     ));
     ui.spawn(button(Action::Solo, Primary, "Play solo", "against bots"));
     ui.spawn(button(Action::Open(Page::Host), Plain, "Host a game", ""));

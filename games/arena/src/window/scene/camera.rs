@@ -7,6 +7,7 @@ use bevy_gasworks::prelude::*;
 
 use super::flat_rect;
 use crate::game::Layout;
+use crate::window::menu::Lobby;
 use crate::window::theme::VOID;
 
 /// The interface is laid out for a window of this size, and scaled to the real one.
@@ -14,6 +15,8 @@ const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
 const UI_PIXELS_PER_METRE: f32 = 38.0;
 /// How far past the floor the view may reach, so that the HUD hides nobody at the edge.
 const MARGIN: f32 = 4.5;
+/// Moves the lobby's floor out from under its panel.
+const LOBBY_SHIFT: Vec2 = Vec2::new(-4.0, 0.0);
 
 pub fn plugin(app: &mut App) {
     app.insert_resource(ClearColor(VOID))
@@ -101,6 +104,7 @@ pub fn follow(
     mut camera: Single<&mut Transform, With<Camera>>,
     players: Query<(&PlayerState, Option<&Avatar>), With<LocalPlayer>>,
     spectator: Option<Single<Entity, With<SpectatorView>>>,
+    lobby: Query<(), With<Lobby>>,
     places: Query<&Transform, Without<Camera>>,
     (layout, time): (Option<Res<Layout>>, Res<Time<Real>>),
     mut view: ResMut<View>,
@@ -119,7 +123,8 @@ pub fn follow(
         Some(layout) => {
             let room = flat_rect(layout.floor).half_size() + MARGIN - view.size / 2.0;
             let room = room.max(Vec2::ZERO);
-            centre.smooth_nudge(&wanted.clamp(-room, room), 9.0, seconds);
+            let shift = lobby.iter().next().map_or(Vec2::ZERO, |()| LOBBY_SHIFT);
+            centre.smooth_nudge(&(wanted.clamp(-room, room) + shift), 9.0, seconds);
         }
         None => centre = Vec2::ZERO,
     }

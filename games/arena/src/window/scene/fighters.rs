@@ -89,7 +89,7 @@ pub fn paint(
 
 fn player(canvas: &mut Canvas, pose: &Pose, colour: Color, is_local: bool) {
     let (radius, dark) = (pose.radius, colour.mix(&INK, 0.5));
-    canvas.glow(pose.at, radius * 5.0, faded(colour, 0.16));
+    canvas.glow(pose.at, radius * 5.0, faded(colour, 0.11));
     if is_local {
         canvas.ring(pose.at, radius * 1.55, 0.04, faded(TEXT, 0.35));
         let arrow = [(2.6, 0.0), (2.15, 0.28), (2.15, -0.28)];
@@ -155,7 +155,7 @@ fn dummy(canvas: &mut Canvas, pose: &Pose) {
     }
 }
 
-/// Over everything else, for all but the local player, whose bar is in the HUD.
+/// Over everything else. A monster has a bar only once it is hurt.
 pub fn paint_health(
     mut canvas: ResMut<Painting>,
     (bodies, colours): (Query<(Entity, &Body, &Transform)>, Colours),

@@ -37,7 +37,10 @@ fn map(canvas: &mut Canvas, layout: &Layout) {
         canvas.ring(Vec2::ZERO, radius, 0.07, faded(ACCENT, 0.04));
     }
     for lamp in lamps(floor) {
-        canvas.glow(lamp, 7.5, faded(ACCENT, 0.11));
+        canvas.glow(lamp, 7.5, faded(ACCENT, 0.075));
+    }
+    for wall in cover.iter().filter(|&&wall| is_boiler(wall)) {
+        canvas.glow(wall.center(), wall.width() * 2.4, faded(FIRE, 0.16));
     }
     for wall in &cover {
         let fallen = Rect::from_center_size(wall.center() + vec2(0.16, -0.28), wall.size());
@@ -88,13 +91,19 @@ fn wall(canvas: &mut Canvas, wall: Rect) {
     canvas.rect(top, 0.12, WALL_EDGE);
     canvas.rect(top.inflate(-0.05), 0.08, WALL);
     let (centre, half) = (top.center(), top.half_size());
-    if half.min_element() > 0.8 && half.max_element() < half.min_element() * 1.6 {
+    if is_boiler(wall) {
         rivets(canvas, top.inflate(-0.25), WALL_EDGE);
         boiler(canvas, centre, half.min_element() * 0.74);
     } else {
         let along = (half - half.min_element()).max(Vec2::ZERO);
         pipe(canvas, centre - along, centre + along);
     }
+}
+
+/// Squat walls are drawn as boilers, and long ones carry a pipe.
+fn is_boiler(wall: Rect) -> bool {
+    let (short, long) = (wall.size().min_element(), wall.size().max_element());
+    short > 1.6 && long < short * 1.6
 }
 
 fn boiler(canvas: &mut Canvas, centre: Vec2, radius: f32) {

@@ -132,7 +132,13 @@ fn rumble(In(explosion): In<CueEvent>, mut view: ResMut<View>) {
 fn muzzle_flash(canvas: &mut Canvas, now: &Moment) {
     let (at, size) = (now.at + now.ahead * 0.95, now.left());
     canvas.glow(at, 1.5, faded(now.colour, size * 0.6));
-    canvas.star(at, &[0.4 * size, 0.1 * size], 4, now.ahead.to_angle(), TEXT);
+    canvas.star(
+        at,
+        &[0.3 * size, 0.08 * size],
+        4,
+        now.ahead.to_angle(),
+        TEXT,
+    );
 }
 
 fn puff(canvas: &mut Canvas, now: &Moment) {
@@ -178,7 +184,7 @@ fn swipe(canvas: &mut Canvas, now: &Moment) {
 
 fn explosion(canvas: &mut Canvas, now: &Moment) {
     let (at, left) = (now.at, now.left());
-    canvas.glow(at, SPLASH * 3.0, faded(FIRE, 0.9 * left * left));
+    canvas.glow(at, SPLASH * 3.0, faded(FIRE, 0.55 * left * left));
     for direction in now.scatter(9) {
         let (centre, size) = (at + direction * 1.3 * now.eased(), 0.75 * left);
         canvas.disc(
@@ -216,7 +222,7 @@ fn sparks(canvas: &mut Canvas, now: &Moment) {
 }
 
 fn flash(canvas: &mut Canvas, now: &Moment) {
-    canvas.disc(now.at, 0.55, faded(TEXT, 0.7 * now.left()));
+    canvas.disc(now.at, 0.55, faded(TEXT, 0.3 * now.left()));
 }
 
 fn burst(canvas: &mut Canvas, now: &Moment) {
