@@ -23,6 +23,7 @@ impl WidgetController for Banner {
             .and_then(PlayerState::respawn_at);
         match (status.state, status.seconds_left, respawn) {
             _ if status.paused => Some("Paused".into()),
+            (MatchState::WaitingPostMatch, ..) => None,
             _ if GameState::of(model.world())?.is_cinematic() => {
                 Some(format!("{} on {}", mode_title(&status.mode), status.map))
             }

@@ -40,7 +40,7 @@ fn map(canvas: &mut Canvas, layout: &Layout) {
         canvas.glow(lamp, 7.5, faded(ACCENT, 0.075));
     }
     for wall in cover.iter().filter(|&&wall| is_boiler(wall)) {
-        canvas.glow(wall.center(), wall.width() * 2.4, faded(FIRE, 0.16));
+        canvas.glow(wall.center(), wall.width() * 2.4, faded(ACCENT, 0.1));
     }
     for wall in &cover {
         let fallen = Rect::from_center_size(wall.center() + vec2(0.16, -0.28), wall.size());
