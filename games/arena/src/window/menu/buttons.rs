@@ -22,7 +22,7 @@ pub struct Focus(Option<Action>);
 
 #[derive(Component, Clone, Copy, PartialEq)]
 pub enum Style {
-    /// What the page is for. It has the focus at first, and Enter in a field presses it.
+    /// What the page is for. It has the focus at first, and Enter in a field or a choice presses it.
     Primary,
     Plain,
     /// Part of another button, and left out by the arrow keys.
@@ -177,7 +177,7 @@ fn press_keys(
         match (&key.logical_key, focused) {
             (Key::Escape | Key::Enter, _) if key.repeat => {}
             (Key::Escape, _) => action = Some(Action::Back),
-            (Key::Enter, Some(Action::Edit(_))) => action = buttons.primary(),
+            (Key::Enter, Some(Action::Edit(_) | Action::Choose(..))) => action = buttons.primary(),
             (Key::Enter, _) => action = focused,
             (Key::ArrowUp, _) => focus.0 = buttons.step(focused, -1),
             (Key::ArrowDown | Key::Tab, _) => focus.0 = buttons.step(focused, 1),
@@ -204,11 +204,12 @@ fn edit(field: Field, key: &KeyboardInput, preferences: &mut Preferences) {
     value.extend(typed.filter(|it| !it.is_control()).take(room));
 }
 
+type OnlyCarets = (With<Caret>, Without<Action>);
 type Looks<'a> = (&'a mut BackgroundColor, &'a mut Outline);
 
 fn restyle(
     mut looks: Query<(&Action, &Style, &Interaction, Looks)>,
-    mut carets: Query<(Entity, &mut BackgroundColor), (With<Caret>, Without<Action>)>,
+    mut carets: Query<(Entity, &mut BackgroundColor), OnlyCarets>,
     (buttons, focus): (Buttons, Res<Focus>),
 ) {
     let focused = buttons.focused(&focus);
