@@ -14,9 +14,7 @@ use crate::hosting::Draining;
 use crate::mode::SeatLimit;
 use crate::net::{GameVersion, build_fingerprint};
 use crate::transport::PeerId;
-use crate::{
-    Client, GameState, Login, LoginRequest, MatchState, OwnedBy, PlayerState, Server, with_game,
-};
+use crate::{Client, GameState, Login, LoginRequest, MatchState, OwnedBy, PlayerState, Server};
 
 /// How often a host looks for something new to publish.
 const REVIEW_INTERVAL: Duration = Duration::from_millis(100);
@@ -239,24 +237,33 @@ fn present_state(world: &World) -> SessionState {
     GameState::of(world).map_or(SessionState::Ended, |it| session_state(it.match_state()))
 }
 
-pub(super) fn start(context: &mut Context, world: &mut World) -> Result<Awaited<()>, SessionError> {
-    change(context, world, |_, world| {
-        if present_state(world) == SessionState::Ended {
-            return Err(SessionError::AlreadyEnded);
-        }
-        with_game(world, |game| game.start_match());
-        Ok(())
-    })
+pub(super) fn publish(
+    context: &mut Context,
+    world: &mut World,
+) -> Result<Awaited<()>, SessionError> {
+    change(context, world, |_, _| Ok(()))
 }
 
-pub(super) fn end(context: &mut Context, world: &mut World) -> Result<Awaited<()>, SessionError> {
-    change(context, world, |_, world| {
-        if present_state(world) == SessionState::Pending {
-            return Err(SessionError::NotStarted);
-        }
-        with_game(world, |game| game.end_match());
-        Ok(())
-    })
+fn hosted_state(context: &Context, world: &World) -> Result<SessionState, SessionError> {
+    let current = context.current.as_ref().ok_or(SessionError::NoSession)?;
+    current.host().ok_or(SessionError::NotHost)?;
+    Ok(present_state(world))
+}
+
+pub(super) fn start(context: &mut Context, world: &World) -> Result<(), SessionError> {
+    if hosted_state(context, world)? == SessionState::Ended {
+        return Err(SessionError::AlreadyEnded);
+    }
+    context.order = Some(|game| game.start_match());
+    Ok(())
+}
+
+pub(super) fn end(context: &mut Context, world: &World) -> Result<(), SessionError> {
+    if hosted_state(context, world)? == SessionState::Pending {
+        return Err(SessionError::NotStarted);
+    }
+    context.order = Some(|game| game.end_match());
+    Ok(())
 }
 
 pub(super) fn update(

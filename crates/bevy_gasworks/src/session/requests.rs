@@ -34,6 +34,7 @@ impl Sessions {
                 timeout,
                 provider: Box::new(Lan::default()),
                 current: None,
+                order: None,
             },
             requests_so_far: 0,
             queue: VecDeque::new(),
@@ -167,11 +168,15 @@ fn report(world: &mut World, task: &Task, result: Result<Outcome, SessionError>)
 }
 
 pub(super) fn carry_out(world: &mut World) {
-    world.resource_scope(|world, mut sessions: Mut<Sessions>| {
+    let order = world.resource_scope(|world, mut sessions: Mut<Sessions>| {
         sessions.context.provider.poll();
         current::follow(&mut sessions.context, world);
         sessions.advance(world);
+        sessions.context.order.take()
     });
+    if let Some(order) = order {
+        crate::with_game(world, order);
+    }
 }
 
 pub(super) fn leave_on_exit(world: &mut World) {

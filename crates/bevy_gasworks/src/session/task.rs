@@ -35,6 +35,8 @@ pub(super) struct Context {
     pub timeout: Duration,
     pub provider: Box<dyn SessionProvider>,
     pub current: Option<Current>,
+    /// Waits until `Sessions` is back in the world, since the mode's hooks may use that.
+    pub order: Option<fn(&mut crate::Game)>,
 }
 
 /// What an operation waits for.
@@ -51,6 +53,8 @@ enum Step {
     Routing(FoundSession, Join, Awaited<Route>),
     /// The end of the travel, which makes the client with this id.
     Joining(FoundSession, Arc<OnceLock<PeerId>>),
+    /// The mode, to start or end the match.
+    Ordering(Outcome),
     /// The provider's word that it has taken a change.
     Confirming(Outcome, Awaited<()>),
 }
@@ -190,6 +194,9 @@ impl Task {
                 context.current = Some(Current::Guest(Box::new(session.info.clone()), client));
                 Progress::Done(Outcome::Joined)
             }
+            Step::Ordering(outcome) => {
+                Step::Confirming(outcome.clone(), current::publish(context, world)?).into()
+            }
             Step::Confirming(outcome, answer) => {
                 (answer.poll()?).map_or(Progress::Waiting, |()| Progress::Done(outcome.clone()))
             }
@@ -271,8 +278,10 @@ fn begin(
             let answer = Awaited::ask(|reply| context.provider.join(session, reply));
             Step::Routing(session.clone(), join.clone(), answer)
         }
-        Request::Start => Step::Confirming(Outcome::Started, current::start(context, world)?),
-        Request::End => Step::Confirming(Outcome::Ended, current::end(context, world)?),
+        Request::Start => {
+            current::start(context, world).map(|()| Step::Ordering(Outcome::Started))?
+        }
+        Request::End => current::end(context, world).map(|()| Step::Ordering(Outcome::Ended))?,
         Request::Update(settings) => {
             Step::Confirming(Outcome::Updated, current::update(settings, context, world)?)
         }

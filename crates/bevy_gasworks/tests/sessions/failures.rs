@@ -157,3 +157,23 @@ fn a_providers_failure_a_dropped_reply_and_a_busy_port_are_each_named() {
     assert!(errors[2].starts_with("cannot listen on 127.0.0.1:"));
     assert!(is_nowhere(&mut app));
 }
+
+#[test]
+fn a_mode_can_use_the_sessions_while_they_start_its_match() {
+    #[derive(Clone)]
+    struct Renaming;
+
+    impl GameMode for Renaming {
+        fn state_changed(&mut self, game: &mut Game, state: MatchState) {
+            if state == MatchState::InProgress {
+                game.resource_mut::<Sessions>().update(yard("Under way"));
+            }
+        }
+    }
+
+    let mut app = machine(MemorySessions::default().provider());
+    app.add_game_mode("Duel", Renaming);
+    let mut app = hosting(app, yard("Waiting"));
+    ask(&mut [&mut app], Sessions::start).unwrap();
+    assert_eq!(sessions(&mut app).current().unwrap().name(), "Under way");
+}
