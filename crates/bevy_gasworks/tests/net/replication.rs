@@ -245,3 +245,29 @@ fn a_pickup_is_seen_taken_once_and_comes_back() {
     assert!(active(game.at(other)));
     game.assert_converged();
 }
+
+#[test]
+fn a_change_that_overtakes_a_lost_spawn_is_not_lost_to_the_next() {
+    #[derive(Component, serde::Serialize, serde::Deserialize)]
+    struct Rank(u8);
+
+    let mut game = Game::with(|app| _ = app.replicate::<Rank>());
+    let player = game.player(lag(0));
+    game.set_faults(player.client, lag(0).loss(0.3));
+    for _ in 0..30 {
+        let entity = game.host().spawn((Replicated, Score(0), Rank(0))).id();
+        game.wait(50);
+        game.host().get_mut::<Score>(entity).unwrap().0 = 1;
+        game.wait(150);
+        game.host().get_mut::<Rank>(entity).unwrap().0 = 1;
+        game.wait(200);
+    }
+    game.settle();
+
+    let world = game.at(player);
+    let mut changed = world.query::<(&Score, &Rank)>();
+    let changed: Vec<_> = (changed.iter(world))
+        .map(|(score, rank)| (score.0, rank.0))
+        .collect();
+    assert_eq!(changed, [(1, 1); 30]);
+}

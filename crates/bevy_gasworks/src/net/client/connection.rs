@@ -9,6 +9,7 @@ use gasworks::prediction::wire::{self, WireError};
 use gasworks::prediction::{Datagram, MAX_MESSAGE, Rates, Sequence, Snapshot, SnapshotReader};
 use renet::Bytes;
 
+use super::mutations::MutationGate;
 use super::predict::Prediction;
 use super::{Client, Join, Joined};
 use crate::net::channels::{Channels, HAPPENINGS, LOGIN, STATE};
@@ -22,6 +23,7 @@ const PIECE: usize = MAX_MESSAGE - 8;
 pub(super) struct Connection {
     channels: Channels,
     snapshots: SnapshotReader,
+    mutations: MutationGate,
     silence: Duration,
     send_interval: Duration,
     since_sent: Duration,
@@ -49,6 +51,7 @@ impl Connection {
         Self {
             channels,
             snapshots: SnapshotReader::default(),
+            mutations: MutationGate::default(),
             silence: Duration::ZERO,
             // A little short, so that a frame that comes early does not put a send off by a frame.
             send_interval: tick * rates.input_interval - tick / 4,
@@ -147,10 +150,17 @@ pub(super) fn receive(
         state.set(ClientState::Connected);
         joined.write(Joined);
     }
-    let channels = &mut connection.channels;
+    let Connection {
+        channels,
+        mutations,
+        ..
+    } = &mut *connection;
     if client.joined {
-        channels
-            .receive_for_replicon(|channel, message| replicon.insert_received(channel, message));
+        channels.receive_for_replicon(|channel, message| {
+            if mutations.admits(channel, &message) {
+                replicon.insert_received(channel, message);
+            }
+        });
     }
     (stats.rtt, stats.packet_loss) = (channels.round_trip(), channels.loss());
     client.stats.round_trip = Duration::from_secs_f64(stats.rtt);

@@ -1,6 +1,7 @@
 //! The client: its connection, its prediction of its own player, and its picture of the rest.
 
 mod connection;
+mod mutations;
 mod predict;
 mod present;
 mod restore;
