@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::{binding, cue, debug, widget};
 
 /// Runs [`widget`] controllers, [`cue`] handlers, [`InputBindings`](crate::InputBindings) and the
-/// [`debug`] report. With the feature `ui`, it also draws the ready-made widgets.
+/// [`debug`](mod@debug) report. With the feature `ui`, it also draws the ready-made widgets.
 ///
 /// It needs no renderer. Add it after [`AbilityPlugin`](crate::AbilityPlugin); a dedicated server
 /// goes without.
