@@ -117,12 +117,12 @@ impl Scene {
     }
 
     /// The scene as Gasworks content.
-    pub(crate) fn content(&self) -> (Content, Handles) {
+    pub(crate) fn content(&self) -> (Content, Ids) {
         let lines = [self.attributes(), self.effects(), self.unused_definitions()];
         let content =
             Content::from_toml(&lines.concat().join("\n")).expect("the scene is valid content");
-        let handles = Handles::resolve(&content);
-        (content, handles)
+        let ids = Ids::resolve(&content);
+        (content, ids)
     }
 
     fn attributes(&self) -> Vec<String> {
@@ -194,7 +194,7 @@ impl Scene {
 
 /// The scene's definitions in Gasworks, looked up once.
 #[derive(Clone, Copy)]
-pub(crate) struct Handles {
+pub(crate) struct Ids {
     pub fighter: ArchetypeId,
     pub attributes: [AttributeId; ATTRIBUTES.len()],
     pub buffs: [EffectId; BUFFS.len()],
@@ -202,7 +202,7 @@ pub(crate) struct Handles {
     pub hit: EffectId,
 }
 
-impl Handles {
+impl Ids {
     fn resolve(content: &Content) -> Self {
         const DEFINED: &str = "the scene defines this name";
         Self {

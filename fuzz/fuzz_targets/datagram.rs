@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use gasworks::prediction::Datagram;
+use gasworks::internal::Datagram;
 use libfuzzer_sys::fuzz_target;
 use renet::{ConnectionConfig, RenetClient};
 

@@ -5,14 +5,10 @@
 use gasworks::prediction::{Pacing, Rates, SnapshotReader, SnapshotWriter, Tick};
 use libfuzzer_sys::fuzz_target;
 
-const RATES: Rates = Rates {
-    tick_rate: 60,
-    input_interval: 2,
-    snapshot_interval: 3,
-};
-
 fuzz_target!(|messages: Vec<&[u8]>| {
-    let (mut reader, mut pacing) = (SnapshotReader::default(), Pacing::new(RATES, Tick(0), 0.1));
+    let mut rates = Rates::new(60);
+    (rates.input_interval, rates.snapshot_interval) = (2, 3);
+    let (mut reader, mut pacing) = (SnapshotReader::default(), Pacing::new(rates, Tick(0), 0.1));
     let (mut writer, mut second_reader) = (SnapshotWriter::default(), SnapshotReader::default());
     for bytes in messages {
         let Ok(Some((_, snapshot))) = reader.read(bytes) else {

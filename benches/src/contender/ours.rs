@@ -3,25 +3,25 @@
 use gasworks::{ActorId, EffectId, EventKind, Span, World};
 
 use super::Game;
-use crate::scene::{ATTRIBUTES, CHAIN_END, CHAIN_ROOT, Handles, Lasting, SPEED, Scene, TICK_RATE};
+use crate::scene::{ATTRIBUTES, CHAIN_END, CHAIN_ROOT, Ids, Lasting, SPEED, Scene, TICK_RATE};
 
 pub struct Ours {
     world: World,
-    handles: Handles,
+    ids: Ids,
     actors: Vec<ActorId>,
     expired: Vec<(ActorId, EffectId)>,
 }
 
 impl Ours {
     pub fn new(scene: Scene) -> Self {
-        let (content, handles) = scene.content();
+        let (content, ids) = scene.content();
         let mut world = World::new(content, 1);
         let actors = (0..scene.actors)
-            .map(|_| world.spawn(handles.fighter).unwrap())
+            .map(|_| world.spawn(ids.fighter).unwrap())
             .collect();
         Self {
             world,
-            handles,
+            ids,
             actors,
             expired: Vec::new(),
         }
@@ -42,7 +42,7 @@ impl Ours {
 
     fn value(&self, actor: ActorId, attribute: usize) -> f32 {
         self.world
-            .value(actor, self.handles.attributes[attribute])
+            .value(actor, self.ids.attributes[attribute])
             .unwrap()
     }
 }
@@ -51,7 +51,7 @@ impl Game for Ours {
     fn start(&mut self, actor: usize, lasting: Lasting) {
         self.world
             .actor_mut(self.actors[actor])
-            .apply(self.handles.effect(lasting))
+            .apply(self.ids.effect(lasting))
             .unwrap();
     }
 
@@ -72,17 +72,17 @@ impl Game for Ours {
             let buff = self
                 .world
                 .actor_mut(actor)
-                .apply(self.handles.buffs[0])
+                .apply(self.ids.buffs[0])
                 .unwrap();
             sum += f64::from(self.value(actor, SPEED));
-            self.world.actor_mut(actor).remove(buff).unwrap();
+            self.world.actor_mut(actor).remove_active(buff).unwrap();
         }
         self.read_events();
         sum
     }
 
     fn derive(&mut self, changes: &[(usize, f32)]) -> f64 {
-        let (mut sum, root) = (0.0, self.handles.attributes[CHAIN_ROOT]);
+        let (mut sum, root) = (0.0, self.ids.attributes[CHAIN_ROOT]);
         for &(actor, value) in changes {
             let actor = self.actors[actor];
             self.world.actor_mut(actor).set_base(root, value).unwrap();
@@ -96,7 +96,7 @@ impl Game for Ours {
         for &actor in actors {
             self.world
                 .actor_mut(self.actors[actor])
-                .apply(self.handles.hit)
+                .apply(self.ids.hit)
                 .unwrap();
         }
         self.read_events();

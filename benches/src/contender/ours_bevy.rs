@@ -8,11 +8,11 @@ use bevy_gasworks::prelude::*;
 use bevy_gasworks::with_gameplay;
 
 use super::Game;
-use crate::scene::{ATTRIBUTES, CHAIN_END, CHAIN_ROOT, Handles, Lasting, SPEED, Scene, TICK_RATE};
+use crate::scene::{ATTRIBUTES, CHAIN_END, CHAIN_ROOT, Ids, Lasting, SPEED, Scene, TICK_RATE};
 
 pub struct OursBevy {
     app: App,
-    handles: Handles,
+    ids: Ids,
     actors: Vec<Entity>,
 }
 
@@ -21,7 +21,7 @@ struct Renewed(u32);
 
 impl OursBevy {
     pub fn new(scene: Scene) -> Self {
-        let (content, handles) = scene.content();
+        let (content, ids) = scene.content();
         let tick = Duration::from_secs_f64(1.0 / f64::from(TICK_RATE));
         let mut app = App::new();
         app.add_plugins((
@@ -32,20 +32,16 @@ impl OursBevy {
         .init_resource::<Renewed>()
         .add_systems(Update, renew_buffs);
         let actors = (0..scene.actors)
-            .map(|_| app.world_mut().spawn(Actor::new(handles.fighter)).id())
+            .map(|_| app.world_mut().spawn(Actor::new(ids.fighter)).id())
             .collect();
         // Bevy's first frame only starts its clock.
         app.update();
-        Self {
-            app,
-            handles,
-            actors,
-        }
+        Self { app, ids, actors }
     }
 
-    fn frame<T>(&mut self, work: impl FnOnce(&mut Gameplay, &[Entity], &Handles) -> T) -> T {
+    fn frame<T>(&mut self, work: impl FnOnce(&mut Gameplay, &[Entity], &Ids) -> T) -> T {
         let result = with_gameplay(self.app.world_mut(), |gameplay| {
-            work(gameplay, &self.actors, &self.handles)
+            work(gameplay, &self.actors, &self.ids)
         });
         self.app.update();
         result
@@ -78,7 +74,7 @@ impl Game for OursBevy {
     fn start(&mut self, actor: usize, lasting: Lasting) {
         with_gameplay(self.app.world_mut(), |gameplay| {
             let mut actor = gameplay.actor_mut(self.actors[actor]).unwrap();
-            actor.apply(self.handles.effect(lasting)).unwrap();
+            actor.apply(self.ids.effect(lasting)).unwrap();
         });
     }
 
@@ -88,37 +84,29 @@ impl Game for OursBevy {
     }
 
     fn churn(&mut self, targets: &[usize]) -> f64 {
-        self.frame(|gameplay, actors, handles| {
+        self.frame(|gameplay, actors, ids| {
             let mut sum = 0.0;
             for &target in targets {
                 let mut actor = gameplay.actor_mut(actors[target]).unwrap();
-                let buff = actor.apply(handles.buffs[0]).unwrap();
-                sum += f64::from(
-                    actor
-                        .get()
-                        .unwrap()
-                        .value(handles.attributes[SPEED])
-                        .unwrap(),
-                );
-                actor.remove(buff).unwrap();
+                let buff = actor.apply(ids.buffs[0]).unwrap();
+                sum += f64::from(actor.get().unwrap().value(ids.attributes[SPEED]).unwrap());
+                actor.remove_active(buff).unwrap();
             }
             sum
         })
     }
 
     fn derive(&mut self, changes: &[(usize, f32)]) -> f64 {
-        self.frame(|gameplay, actors, handles| {
+        self.frame(|gameplay, actors, ids| {
             let mut sum = 0.0;
             for &(target, value) in changes {
                 let mut actor = gameplay.actor_mut(actors[target]).unwrap();
-                actor
-                    .set_base(handles.attributes[CHAIN_ROOT], value)
-                    .unwrap();
+                actor.set_base(ids.attributes[CHAIN_ROOT], value).unwrap();
                 sum += f64::from(
                     actor
                         .get()
                         .unwrap()
-                        .value(handles.attributes[CHAIN_END])
+                        .value(ids.attributes[CHAIN_END])
                         .unwrap(),
                 );
             }
@@ -127,12 +115,12 @@ impl Game for OursBevy {
     }
 
     fn hit(&mut self, targets: &[usize]) {
-        self.frame(|gameplay, actors, handles| {
+        self.frame(|gameplay, actors, ids| {
             for &target in targets {
                 gameplay
                     .actor_mut(actors[target])
                     .unwrap()
-                    .apply(handles.hit)
+                    .apply(ids.hit)
                     .unwrap();
             }
         });
@@ -144,7 +132,7 @@ impl Game for OursBevy {
             .world()
             .get::<Abilities>(self.actors[actor])
             .unwrap();
-        self.handles
+        self.ids
             .attributes
             .map(|attribute| abilities.value(attribute).unwrap())
     }

@@ -34,7 +34,7 @@ fn machine(content: &Content, role: impl Resource) -> App {
 }
 
 fn welcome(
-    mut joined: MessageReader<PlayerJoined>,
+    mut joined: MessageReader<ClientJoined>,
     content: Res<GameContent>,
     mut commands: Commands,
 ) -> Result {
@@ -49,7 +49,7 @@ fn welcome(
     Ok(())
 }
 
-fn see_off(mut left: MessageReader<PlayerLeft>, mut commands: Commands) {
+fn see_off(mut left: MessageReader<ClientLeft>, mut commands: Commands) {
     for actor in left.read().filter_map(|left| left.actor) {
         commands.entity(actor).despawn();
     }
@@ -127,10 +127,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             expulsions += 1;
             flooder.insert_resource(connect()?);
         } else if let Some(actor) = own_actor(&mut flooder) {
-            let call = |_| ToServer {
-                actor,
-                call: Say("a".repeat(16)),
-            };
+            let call = |_| ToServer::new(actor, Say("a".repeat(16)));
             (flooder.world_mut()).write_message_batch((0..CALLS_IN_A_FLOOD).map(call));
         }
         flooder.update();

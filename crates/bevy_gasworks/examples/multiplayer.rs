@@ -40,7 +40,7 @@ fn main() -> Result {
 }
 
 fn spawn_players(
-    mut joined: MessageReader<PlayerJoined>,
+    mut joined: MessageReader<ClientJoined>,
     content: Res<GameContent>,
     mut commands: Commands,
 ) -> Result {

@@ -21,25 +21,25 @@ pub(crate) fn plugin(app: &mut App) {
 ///
 /// Put it on the pawn of an AI. For a player, put it on an entity that outlives the pawn, and give
 /// the pawn [`AvatarOf`].
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Debug, Default)]
 #[component(immutable)]
 pub struct Actor(pub(crate) NewActor);
 
 impl Actor {
     /// An actor of an archetype. The [`Default`] has every attribute and every ability.
     pub fn new(archetype: ArchetypeId) -> Self {
-        Self(NewActor::of(archetype))
+        Self(NewActor::new(archetype))
     }
 
     /// Starts it on a team.
     #[must_use]
-    pub fn team(self, team: Team) -> Self {
+    pub fn with_team(self, team: Team) -> Self {
         Self(self.0.with_team(team))
     }
 
     /// Starts it at a level.
     #[must_use]
-    pub fn level(self, level: u16) -> Self {
+    pub fn with_level(self, level: u16) -> Self {
         Self(self.0.with_level(level))
     }
 }
@@ -128,7 +128,7 @@ fn create(
     let Ok(actor) = actors.get(entity) else {
         return Ok(());
     };
-    let system = rules.spawn(host, actor.0)?;
+    let system = rules.spawn(host, actor.0.clone())?;
     host.index.insert(system.id(), entity);
     commands.entity(entity).try_insert(Abilities(system));
     Ok(())

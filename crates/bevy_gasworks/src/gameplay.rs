@@ -123,7 +123,7 @@ impl Summoned {
 }
 
 /// Changes an actor through commands or a `World`, as is needed just after spawning it.
-pub trait WithActor {
+pub trait WithActor: crate::sealed::Sealed {
     /// Calls `change` with the actor that this entity is or is the pawn of, if there is one.
     /// An error is logged.
     fn with_actor<T>(

@@ -76,13 +76,18 @@ pub trait InputPayload:
 pub struct LocalPayload<T: InputPayload>(pub T);
 
 /// Adds a game's own fields to the input frame.
-pub trait InputAppExt {
+pub trait InputAppExt: crate::sealed::Sealed {
     /// Adds a payload. All payloads together have 128 bytes, and go as defaults past that.
+    ///
+    /// # Panics
+    /// If `postcard` cannot write the type, as with `#[serde(flatten)]`.
     fn add_input<T: InputPayload>(&mut self) -> &mut Self;
 }
 
 impl InputAppExt for App {
     fn add_input<T: InputPayload>(&mut self) -> &mut Self {
+        // A type that cannot be sent fails now, and not in a match.
+        wire::encode(&T::default());
         let mut payloads = self.world_mut().get_resource_or_init::<Payloads>();
         payloads.0.push(PayloadType {
             name: std::any::type_name::<T>(),
@@ -124,11 +129,9 @@ pub(crate) fn sample_frame(world: &World, view_lag: u8) -> InputFrame {
         warn_once!("the input payload is over {MAX_PAYLOAD} bytes; defaults are used instead");
         payload.clear();
     }
-    InputFrame {
-        controls: world.resource::<LocalInput>().0,
-        view_lag,
-        payload,
-    }
+    let mut frame = InputFrame::new(world.resource::<LocalInput>().0);
+    (frame.view_lag, frame.payload) = (view_lag, payload);
+    frame
 }
 
 pub(crate) fn apply_frame(world: &mut World, actor: Entity, frame: &InputFrame) {

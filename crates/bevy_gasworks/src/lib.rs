@@ -42,7 +42,7 @@
 //! | Load maps, and clear up after them | [`MapPlugin`], [`load_map`], [`Root`], [`Pool`] |
 //! | Save and load | [`save`] |
 //! | Load assets by name, and reload content | [`PackagePlugin`], [`Soft`], [`ContentPlugin`] |
-//! | Host or join | [`Server`], [`Client`], [`PlayerJoined`], [`OwnedBy`] |
+//! | Host or join | [`Server`], [`Client`], [`ClientJoined`], [`OwnedBy`] |
 //! | Run matches | [`GameModePlugin`], [`GameMode`], [`GameState`], [`PlayerState`], [`Ai`] |
 //! | Change map or server | [`TravelCommands`], [`Url`], [`Whereabouts`] |
 //! | Advertise and find games | [`session`] |
@@ -74,6 +74,7 @@ mod plugin;
 mod pool;
 mod presentation;
 pub mod save;
+mod sealed;
 #[cfg(feature = "net")]
 pub mod session;
 mod shot;
@@ -94,9 +95,9 @@ pub use gasworks;
 
 pub use actor::{Abilities, Actor, Avatar, AvatarOf, Seen};
 pub use asset::{
-    ContentAppExt, ContentAsset, ContentChanged, ContentPlugin, ContentSource, ObjectAppExt,
-    ObjectError, Objects, PackagePlugin, Progress, ReloadError, ReloadFailed, Soft, StartupFailure,
-    load_blocking, replace_content,
+    ContentAppExt, ContentAsset, ContentChanged, ContentPlugin, ContentSource, LoadProgress,
+    ObjectAppExt, ObjectError, Objects, PackagePlugin, ReloadError, ReloadFailed, Soft,
+    StartupFailure, load_blocking, replace_content,
 };
 pub use binding::{BindingSystems, DeviceButton, InputBindings};
 pub use body::{Body, ToVec3, ToVector};
@@ -113,7 +114,7 @@ pub use map::{
     CurrentMap, MapAsset, MapError, MapFailed, MapLoaded, MapPlugin, Placed, load_map, unload_map,
 };
 pub use mode::{
-    Dedicated, Game, GameMode, GameModeAppExt, GameModePlugin, GameModeSystems, GameState,
+    Death, Dedicated, Game, GameMode, GameModeAppExt, GameModePlugin, GameModeSystems, GameState,
     LoginRequest, MatchState, MatchStateChanged, WithGame, in_match_state, with_game,
 };
 pub use mover::Mover;
@@ -121,11 +122,11 @@ pub use mover::Mover;
 pub use net::fuzzing;
 #[cfg(feature = "net")]
 pub use net::{
-    Admission, AlwaysRelevant, Client, ConnectionCommands, Correction, DisconnectReason,
-    Disconnected, Faults, ForceRollback, FromOwner, FromServer, Join, Joined, Login,
-    LoginRequested, NetError, NetPlugin, NetSettings, NetStats, OwnedBy, Owns, PlayerJoined,
-    PlayerLeft, PredictAppExt, Replication, RpcAppExt, Server, ServerOptions, ToAll, ToOwner,
-    ToServer, Viewpoint, transport,
+    Admission, AlwaysRelevant, Client, ClientJoined, ClientLeft, ConnectionCommands, Correction,
+    DisconnectReason, Disconnected, Faults, ForceRollback, FromOwner, FromServer, Join, Joined,
+    Login, LoginRequested, NetError, NetPlugin, NetSettings, NetStats, OwnedBy, Owns,
+    PredictAppExt, ReplicationMode, RpcAppExt, Server, ServerOptions, ToAll, ToOwner, ToServer,
+    Viewpoint, transport,
 };
 pub use player::{
     Ai, AiController, ControlledBy, Controller, ControllerOf, Hud, PlayerId, PlayerReady,
@@ -148,8 +149,8 @@ pub use zone::Area;
 pub mod prelude {
     #[cfg(feature = "net")]
     pub use crate::session::{
-        FoundSession, Operation, Outcome, RequestId, Search, SessionError, SessionEvent,
-        SessionInfo, SessionPlugin, SessionSettings, SessionState, Sessions,
+        FoundSession, RequestId, SessionError, SessionEvent, SessionInfo, SessionOperation,
+        SessionOutcome, SessionPlugin, SessionSearch, SessionSettings, SessionState, Sessions,
     };
 
     #[cfg(feature = "net")]
@@ -175,13 +176,14 @@ pub mod prelude {
     };
     #[cfg(feature = "net")]
     pub use crate::{
-        Admission, AlwaysRelevant, Client, ConnectionCommands, Correction, DisconnectReason,
-        Disconnected, Faults, FromOwner, FromServer, Join, Joined, Login, LoginRequested, NetError,
-        NetPlugin, NetSettings, NetStats, OwnedBy, Owns, PlayerJoined, PlayerLeft, PredictAppExt,
-        Replication, RpcAppExt, Server, ServerOptions, ToAll, ToOwner, ToServer, Viewpoint,
+        Admission, AlwaysRelevant, Client, ClientJoined, ClientLeft, ConnectionCommands,
+        Correction, DisconnectReason, Disconnected, Faults, FromOwner, FromServer, Join, Joined,
+        Login, LoginRequested, NetError, NetPlugin, NetSettings, NetStats, OwnedBy, Owns,
+        PredictAppExt, ReplicationMode, RpcAppExt, Server, ServerOptions, ToAll, ToOwner, ToServer,
+        Viewpoint,
     };
     pub use crate::{
-        Ai, AiController, Arrived, ControlledBy, Controller, ControllerOf, Dedicated, Game,
+        Ai, AiController, Arrived, ControlledBy, Controller, ControllerOf, Death, Dedicated, Game,
         GameMode, GameModeAppExt, GameModePlugin, GameModeSystems, GameState, Hud, LoginRequest,
         MatchState, MatchStateChanged, PlayerId, PlayerReady, PlayerRequest, PlayerScore,
         PlayerState, PlayerStatus, SpectatorView, Travel, TravelCommands, TravelError,

@@ -188,3 +188,12 @@ pub(crate) fn avatar_of(world: &World, owner: Entity) -> Option<Entity> {
     let own_body = world.get::<Body>(owner).map(|_| owner);
     world.get::<Avatar>(owner).map(Avatar::entity).or(own_body)
 }
+
+impl std::fmt::Debug for ActorRef<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ActorRef")
+            .field("id", &self.id())
+            .field("entity", &self.entity())
+            .finish_non_exhaustive()
+    }
+}

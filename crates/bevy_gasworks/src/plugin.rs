@@ -83,6 +83,7 @@ pub(crate) struct Seed(pub u64);
 
 /// This machine's part in the game. It follows the `Server` and `Client` resources.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Role {
     /// It plays alone.
     #[default]

@@ -28,7 +28,7 @@ pub(crate) fn plugin(app: &mut App) {
 ///
 /// Despawning it on the authority ends the flight without a hit. The entity comes from a [`Pool`]: at
 /// the end of a flight it loses all that was added to it, and its [`Lease`](crate::Lease) ends.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Shot {
     /// What kind it is.
@@ -93,7 +93,7 @@ fn show(
         match entities.get(&id).map(|&entity| bodies.get_mut(entity)) {
             Some(Ok(mut shown)) => *shown = body,
             _ => {
-                let (kind, source) = (projectile.kind(), projectile.shooter());
+                let (kind, source) = (projectile.kind(), projectile.source());
                 let shot = (Shot { kind, source }, Flight(id), body);
                 let lent = pools.take(pool.0, shot).map(|lease| lease.entity());
                 entities.insert(id, lent.unwrap_or_else(|| commands.spawn(shot).id()));

@@ -18,7 +18,7 @@ pub(crate) fn plugin(app: &mut App) {
 /// A pickup, aura or hazard, on every machine that sees it. It has a [`Body`].
 ///
 /// Abilities make them, and so does [`Gameplay::place_zone`].
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Area {
     /// What kind it is.

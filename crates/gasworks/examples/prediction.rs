@@ -63,11 +63,7 @@ impl Server {
     fn run(&mut self, tick: Tick) -> Result<Vec<u8>> {
         let controls = self.inputs.take(tick).frame.controls;
         let own = simulate(&mut self.world, self.mage, tick, controls)?;
-        Ok(self.snapshots.write(Snapshot {
-            tick,
-            own,
-            ..Snapshot::default()
-        }))
+        Ok(self.snapshots.write(Snapshot::new(tick, own)))
     }
 }
 
@@ -107,20 +103,11 @@ impl Client {
     }
 
     fn run(&mut self, tick: Tick, controls: Controls) -> Result<Vec<u8>> {
-        self.history.record_input(
-            tick,
-            InputFrame {
-                controls,
-                ..InputFrame::default()
-            },
-        );
+        self.history.record_input(tick, InputFrame::new(controls));
         self.predict(tick)?;
-        let acknowledged = self.snapshots.newest();
-        Ok(InputPacket {
-            acknowledged,
-            ..self.history.packet()
-        }
-        .encode())
+        let mut packet = self.history.packet();
+        packet.acknowledged = self.snapshots.newest();
+        Ok(packet.encode())
     }
 }
 

@@ -46,6 +46,7 @@ pub struct Cue {
 impl Cue {
     /// The same cue at another moment of its life.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_kind(self, kind: CueKind) -> Self {
         Self { kind, ..self }
     }

@@ -11,9 +11,9 @@ pub enum Error {
     /// The actor has been despawned, or the host does not have it.
     #[error("{0} does not exist")]
     NoSuchActor(ActorId),
-    /// The handle came from other content.
+    /// The id came from other content.
     #[error("this {0} belongs to other content")]
-    ForeignHandle(Kind),
+    ForeignId(Kind),
     /// The actor does not have the named attribute, effect, ability or item.
     #[error("the actor does not have the {kind} `{name}`")]
     #[non_exhaustive]

@@ -150,7 +150,11 @@ pub enum EventKind {
         equipped: bool,
     },
     /// The actor consumed a pickup.
-    PickedUp(ZoneId),
+    #[non_exhaustive]
+    PickedUp {
+        /// The kind of pickup.
+        zone: ZoneId,
+    },
     /// The actor died.
     #[non_exhaustive]
     Died {

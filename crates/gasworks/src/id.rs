@@ -54,8 +54,8 @@ pub struct Team(pub u8);
 
 /// The id of something that content defines: see [`Content::find`](crate::Content::find).
 ///
-/// A handle means something only to the content that gave it out.
-pub trait Handle: sealed::Indexed {}
+/// An id means something only to the content that gave it out.
+pub trait ContentId: sealed::Indexed {}
 
 pub(crate) mod sealed {
     pub trait Indexed: Copy {
@@ -94,7 +94,7 @@ macro_rules! content_ids {
             #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
             pub struct $name(pub(crate) $repr);
 
-            impl Handle for $name {}
+            impl ContentId for $name {}
 
             impl sealed::Indexed for $name {
                 const KIND: Kind = Kind::$kind;
@@ -140,43 +140,43 @@ content_ids! {
 
 /// A list that only its own kind of id can index.
 #[derive(Debug)]
-pub(crate) struct ById<H, T>(pub Vec<T>, std::marker::PhantomData<H>);
+pub(crate) struct ById<Id, T>(pub Vec<T>, std::marker::PhantomData<Id>);
 
-impl<H: Handle, T> ById<H, T> {
-    pub fn get(&self, id: H) -> Option<&T> {
+impl<Id: ContentId, T> ById<Id, T> {
+    pub fn get(&self, id: Id) -> Option<&T> {
         self.0.get(id.index())
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (H, &T)> {
+    pub fn iter(&self) -> impl Iterator<Item = (Id, &T)> {
         self.0
             .iter()
             .enumerate()
-            .map(|(index, item)| (H::from_index(index), item))
+            .map(|(index, item)| (Id::from_index(index), item))
     }
 }
 
-impl<H, T> Default for ById<H, T> {
+impl<Id, T> Default for ById<Id, T> {
     fn default() -> Self {
         Self(Vec::new(), std::marker::PhantomData)
     }
 }
 
-impl<H, T> FromIterator<T> for ById<H, T> {
+impl<Id, T> FromIterator<T> for ById<Id, T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         Self(items.into_iter().collect(), std::marker::PhantomData)
     }
 }
 
-impl<H: Handle, T> std::ops::Index<H> for ById<H, T> {
+impl<Id: ContentId, T> std::ops::Index<Id> for ById<Id, T> {
     type Output = T;
     #[inline]
-    fn index(&self, id: H) -> &T {
+    fn index(&self, id: Id) -> &T {
         &self.0[id.index()]
     }
 }
 
-impl<H: Handle, T> std::ops::IndexMut<H> for ById<H, T> {
-    fn index_mut(&mut self, id: H) -> &mut T {
+impl<Id: ContentId, T> std::ops::IndexMut<Id> for ById<Id, T> {
+    fn index_mut(&mut self, id: Id) -> &mut T {
         &mut self.0[id.index()]
     }
 }

@@ -29,7 +29,7 @@
 //!
 //! | To | See |
 //! | --- | --- |
-//! | Load content, and name its parts once | [`ContentBuilder`], [`handles!`] |
+//! | Load content, and name its parts once | [`ContentBuilder`], [`ids!`] |
 //! | Ship content as one file, or keep Unreal's data | [`package`], [`unreal`] |
 //! | Read an actor, or ask why a value is what it is | [`AbilitySystem`], [`AbilitySystem::explain`] |
 //! | Change an actor | [`ActorMut`] |
@@ -70,8 +70,8 @@ mod vector;
 mod world;
 mod zone;
 
-pub use ability::{AbilityHandle, Granted, Readiness, Run};
-pub use actor::{AbilitySystem, Motion};
+pub use ability::{AbilityHandle, Grant, Granted, Readiness, Run};
+pub use actor::{AbilitySystem, CarriedItem, Motion};
 pub use attribute::{Contribution, Explanation, ModifierOp, Standing};
 pub use cause::Cause;
 pub use content::{
@@ -85,8 +85,8 @@ pub use error::{EffectRefusal, Error, Refusal};
 pub use event::{Event, EventKind, GameplayEvent, Outcome, Payload, Reason};
 pub use formula::Context;
 pub use id::{
-    AbilityId, ActorId, ArchetypeId, AttributeId, CurveId, EffectId, Handle, InputId, ItemId, Kind,
-    MapId, ProjectileId, Tag, Team, ZoneId,
+    AbilityId, ActorId, ArchetypeId, AttributeId, ContentId, CurveId, EffectId, InputId, ItemId,
+    Kind, MapId, ProjectileId, Tag, Team, ZoneId,
 };
 pub use map::{Map, PlacedActor, PlacedZone, Spot};
 pub use mode::{ModeSettings, PausePermission, PawnSettings, WarmUp};
@@ -98,5 +98,14 @@ pub use space::{Hit, Overlap, SimpleSpace, Space, Sweep, Wall};
 pub use tag::{TagQuery, TagSet};
 pub use time::{Span, Time};
 pub use vector::Vector;
-pub use world::{Outlook, World, WorldState};
+pub use world::{World, WorldState};
 pub use zone::Zone;
+
+/// For the other Gasworks crates, which pin this one's version. Like every hidden item, it is not
+/// part of the API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::prediction::difference::fields;
+    pub use crate::prediction::framing::{Datagram, MAX_MESSAGE, Packet};
+    pub use crate::world::Outlook;
+}

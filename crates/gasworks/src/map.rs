@@ -127,6 +127,7 @@ impl Map {
     }
 
     /// A short hash of its name and all that it says, for telling which map two contents differ in.
+    #[doc(hidden)]
     pub fn fingerprint(&self) -> u32 {
         self.0.fingerprint
     }

@@ -15,11 +15,11 @@ pub struct ModeSettings {
     /// The game's name for how a player without a pawn watches.
     pub spectator: Option<String>,
     /// How many players a match needs before it starts. 1 by default.
-    pub min_players: u16,
+    pub min_players: u32,
     /// The most players, in place of the project's limit.
-    pub max_players: Option<u16>,
+    pub max_players: Option<u32>,
     /// The most spectators, in place of the project's limit.
-    pub max_spectators: Option<u16>,
+    pub max_spectators: Option<u32>,
     /// Whether every player must say that they are ready before the match starts.
     pub ready_check: bool,
     /// The countdown from being ready to starting.
@@ -33,7 +33,7 @@ pub struct ModeSettings {
     /// The match ends this long after its start.
     pub time_limit: Option<Span>,
     /// The match ends when a team, or a player if there are no teams, has this score.
-    pub score_limit: Option<u16>,
+    pub score_limit: Option<i32>,
     /// Players are spread over the teams from 1 to this. With 0, they have no team.
     pub teams: u8,
     /// Whether what is aimed at enemies hits allies too.
@@ -80,7 +80,7 @@ impl Default for ModeSettings {
 }
 
 /// The body that a mode gives its players.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PawnSettings {
     /// The radius of its sphere. 0.5 by default.
@@ -89,8 +89,10 @@ pub struct PawnSettings {
     pub speed: Option<AttributeId>,
     /// How quickly it falls, in units a second squared.
     pub gravity: f32,
-    /// The button that makes it jump, and the speed at which it leaves the ground.
-    pub jump: Option<(InputId, f32)>,
+    /// The button that makes it jump.
+    pub jump: Option<InputId>,
+    /// The speed at which a jump leaves the ground.
+    pub jump_speed: f32,
 }
 
 impl Default for PawnSettings {
@@ -100,6 +102,7 @@ impl Default for PawnSettings {
             speed: None,
             gravity: 0.0,
             jump: None,
+            jump_speed: 0.0,
         }
     }
 }

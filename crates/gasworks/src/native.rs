@@ -12,7 +12,6 @@ use serde::de::DeserializeOwned;
 use crate::effect::{Change, Report};
 use crate::{
     ActorMut, AttributeId, Content, Context, EffectId, Error, Hit, ModifierOp, Span, Spec, Tag,
-    UnknownName,
 };
 
 /// A step may remember this many bytes.
@@ -158,8 +157,13 @@ impl<'a> StepContext<'a> {
     }
 
     /// The run's targets, which later steps act on.
-    pub fn targets(&mut self) -> &mut Vec<Hit> {
-        &mut self.targets
+    pub fn targets(&self) -> &[Hit] {
+        &self.targets
+    }
+
+    /// Replaces the run's targets.
+    pub fn set_targets(&mut self, targets: impl IntoIterator<Item = Hit>) {
+        self.targets = targets.into_iter().collect();
     }
 
     /// What the step last remembered. `None` when it has just started.
@@ -179,12 +183,15 @@ impl<'a> StepContext<'a> {
     }
 }
 
-pub(crate) type Factory<T> = Arc<dyn Fn(&Content) -> Result<Box<T>, UnknownName> + Send + Sync>;
+/// Why a game's code could not be made for some content. `?` converts any error to it.
+pub type SetupError = Box<dyn std::error::Error + Send + Sync>;
+
+pub(crate) type Factory<T> = Arc<dyn Fn(&Content) -> Result<Box<T>, SetupError> + Send + Sync>;
 
 /// A game's code by name, for [`ContentBuilder::natives`](crate::ContentBuilder::natives).
 ///
 /// Each entry is a function that makes the code once the content is loaded, so that it can look up
-/// its handles then and never again.
+/// its ids then and never again. An error of any type becomes a problem of the content.
 #[derive(Clone, Default)]
 pub struct Natives {
     pub(crate) calculations: BTreeMap<String, Factory<dyn Calculation>>,
@@ -198,7 +205,7 @@ macro_rules! register {
         impl Natives {$(
             $(#[$doc])*
             #[must_use]
-            pub fn $method<T: $trait>(mut self, name: &str, make: impl Fn(&Content) -> Result<T, UnknownName> + Send + Sync + 'static) -> Self {
+            pub fn $method<T: $trait>(mut self, name: &str, make: impl Fn(&Content) -> Result<T, SetupError> + Send + Sync + 'static) -> Self {
                 self.$field.insert(name.into(), Arc::new(move |content| Ok(Box::new(make(content)?))));
                 self
             }

@@ -28,6 +28,7 @@ impl ObjectPath {
     }
 
     /// All that follows the package and its dot.
+    #[doc(hidden)]
     pub fn within_package(&self) -> &str {
         self.0.split_once('.').unwrap_or_default().1
     }

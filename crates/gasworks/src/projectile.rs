@@ -61,7 +61,7 @@ impl Projectile {
     }
 
     /// Who launched it.
-    pub fn shooter(&self) -> ActorId {
+    pub fn source(&self) -> ActorId {
         self.shooter
     }
 

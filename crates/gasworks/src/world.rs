@@ -33,7 +33,8 @@ struct Store {
     summons: Vec<Summon>,
 }
 
-/// A whole [`World`] at one instant. Only the same content can restore it.
+/// A whole [`World`] at one instant. Only the same content and the same release can restore it:
+/// to keep a world for longer, [save](World::save) it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WorldState {
     content: ContentHash,
@@ -188,6 +189,16 @@ impl World {
         self.runtime.now()
     }
 
+    /// Whether what is aimed at enemies hits allies too.
+    pub fn friendly_fire(&self) -> bool {
+        self.runtime.friendly_fire()
+    }
+
+    /// See [`Runtime::set_friendly_fire`].
+    pub fn set_friendly_fire(&mut self, on: bool) {
+        self.runtime.set_friendly_fire(on);
+    }
+
     /// Makes an actor from an archetype or a [`NewActor`].
     pub fn spawn(&mut self, new: impl Into<NewActor>) -> Result<ActorId, Error> {
         let actor = self.runtime.spawn(&mut self.store, new.into())?;
@@ -307,7 +318,7 @@ impl World {
     }
 
     /// The world that [`state`](Self::state) was taken from.
-    pub fn restore(content: Content, state: WorldState) -> Result<Self, Error> {
+    pub fn from_state(content: Content, state: WorldState) -> Result<Self, Error> {
         if state.content != content.hash() {
             return Err(Error::InvalidState("it was made with other content"));
         }
@@ -391,5 +402,13 @@ impl World {
         things.retain_mut(|thing| update(&mut self.runtime, &mut self.store, thing));
         things.append(list(&mut self.store));
         *list(&mut self.store) = things;
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("World")
+            .field("now", &self.now())
+            .finish_non_exhaustive()
     }
 }

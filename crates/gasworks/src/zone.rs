@@ -64,7 +64,7 @@ impl Zone {
             .0
             .zones
             .get(kind)
-            .ok_or(Error::ForeignHandle(Kind::Zone))?;
+            .ok_or(Error::ForeignId(Kind::Zone))?;
         position.validate(&content.0)?;
         let id = <[f32; 3]>::from(position)
             .into_iter()
@@ -139,7 +139,7 @@ impl Zone {
     }
 
     /// The actor whose ability spawned it.
-    pub fn owner(&self) -> Option<ActorId> {
+    pub fn source(&self) -> Option<ActorId> {
         self.owner
     }
 
@@ -239,7 +239,7 @@ impl Runtime {
             zone.available_at = def
                 .respawn
                 .map_or(Time::NEVER, |respawn| self.now() + respawn);
-            self.emit(actor, EventKind::PickedUp(zone.kind));
+            self.emit(actor, EventKind::PickedUp { zone: zone.kind });
         }
         taken
     }

@@ -125,7 +125,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 fn read_package(path: &Path) -> Vec<Result<File, Diagnostic>> {
-    match Package::open(path) {
+    match Package::read(path) {
         Ok(package) => package
             .sources()
             .map(|(name, text)| Ok(File::in_package(path, name, text)))
@@ -146,7 +146,7 @@ pub(crate) fn read_all(path: &Path) -> Vec<Result<File, Diagnostic>> {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
     let is_content = |entry: &DirEntry| {
-        entry.file_type().is_file() && has_extension(entry.path(), &ContentBuilder::EXTENSIONS)
+        entry.file_type().is_file() && has_extension(entry.path(), ContentBuilder::EXTENSIONS)
     };
     let read = |entry: Result<DirEntry, walkdir::Error>| match entry {
         Ok(entry) => is_content(&entry).then(|| File::read(entry.path())),

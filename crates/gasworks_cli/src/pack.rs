@@ -102,7 +102,7 @@ fn pack(
     }
     let output = output(options)?;
     package
-        .save(&output)
+        .write(&output)
         .map_err(|error| mistake(&output, format!("cannot write the package: {error}")))?;
     Ok(Packed {
         output,

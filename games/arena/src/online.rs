@@ -46,5 +46,5 @@ fn hear_choices(mut choices: MessageReader<FromOwner<Choose>>, mut commands: Com
 
 fn announce(mut kills: MessageReader<Kill>, mut feed: MessageWriter<ToAll<Kill>>) {
     let of_players = kills.read().filter(|kill| kill.of_player);
-    feed.write_batch(of_players.cloned().map(ToAll));
+    feed.write_batch(of_players.cloned().map(ToAll::new));
 }

@@ -12,7 +12,7 @@ mod watch;
 use bevy::prelude::*;
 
 pub(crate) use object::SceneLoader;
-pub use object::{ObjectAppExt, ObjectError, Objects, Progress, Soft, load_blocking};
+pub use object::{LoadProgress, ObjectAppExt, ObjectError, Objects, Soft, load_blocking};
 pub use package::PackagePlugin;
 #[cfg(feature = "net")]
 pub(crate) use reload::follow_server;

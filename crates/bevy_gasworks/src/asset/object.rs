@@ -107,7 +107,7 @@ pub enum ObjectError {
 /// How far some loads have come. An asset counts once all that it depends on has loaded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Progress {
+pub struct LoadProgress {
     /// How many have loaded.
     pub loaded: usize,
     /// How many never will.
@@ -116,7 +116,7 @@ pub struct Progress {
     pub total: usize,
 }
 
-impl Progress {
+impl LoadProgress {
     /// Whether each has loaded or failed.
     pub fn is_done(self) -> bool {
         self.loaded + self.failed == self.total
@@ -148,8 +148,8 @@ impl Objects<'_> {
     pub fn progress(
         &self,
         handles: impl IntoIterator<Item = impl Into<UntypedAssetId>>,
-    ) -> Progress {
-        let mut progress = Progress::default();
+    ) -> LoadProgress {
+        let mut progress = LoadProgress::default();
         for handle in handles {
             progress.total += 1;
             match (self.server.as_ref()).map(|it| it.recursive_dependency_load_state(handle)) {
@@ -202,7 +202,7 @@ fn wait_for(world: &mut World, path: &ObjectPath, id: UntypedAssetId) -> Result<
 }
 
 /// Declares what a game loads by object path.
-pub trait ObjectAppExt {
+pub trait ObjectAppExt: crate::sealed::Sealed {
     /// A hard reference: the asset is loaded before `Startup`, and stays.
     ///
     /// One that is missing or broken is a [`StartupFailure`](crate::StartupFailure) that names it.

@@ -122,7 +122,7 @@ impl Mount {
         if path.is_dir() {
             return Ok(Self::Folder(path.into()));
         }
-        let package = Package::open(path).map_err(|why| format!("{}: {why}", path.display()))?;
+        let package = Package::read(path).map_err(|why| format!("{}: {why}", path.display()))?;
         Ok(Self::Package(Arc::new(package)))
     }
 }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use gasworks::save::{Report, SaveError};
-use gasworks::{Content, ContentErrors, Handle};
+use gasworks::{Content, ContentErrors, ContentId};
 
 use super::resolved::{Insert, resolve_all};
 use crate::{CurrentMap, GameContent, Role};
@@ -28,7 +28,7 @@ pub struct ContentChanged {
 
 impl ContentChanged {
     /// The new id for an old one, by name and through redirects, unless the thing has gone.
-    pub fn translate<H: Handle>(&self, old: H) -> Option<H> {
+    pub fn translate<Id: ContentId>(&self, old: Id) -> Option<Id> {
         self.new.find(self.old.name(old)).ok()
     }
 

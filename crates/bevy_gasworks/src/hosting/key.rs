@@ -51,7 +51,7 @@ impl PrivateKey {
     }
 
     /// Writes it to a new file, which on Unix only its owner can read. It never replaces a file.
-    pub fn save_new(&self, path: impl AsRef<Path>) -> Result<(), KeyError> {
+    pub fn write_new(&self, path: impl AsRef<Path>) -> Result<(), KeyError> {
         let mut options = File::options();
         options.write(true).create_new(true);
         #[cfg(unix)]
@@ -101,6 +101,7 @@ pub enum KeyError {
     Zero,
     /// A file or a variable holds something else.
     #[error("{place} holds no usable key: {cause}")]
+    #[non_exhaustive]
     Unusable {
         /// The file or the variable.
         place: String,
@@ -109,6 +110,7 @@ pub enum KeyError {
     },
     /// The file could not be read as UTF-8 text.
     #[error("cannot read the key in {}: {source}", path.display())]
+    #[non_exhaustive]
     Read {
         /// The file.
         path: PathBuf,
@@ -117,6 +119,7 @@ pub enum KeyError {
     },
     /// The file could not be made, most often because it exists.
     #[error("cannot write a key to {}: {source}", path.display())]
+    #[non_exhaustive]
     Write {
         /// The file.
         path: PathBuf,

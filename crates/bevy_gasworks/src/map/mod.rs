@@ -36,6 +36,7 @@ impl Plugin for MapPlugin {
 
 /// A map with its collision built. It has loaded once its scene has.
 #[derive(Asset, TypePath, Debug)]
+#[doc(hidden)]
 pub struct MapAsset {
     map: Map,
     space: SimpleSpace,

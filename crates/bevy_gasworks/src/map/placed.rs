@@ -20,10 +20,10 @@ pub(super) fn spawn(world: &mut World, map: &Map) {
 
 fn spawn_actor(world: &mut World, placed: &PlacedActor) {
     let spot = &placed.spot;
-    let actor = Actor::new(placed.archetype).level(placed.level);
+    let actor = Actor::new(placed.archetype).with_level(placed.level);
     let mut body = Body::new(spot.position.to_vec3(), placed.radius);
     body.facing = spot.facing.to_vec3();
-    let entity = (world.spawn((spot.team.map_or(actor, |team| actor.team(team)), body))).id();
+    let entity = (world.spawn((spot.team.into_iter().fold(actor, Actor::with_team), body))).id();
     // A mover turns the body to its actor's aim.
     if let Some(mut input) = world.get_mut::<crate::ActorInput>(entity) {
         input.set_aim(spot.facing);

@@ -15,7 +15,7 @@ use crate::player::{Restraint, take_requests};
 use crate::travel::{Options, Whereabouts};
 use crate::{Admission, ConnectionCommands, DisconnectReason, Login, NetSettings, OwnedBy};
 use crate::{Body, Controller, ControllerOf, PlayerRequest, PlayerScore, PlayerState};
-use crate::{PlayerLeft, PredictAppExt, RejoinSecret, Role, Viewpoint};
+use crate::{ClientLeft, PredictAppExt, RejoinSecret, Role, Viewpoint};
 
 /// How long a client may take to load a map.
 const LOAD_TIMEOUT: Duration = Duration::from_secs(120);
@@ -41,7 +41,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// What a client tells the mode.
-#[derive(Message, Clone, Copy, Serialize, Deserialize)]
+#[derive(Message, Clone, Serialize, Deserialize)]
 enum Report {
     Loaded(MapSerial),
     Request(PlayerRequest),
@@ -72,7 +72,7 @@ struct Following;
 #[derive(Resource, Default)]
 struct Inbox {
     reports: MessageCursor<FromClient<Report>>,
-    departures: MessageCursor<PlayerLeft>,
+    departures: MessageCursor<ClientLeft>,
 }
 
 fn report(world: &mut World, mut reported: Local<Option<Entity>>) {
@@ -99,7 +99,8 @@ impl Referee<'_> {
         }
         let (reports, departures) = self.game.resource_scope(|world, mut inbox: Mut<Inbox>| {
             let reports = inbox.reports.read(world.resource());
-            let reports = reports.filter_map(|it| Some((it.client_id.entity()?, it.message)));
+            let reports =
+                reports.filter_map(|it| Some((it.client_id.entity()?, it.message.clone())));
             let reports: Vec<_> = reports.collect();
             let departures: Vec<_> = inbox.departures.read(world.resource()).cloned().collect();
             (reports, departures)
@@ -162,7 +163,7 @@ impl Referee<'_> {
         }
     }
 
-    fn see_off(&mut self, left: &PlayerLeft) {
+    fn see_off(&mut self, left: &ClientLeft) {
         use DisconnectReason::{Lost, TimedOut};
 
         let Some(player) = self.game.player_at(left.connection) else {

@@ -77,7 +77,7 @@ pub fn with_game<T>(world: &mut World, run: impl FnOnce(&mut Game) -> T) -> Opti
 }
 
 /// Steers the match from a system.
-pub trait WithGame {
+pub trait WithGame: crate::sealed::Sealed {
     /// Calls `run` when the commands are applied, if this machine is the authority of a match.
     fn with_game(&mut self, run: impl FnOnce(&mut Game) + Send + 'static);
 }
@@ -188,14 +188,14 @@ impl Game<'_> {
                 _ => present += 1,
             }
         }
-        present >= usize::from(settings.min_players)
+        present >= settings.min_players as usize
     }
 
     /// Whether the time limit or the score limit has been reached.
     pub fn limit_is_reached(&self) -> bool {
         let (settings, state) = (self.settings(), self.state());
         let elapsed = state.elapsed(self.world.resource());
-        let wins = |score: i32| (settings.score_limit).is_some_and(|limit| score >= limit.into());
+        let wins = |score: i32| (settings.score_limit).is_some_and(|limit| score >= limit);
         let mut scores = (self.roster().iter()).filter_map(|&it| self.get::<PlayerScore>(it));
         settings.time_limit.is_some_and(|limit| elapsed >= limit)
             || state.team_scores().any(|(_, score)| wins(score))
@@ -255,7 +255,7 @@ impl Game<'_> {
             let shared = project.max_players();
             (settings.max_players, shared, USUAL_MAX_PLAYERS)
         };
-        let seats = own.map(u32::from).or(shared).unwrap_or(usual);
+        let seats = own.or(shared).unwrap_or(usual);
         let limit = self.get_resource::<SeatLimit>().filter(|_| !spectators);
         limit.map_or(seats, |limit| seats.min(limit.0))
     }

@@ -19,8 +19,8 @@ use super::{Game, LoginRequest, MatchState};
 /// struct Deathmatch;
 ///
 /// impl GameMode for Deathmatch {
-///     fn player_died(&mut self, game: &mut Game, victim: Entity, killer: Option<Entity>) {
-///         if let Some(killer) = killer.filter(|&killer| killer != victim) {
+///     fn player_died(&mut self, game: &mut Game, death: &Death) {
+///         if let Some(killer) = death.killer.filter(|&killer| killer != death.victim) {
 ///             game.add_score(killer, 1);
 ///         }
 ///     }
@@ -88,8 +88,8 @@ pub trait GameMode: Send + Sync + 'static {
     fn player_restarted(&mut self, game: &mut Game, player: Entity, pawn: Entity) {}
 
     /// A player has died. Afterwards, the pawn that they still possess is despawned, and the next
-    /// comes after the respawn delay. The killer is any actor, and may be the victim.
-    fn player_died(&mut self, game: &mut Game, victim: Entity, killer: Option<Entity>) {}
+    /// comes after the respawn delay.
+    fn player_died(&mut self, game: &mut Game, death: &Death) {}
 
     /// An admitted player or a bot goes. One who has only dropped may log in again as the same entity.
     fn logout(&mut self, game: &mut Game, player: Entity) {}
@@ -126,3 +126,13 @@ pub trait GameMode: Send + Sync + 'static {
 pub(super) struct Defaults;
 
 impl GameMode for Defaults {}
+
+/// What [`GameMode::player_died`] is told.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Death {
+    /// The player who has died.
+    pub victim: Entity,
+    /// Any actor, which may be the victim.
+    pub killer: Option<Entity>,
+}

@@ -18,7 +18,7 @@ pub use choice::GameModeAppExt;
 #[cfg(feature = "net")]
 pub(crate) use game::SeatLimit;
 pub use game::{Game, WithGame, with_game};
-pub use hooks::GameMode;
+pub use hooks::{Death, GameMode};
 pub use login::LoginRequest;
 pub(crate) use referee::{begin, close, leave_map};
 pub(crate) use state::MapSerial;

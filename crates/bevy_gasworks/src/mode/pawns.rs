@@ -71,13 +71,15 @@ impl Game<'_> {
 
     /// Spawns the pawn that the settings describe.
     pub fn spawn_default_pawn(&mut self, start: &Spot) -> Entity {
-        let settings = self.settings().pawn;
+        let settings = self.settings().pawn.clone();
         let mut body = Body::new(start.position.to_vec3(), settings.radius);
         body.facing = start.facing.to_vec3();
         let mut pawn = self.spawn(body);
         if let Some(speed) = settings.speed {
             let mover = Mover::new(speed).gravity(settings.gravity);
-            pawn.insert((settings.jump).map_or(mover, |(input, speed)| mover.jump(input, speed)));
+            pawn.insert(
+                (settings.jump).map_or(mover, |input| mover.jump(input, settings.jump_speed)),
+            );
         }
         pawn.id()
     }
@@ -164,7 +166,8 @@ impl Referee<'_> {
         }
         let due = self.game.now() + self.game.settings().respawn_delay;
         (self.game).edit_player(victim, |state| state.pawn_due = Some(due));
-        self.mode.player_died(&mut self.game, victim, killer);
+        self.mode
+            .player_died(&mut self.game, &super::Death { victim, killer });
         if (self.game.get::<Abilities>(victim)).is_some_and(|it| it.is_dead()) {
             self.game.despawn_pawn(victim);
         } else {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy_replicon::prelude::{Channel, RepliconChannels};
-use gasworks::prediction::{Datagram, Packet};
+use gasworks::internal::{Datagram, Packet};
 use renet::{Bytes, ChannelConfig, ConnectionConfig, RenetClient, SendType};
 
 use super::DisconnectReason;

@@ -30,8 +30,8 @@ pub use protocol::{DisconnectReason, NetError};
 pub(crate) use protocol::{GameVersion, Password, build_fingerprint};
 pub use rpc::{FromOwner, FromServer, RpcAppExt, ToAll, ToOwner, ToServer};
 pub use server::{
-    AlwaysRelevant, ConnectionCommands, Login, LoginRequested, OwnedBy, Owns, PlayerJoined,
-    PlayerLeft, Replication, Server, Viewpoint,
+    AlwaysRelevant, ClientJoined, ClientLeft, ConnectionCommands, Login, LoginRequested, OwnedBy,
+    Owns, ReplicationMode, Server, Viewpoint,
 };
 pub(crate) use server::{Interest, audience};
 pub use settings::{Admission, NetSettings};

@@ -6,7 +6,7 @@ use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 use bevy_replicon::prelude::Replicated;
 use bevy_replicon::shared::server_entity_map::ServerEntityMap;
-use gasworks::prediction::fields;
+use gasworks::internal::fields;
 use gasworks::prediction::wire::{self, WireError};
 use gasworks::{AbilitySystem, ActorId, Content, Projectile};
 use serde::de::DeserializeOwned;
@@ -19,9 +19,11 @@ use crate::shot::Flights;
 use crate::{Abilities, Body, GameContent, Mover};
 
 /// Adds a game's own components to prediction.
-pub trait PredictAppExt {
+pub trait PredictAppExt: crate::sealed::Sealed {
     /// Makes `C` roll back with the rest, when it is on a player's actor or pawn. The server sends
     /// it to the owner alone. Change it in [`Predicted`](crate::Predicted).
+    ///
+    /// It is written with `postcard`, so a type with `#[serde(flatten)]` panics when first sent.
     fn predict<C>(&mut self) -> &mut Self
     where
         C: Component<Mutability = Mutable> + Serialize + DeserializeOwned;
@@ -174,7 +176,7 @@ impl<'a> OwnState<'a> {
     fn of(world: &'a World, actor: Entity) -> Option<Self> {
         let system = &world.get::<Abilities>(actor)?.0;
         let flying = world.resource::<Flights>().flying.values();
-        let own = flying.filter(|projectile| projectile.shooter() == system.id());
+        let own = flying.filter(|projectile| projectile.source() == system.id());
         Some(Self {
             origin: Origin::of(world, actor),
             system: system.for_owner(world.resource::<GameContent>()),

@@ -5,7 +5,8 @@ use std::{fmt, io};
 
 use bevy::prelude::*;
 use bevy_replicon::prelude::ProtocolHash;
-use gasworks::prediction::{Datagram, Sequence, wire};
+use gasworks::internal::Datagram;
+use gasworks::prediction::{Sequence, wire};
 use gasworks::{Content, ContentHash, Map};
 use serde::{Deserialize, Serialize};
 
@@ -205,6 +206,7 @@ fn shorten(text: &str, bytes: usize) -> String {
 pub enum DisconnectReason {
     /// The game or Gasworks is of another version.
     #[error("the server runs another version: {server}, not {client}")]
+    #[non_exhaustive]
     OtherVersion {
         /// The server's version.
         server: String,
@@ -213,6 +215,7 @@ pub enum DisconnectReason {
     },
     /// The content differs.
     #[error("the server has other content: its hash is {server}, not {client}")]
+    #[non_exhaustive]
     OtherContent {
         /// The hash of the server's content.
         server: String,
@@ -269,6 +272,7 @@ pub enum DisconnectReason {
     WrongPassword,
     /// The server has reloaded its content, and the client does not have the same edit.
     #[error("the server's content has been edited: its hash is now {server}, not {client}")]
+    #[non_exhaustive]
     ContentChanged {
         /// The hash of the server's content.
         server: String,
@@ -308,6 +312,7 @@ impl From<wire::WireError> for DisconnectReason {
 pub enum NetError {
     /// A socket could not be opened, most often because the port is in use.
     #[error("cannot listen on {address}: {source}")]
+    #[non_exhaustive]
     Bind {
         /// Where it was to listen.
         address: SocketAddr,

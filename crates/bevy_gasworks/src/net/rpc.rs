@@ -10,11 +10,19 @@ use crate::{Actors, LocalPlayer, OwnedBy, Role};
 
 /// Write this on a client, a listen server or a standalone game to call the server.
 #[derive(Message, Clone, Debug)]
+#[non_exhaustive]
 pub struct ToServer<T> {
     /// The caller's own actor, or its pawn.
     pub actor: Entity,
     /// The call, which may take up to 1,100 bytes.
     pub call: T,
+}
+
+impl<T> ToServer<T> {
+    /// A call about the caller's own actor.
+    pub fn new(actor: Entity, call: T) -> Self {
+        Self { actor, call }
+    }
 }
 
 /// Read this on the server: a call from the player who owns `actor`.
@@ -31,6 +39,7 @@ pub struct FromOwner<T> {
 
 /// Write this on the server to call the player who owns an actor.
 #[derive(Message, Clone, Debug)]
+#[non_exhaustive]
 pub struct ToOwner<T> {
     /// The actor, or its pawn.
     pub actor: Entity,
@@ -38,13 +47,35 @@ pub struct ToOwner<T> {
     pub call: T,
 }
 
+impl<T> ToOwner<T> {
+    /// A call to whoever owns `actor`.
+    pub fn new(actor: Entity, call: T) -> Self {
+        Self { actor, call }
+    }
+}
+
 /// Write this on the server to call every machine, the server included.
 #[derive(Message, Clone, Debug)]
-pub struct ToAll<T>(pub T);
+#[non_exhaustive]
+pub struct ToAll<T> {
+    /// The call.
+    pub call: T,
+}
+
+impl<T> ToAll<T> {
+    /// A call to every machine.
+    pub fn new(call: T) -> Self {
+        Self { call }
+    }
+}
 
 /// Read this on any machine: a call from the server.
 #[derive(Message, Clone, Debug, Deref, Serialize, Deserialize)]
-pub struct FromServer<T>(pub T);
+#[non_exhaustive]
+pub struct FromServer<T> {
+    /// The call.
+    pub call: T,
+}
 
 #[derive(Message, Serialize, Deserialize)]
 struct Request<T> {
@@ -53,7 +84,7 @@ struct Request<T> {
 }
 
 /// Registers RPCs, after [`NetPlugin`](crate::NetPlugin).
-pub trait RpcAppExt {
+pub trait RpcAppExt: crate::sealed::Sealed {
     /// A call to the server: write [`ToServer`] and read [`FromOwner`]. A call about an actor that
     /// the caller does not own is dropped.
     fn add_server_rpc<T>(&mut self) -> &mut Self
@@ -138,9 +169,11 @@ fn call_clients<T: Send + Sync + 'static>(
         let owner = owner(&owners, actors.get(actor)?.entity())?;
         Some((SendTargets::Single(owner), call))
     });
-    let to_all = to_all.drain().map(|ToAll(call)| (SendTargets::All, call));
+    let to_all = to_all
+        .drain()
+        .map(|ToAll { call }| (SendTargets::All, call));
     for (targets, call) in to_owners.chain(to_all).filter(|_| *role != Role::Client) {
-        let message = FromServer(call);
+        let message = FromServer { call };
         messages.write(ToClients { targets, message });
     }
 }

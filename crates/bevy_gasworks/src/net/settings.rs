@@ -50,11 +50,10 @@ impl Default for NetSettings {
 impl NetSettings {
     pub(crate) fn rates(&self, tick_rate: u32) -> Rates {
         let interval = |rate: u32| (tick_rate / rate.max(1)).max(1);
-        Rates {
-            tick_rate,
-            input_interval: interval(self.input_rate),
-            snapshot_interval: interval(self.snapshot_rate),
-        }
+        let mut rates = Rates::new(tick_rate);
+        rates.input_interval = interval(self.input_rate);
+        rates.snapshot_interval = interval(self.snapshot_rate);
+        rates
     }
 }
 

@@ -40,7 +40,7 @@ impl ControlledBy {
 
 /// Write this to ask something of the mode for the player at this machine. What is not allowed is
 /// ignored, and so is what is asked before the map has loaded.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PlayerRequest {
     /// Pause the match, or resume it.

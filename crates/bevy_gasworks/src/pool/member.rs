@@ -198,7 +198,7 @@ impl Relative {
     fn of(entity: EntityRef) -> Self {
         Self {
             entity: entity.id(),
-            actor: entity.get::<Actor>().copied(),
+            actor: entity.get::<Actor>().cloned(),
             #[cfg(feature = "net")]
             replicated: entity.contains::<Replicated>(),
         }
@@ -224,7 +224,7 @@ impl Relative {
         if self.replicated {
             world.get_entity_mut(self.entity).ok()?.insert(Replicated);
         }
-        if let Some(actor) = self.actor {
+        if let Some(actor) = self.actor.clone() {
             world.get_entity_mut(self.entity).ok()?.insert(actor);
         }
         Some(())

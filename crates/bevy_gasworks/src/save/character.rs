@@ -124,7 +124,7 @@ impl Character {
         world
             .get_entity(entity)
             .map_err(|error| SaveError::data("the character's entity", error))?;
-        let restored = world.resource_mut::<Rules>().restore(&self.save)?;
+        let restored = world.resource_mut::<Rules>().add_saved(&self.save)?;
         let team = world.get::<Abilities>(entity).map(|actor| actor.team());
         remove_actor(world, entity);
         for (_, actor) in restored.actors {

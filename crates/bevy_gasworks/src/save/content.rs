@@ -15,7 +15,7 @@ use crate::{Abilities, ActorInput, GameContent, LocalInput, LocalPlayer, Mover, 
 
 /// Plays on with other content. Every actor, projectile, zone and [`Mover`] keeps its state by name, its
 /// entity and its id. Call it between ticks. After an error, nothing has changed.
-pub fn change_content(world: &mut World, content: Content) -> Result<Report, SaveError> {
+pub(crate) fn change_content(world: &mut World, content: Content) -> Result<Report, SaveError> {
     prepare(world)?;
     publish_events(world);
     let (mut actors, mut zones) = (

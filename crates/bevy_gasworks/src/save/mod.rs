@@ -32,7 +32,7 @@ mod world;
 
 pub use character::{Character, MAX_CHARACTER_BYTES, save_character};
 pub use component::SaveAppExt;
-pub use content::change_content;
+pub(crate) use content::change_content;
 pub use gasworks::save::{Encoding, Loss, LossKind, Report, Save, SaveError, Summary};
 pub use world::{Loaded, Saved, load_world, save_world};
 

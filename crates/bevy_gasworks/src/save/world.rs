@@ -80,7 +80,7 @@ pub fn save_world(world: &mut World) -> Result<Save, SaveError> {
 pub fn load_world(world: &mut World, save: &Save) -> Result<Loaded, SaveError> {
     prepare(world)?;
     let mut records = record::read(save)?;
-    let restored = world.resource_mut::<Rules>().restore(save)?;
+    let restored = world.resource_mut::<Rules>().add_saved(save)?;
     claim_all(&mut records, restored.actors.len(), restored.zones.len());
     let mut actors: Vec<_> = restored.actors.into_iter().map(Some).collect();
     let mut zones = restored.zones;

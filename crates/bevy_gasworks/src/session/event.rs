@@ -16,15 +16,15 @@ pub struct SessionEvent {
     /// What the call returned.
     pub request: RequestId,
     /// What was asked for.
-    pub operation: Operation,
+    pub operation: SessionOperation,
     /// What came of it.
-    pub result: Result<Outcome, SessionError>,
+    pub result: Result<SessionOutcome, SessionError>,
 }
 
 /// The methods of [`Sessions`](super::Sessions) that end in an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Operation {
+pub enum SessionOperation {
     /// [`create`](super::Sessions::create).
     Create,
     /// [`find`](super::Sessions::find).
@@ -46,7 +46,7 @@ pub enum Operation {
 /// What an operation achieved.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Outcome {
+pub enum SessionOutcome {
     /// This machine hosts a session, and its map is open.
     Created,
     /// The sessions that match, lowest ping first. There may be none.

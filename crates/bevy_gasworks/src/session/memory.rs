@@ -5,7 +5,9 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::{FoundSession, HostedSession, Reply, Route, Search, SessionError, SessionProvider};
+use super::{
+    FoundSession, HostedSession, Reply, Route, SessionError, SessionProvider, SessionSearch,
+};
 use crate::transport::MemoryNetwork;
 use crate::{Client, Server, ServerOptions};
 
@@ -112,7 +114,7 @@ impl SessionProvider for MemoryProvider {
         self.answer(reply, self.publish(session));
     }
 
-    fn find(&mut self, _: &str, _: &Search, reply: Reply<Vec<FoundSession>>) {
+    fn find(&mut self, _: &str, _: &SessionSearch, reply: Reply<Vec<FoundSession>>) {
         let found = (self.service.directory().listings.iter())
             .filter(|(_, it)| it.session.advertised)
             .map(|(id, it)| FoundSession::new(id, it.session.info.clone()).with_ping(it.ping))

@@ -9,7 +9,7 @@
 //!
 //! fn play(mut sessions: ResMut<Sessions>) {
 //!     let own = SessionSettings::new("Ana's game").map("Lobby");
-//!     sessions.quick_match(Search::default(), Join::default().options("name=Ana"), own);
+//!     sessions.quick_match(SessionSearch::default(), Join::default().options("name=Ana"), own);
 //! }
 //!
 //! fn report(mut events: MessageReader<SessionEvent>) {
@@ -38,13 +38,13 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-pub use event::{Operation, Outcome, RequestId, SessionError, SessionEvent};
+pub use event::{RequestId, SessionError, SessionEvent, SessionOperation, SessionOutcome};
 pub use info::{SessionInfo, SessionState};
 pub use lan::Lan;
 pub use memory::MemorySessions;
 pub use provider::{HostedSession, RegisteredPlayer, Reply, Route, SessionProvider};
 pub use requests::Sessions;
-pub use search::{FoundSession, Search};
+pub use search::{FoundSession, SessionSearch};
 pub use settings::SessionSettings;
 #[cfg(feature = "steam")]
 pub use steam::Steam;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bevy::log::warn;
 
-use super::{FoundSession, Search, SessionError, SessionInfo};
+use super::{FoundSession, SessionError, SessionInfo, SessionSearch};
 use crate::transport::PeerId;
 use crate::{Client, Join, NetError, PlayerId, Server, ServerOptions};
 
@@ -33,7 +33,7 @@ pub trait SessionProvider: Send + Sync + 'static {
     fn update(&mut self, session: &HostedSession, reply: Reply<()>);
 
     /// Lists sessions. It need not filter them, by `game` or by `search`.
-    fn find(&mut self, game: &str, search: &Search, reply: Reply<Vec<FoundSession>>);
+    fn find(&mut self, game: &str, search: &SessionSearch, reply: Reply<Vec<FoundSession>>);
 
     /// Enters a session that it has found, and says how to reach the server. By default that is
     /// UDP, to the session's address.

@@ -9,8 +9,8 @@ use super::current::{self, Current};
 use super::provider::Awaited;
 use super::task::{Context, Request, Task};
 use super::{
-    FoundSession, Lan, Operation, Outcome, RegisteredPlayer, RequestId, Search, SessionError,
-    SessionEvent, SessionInfo, SessionProvider, SessionSettings,
+    FoundSession, Lan, RegisteredPlayer, RequestId, SessionError, SessionEvent, SessionInfo,
+    SessionOperation, SessionOutcome, SessionProvider, SessionSearch, SessionSettings,
 };
 use crate::Join;
 
@@ -44,46 +44,51 @@ impl Sessions {
 
     /// Hosts a session: starts a server unless one is running, travels to its map, and advertises it.
     pub fn create(&mut self, settings: SessionSettings) -> RequestId {
-        self.ask(Operation::Create, Request::Create(settings))
+        self.ask(SessionOperation::Create, Request::Create(settings))
     }
 
     /// Looks for sessions of this game.
-    pub fn find(&mut self, search: Search) -> RequestId {
-        let task = self.task(Operation::Find, Request::Find(search));
+    pub fn find(&mut self, search: SessionSearch) -> RequestId {
+        let task = self.task(SessionOperation::Find, Request::Find(search));
         self.searches.push_mut(task).id
     }
 
     /// Travels to a session's server, and logs in with `join`.
     pub fn join(&mut self, session: &FoundSession, join: Join) -> RequestId {
-        self.ask(Operation::Join, Request::Join(session.clone(), join))
+        self.ask(SessionOperation::Join, Request::Join(session.clone(), join))
     }
 
     /// Joins the best session that `search` finds and that admits this player, or else hosts `own`.
-    pub fn quick_match(&mut self, search: Search, join: Join, own: SessionSettings) -> RequestId {
+    pub fn quick_match(
+        &mut self,
+        search: SessionSearch,
+        join: Join,
+        own: SessionSettings,
+    ) -> RequestId {
         self.ask(
-            Operation::QuickMatch,
+            SessionOperation::QuickMatch,
             Request::QuickMatch(search, join, own),
         )
     }
 
     /// Starts the host's match now, if the game mode has not already.
     pub fn start(&mut self) -> RequestId {
-        self.ask(Operation::Start, Request::Start)
+        self.ask(SessionOperation::Start, Request::Start)
     }
 
     /// Ends the host's match now, if the game mode has not already. The session goes on.
     pub fn end(&mut self) -> RequestId {
-        self.ask(Operation::End, Request::End)
+        self.ask(SessionOperation::End, Request::End)
     }
 
     /// Replaces the host's [`settings`](Self::settings). Those who are in the session stay.
     pub fn update(&mut self, settings: SessionSettings) -> RequestId {
-        self.ask(Operation::Update, Request::Update(settings))
+        self.ask(SessionOperation::Update, Request::Update(settings))
     }
 
     /// Leaves the session, or closes it if this machine hosts it, and returns to the menu.
     pub fn destroy(&mut self) -> RequestId {
-        self.ask(Operation::Destroy, Request::Destroy)
+        self.ask(SessionOperation::Destroy, Request::Destroy)
     }
 
     /// Ends an operation with [`SessionError::Cancelled`], unless it has ended already. A session
@@ -131,12 +136,12 @@ impl Sessions {
         Ok(())
     }
 
-    fn task(&mut self, operation: Operation, request: Request) -> Task {
+    fn task(&mut self, operation: SessionOperation, request: Request) -> Task {
         self.requests_so_far += 1;
         Task::new(RequestId(self.requests_so_far), operation, request)
     }
 
-    fn ask(&mut self, operation: Operation, request: Request) -> RequestId {
+    fn ask(&mut self, operation: SessionOperation, request: Request) -> RequestId {
         let task = self.task(operation, request);
         self.queue.push_back_mut(task).id
     }
@@ -159,7 +164,7 @@ impl Sessions {
     }
 }
 
-fn report(world: &mut World, task: &Task, result: Result<Outcome, SessionError>) {
+fn report(world: &mut World, task: &Task, result: Result<SessionOutcome, SessionError>) {
     world.write_message(SessionEvent {
         request: task.id,
         operation: task.operation,

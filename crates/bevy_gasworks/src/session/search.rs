@@ -9,7 +9,7 @@ use super::SessionInfo;
 /// Filters for [`Sessions::find`](super::Sessions::find). By default it finds every session of the
 /// game, also those that are full or of another version. Names are compared without regard to case.
 #[derive(Clone, Debug)]
-pub struct Search {
+pub struct SessionSearch {
     name: Option<String>,
     map: Option<String>,
     mode: Option<String>,
@@ -22,7 +22,7 @@ pub struct Search {
     duration: Duration,
 }
 
-impl Default for Search {
+impl Default for SessionSearch {
     fn default() -> Self {
         Self {
             name: None,
@@ -39,7 +39,7 @@ impl Default for Search {
     }
 }
 
-impl Search {
+impl SessionSearch {
     /// Only sessions of this name.
     #[must_use]
     pub fn name(mut self, name: impl Into<String>) -> Self {

@@ -79,7 +79,7 @@ impl SessionSettings {
         self
     }
 
-    /// Advertises a value of the game's own, which a [`Search`](super::Search) can ask for. There
+    /// Advertises a value of the game's own, which a [`SessionSearch`](super::SessionSearch) can ask for. There
     /// can be 16, of 512 bytes in all.
     #[must_use]
     pub fn property(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {

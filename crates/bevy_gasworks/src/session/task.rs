@@ -8,8 +8,8 @@ use bevy::prelude::*;
 use super::current::{self, Current, Host};
 use super::provider::Awaited;
 use super::{
-    FoundSession, Operation, Outcome, RequestId, Route, Search, SessionError, SessionProvider,
-    SessionSettings,
+    FoundSession, RequestId, Route, SessionError, SessionOperation, SessionOutcome,
+    SessionProvider, SessionSearch, SessionSettings,
 };
 use crate::net::build_fingerprint;
 use crate::transport::PeerId;
@@ -20,9 +20,9 @@ const QUICK_MATCH_ATTEMPTS: usize = 4;
 
 pub(super) enum Request {
     Create(SessionSettings),
-    Find(Search),
+    Find(SessionSearch),
     Join(FoundSession, Join),
-    QuickMatch(Search, Join, SessionSettings),
+    QuickMatch(SessionSearch, Join, SessionSettings),
     Start,
     End,
     Update(SessionSettings),
@@ -43,7 +43,7 @@ pub(super) struct Context {
 enum Step {
     /// Its turn.
     Asked(Request),
-    Searching(Search, Awaited<Vec<FoundSession>>),
+    Searching(SessionSearch, Awaited<Vec<FoundSession>>),
     /// The end of an earlier travel, which would undo the new server.
     Settling(SessionSettings),
     /// The host's map.
@@ -54,9 +54,9 @@ enum Step {
     /// The end of the travel, which makes the client with this id.
     Joining(FoundSession, Arc<OnceLock<PeerId>>),
     /// The mode, to start or end the match.
-    Ordering(Outcome),
+    Ordering(SessionOutcome),
     /// The provider's word that it has taken a change.
-    Confirming(Outcome, Awaited<()>),
+    Confirming(SessionOutcome, Awaited<()>),
 }
 
 /// The server that a session is being created on.
@@ -69,7 +69,7 @@ struct Serving {
 enum Progress {
     Waiting,
     Next(Box<Step>),
-    Done(Outcome),
+    Done(SessionOutcome),
 }
 
 impl From<Step> for Progress {
@@ -88,7 +88,7 @@ struct Alternatives {
 
 pub(super) struct Task {
     pub id: RequestId,
-    pub operation: Operation,
+    pub operation: SessionOperation,
     pub cancelled: bool,
     step: Step,
     /// In this step.
@@ -97,7 +97,7 @@ pub(super) struct Task {
 }
 
 impl Task {
-    pub fn new(id: RequestId, operation: Operation, request: Request) -> Self {
+    pub fn new(id: RequestId, operation: SessionOperation, request: Request) -> Self {
         Self {
             id,
             operation,
@@ -117,7 +117,7 @@ impl Task {
         &mut self,
         context: &mut Context,
         world: &mut World,
-    ) -> Option<Result<Outcome, SessionError>> {
+    ) -> Option<Result<SessionOutcome, SessionError>> {
         self.waited += world.resource::<Time<Real>>().delta();
         let progress = match self.cancelled {
             true => Err(SessionError::Cancelled),
@@ -183,7 +183,7 @@ impl Task {
             }
             Step::Announcing(host, _, answer) => answer.poll()?.map_or(Progress::Waiting, |()| {
                 context.current = Some(Current::Host(Box::new(host.clone())));
-                Progress::Done(Outcome::Created)
+                Progress::Done(SessionOutcome::Created)
             }),
             Step::Routing(session, join, answer) => match answer.poll()? {
                 Some(route) => set_out(session, join, route, world).into(),
@@ -192,7 +192,7 @@ impl Task {
             Step::Joining(session, client) => {
                 let client = own_client(world, client).ok_or_else(|| why_elsewhere(world))?;
                 context.current = Some(Current::Guest(Box::new(session.info.clone()), client));
-                Progress::Done(Outcome::Joined)
+                Progress::Done(SessionOutcome::Joined)
             }
             Step::Ordering(outcome) => {
                 Step::Confirming(outcome.clone(), current::publish(context, world)?).into()
@@ -212,7 +212,7 @@ impl Task {
         }
         match self.next_alternative() {
             Some(request) => Step::Asked(request).into(),
-            None => Progress::Done(Outcome::Found(found)),
+            None => Progress::Done(SessionOutcome::Found(found)),
         }
     }
 
@@ -254,7 +254,7 @@ fn begin(
     world: &mut World,
 ) -> Result<Step, SessionError> {
     let in_session = context.current.is_some();
-    let search_for = |search: Search, Context { game, provider, .. }: &mut Context| {
+    let search_for = |search: SessionSearch, Context { game, provider, .. }: &mut Context| {
         let answer = Awaited::ask(|reply| provider.find(game, &search, reply));
         Step::Searching(search, answer)
     };
@@ -279,18 +279,21 @@ fn begin(
             Step::Routing(session.clone(), join.clone(), answer)
         }
         Request::Start => {
-            current::start(context, world).map(|()| Step::Ordering(Outcome::Started))?
+            current::start(context, world).map(|()| Step::Ordering(SessionOutcome::Started))?
         }
-        Request::End => current::end(context, world).map(|()| Step::Ordering(Outcome::Ended))?,
-        Request::Update(settings) => {
-            Step::Confirming(Outcome::Updated, current::update(settings, context, world)?)
+        Request::End => {
+            current::end(context, world).map(|()| Step::Ordering(SessionOutcome::Ended))?
         }
+        Request::Update(settings) => Step::Confirming(
+            SessionOutcome::Updated,
+            current::update(settings, context, world)?,
+        ),
         Request::Destroy if !in_session => return Err(SessionError::NoSession),
         Request::Destroy => {
             current::forget(context, world);
             world.return_to_menu();
             Step::Confirming(
-                Outcome::Destroyed,
+                SessionOutcome::Destroyed,
                 Awaited::ask(|it| context.provider.destroy(it)),
             )
         }

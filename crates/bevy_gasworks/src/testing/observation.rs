@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use bevy_replicon::prelude::Replicated;
 use bevy_replicon::shared::server_entity_map::ServerEntityMap;
-use gasworks::prediction::{ActorView, Pose, Tick, fields};
+use gasworks::internal::fields;
+use gasworks::prediction::{ActorView, Pose, Tick};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -176,7 +177,7 @@ type Read = fn(&World) -> BTreeMap<String, Value>;
 struct Observed(Vec<(String, Read)>);
 
 /// Adds a game's own components to each [`Observation`].
-pub trait ObserveAppExt {
+pub trait ObserveAppExt: crate::sealed::Sealed {
     /// Adds a component that replicon sends to every client, and that holds no entities.
     fn observe_replicated<C: Component + Serialize>(&mut self) -> &mut Self;
 }

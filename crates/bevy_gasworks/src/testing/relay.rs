@@ -58,7 +58,7 @@ impl Relay {
     }
 
     /// Where clients connect.
-    pub fn addr(&self) -> SocketAddr {
+    pub fn local_addr(&self) -> SocketAddr {
         self.address
     }
 }

@@ -142,7 +142,7 @@ impl WidgetController for WatchAbility {
 
 /// Reads the active effects, oldest first.
 ///
-/// A client knows those of another actor only under `Replication::Full`.
+/// A client knows those of another actor only under `ReplicationMode::Full`.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct WatchEffects;
 

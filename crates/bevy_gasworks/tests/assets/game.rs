@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::ecs::query::QueryFilter;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
-use bevy_gasworks::gasworks::Handle;
+use bevy_gasworks::gasworks::ContentId;
 use bevy_gasworks::load_map;
 use bevy_gasworks::prelude::*;
 
@@ -36,7 +36,7 @@ pub fn unstarted(content: Content) -> App {
 }
 
 pub trait Play {
-    fn id<H: Handle>(&self, name: &str) -> H;
+    fn id<Id: ContentId>(&self, name: &str) -> Id;
     fn ticks(&mut self, count: u32);
     /// For what other threads do. It fails after far longer than any machine needs.
     fn until(&mut self, done: impl FnMut(&mut App) -> bool);
@@ -52,7 +52,7 @@ pub trait Play {
 }
 
 impl Play for App {
-    fn id<H: Handle>(&self, name: &str) -> H {
+    fn id<Id: ContentId>(&self, name: &str) -> Id {
         self.world().resource::<GameContent>().find(name).unwrap()
     }
 

@@ -131,7 +131,7 @@ fn a_sweep_shrinks_it_to_its_prewarmed_size() {
 fn a_pooled_actor_starts_afresh() {
     let mut app = solo();
     let hero = Actor::new(app.id("Hero"));
-    let pool = Pool::new(move |it| _ = it.insert(hero));
+    let pool = Pool::new(move |it| _ = it.insert(hero.clone()));
     let pool = app.world_mut().spawn(pool).id();
     let first = app.world_mut().take_from(pool, ()).unwrap();
     app.apply("Poison", first.entity());

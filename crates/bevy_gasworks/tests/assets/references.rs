@@ -37,7 +37,7 @@ fn files() -> TempDir {
     let sword = weapon(10).with_sub_object("Blade", weapon(8)).unwrap();
     let mut package = Package::default();
     package.insert_asset("Sword", sword).unwrap();
-    package.save(root.path().join("packed.gwpack")).unwrap();
+    package.write(root.path().join("packed.gwpack")).unwrap();
     root
 }
 

@@ -4,14 +4,14 @@ use std::fs;
 
 use bevy::prelude::*;
 use bevy_gasworks::gasworks::package::Package;
-use bevy_gasworks::gasworks::{Vector, handles};
+use bevy_gasworks::gasworks::{Vector, ids};
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::{ContentAsset, ReloadFailed, StartupFailure, replace_content};
 use tempfile::TempDir;
 
 use crate::game::{Play, SOURCE, content, solo, solo_with, unstarted};
 
-handles! {
+ids! {
     #[derive(Resource)]
     pub struct Ids {
         pub health: AttributeId = "Health",
@@ -96,7 +96,7 @@ fn a_package_loads_in_the_background_and_reloads_each_time_it_is_replaced() {
     let pack = |source: &str| {
         let mut package = Package::default();
         package.insert_source("game.toml", source);
-        package.save(&path).unwrap();
+        package.write(&path).unwrap();
     };
     pack(SOURCE);
     let source = ContentSource::new(&path);

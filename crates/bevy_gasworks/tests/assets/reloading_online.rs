@@ -17,7 +17,10 @@ use crate::reloading::{Ids, edited, folder, plays};
 struct Follow(String);
 
 fn follow(mut calls: MessageReader<FromServer<Follow>>, role: Res<Role>, mut commands: Commands) {
-    for FromServer(Follow(map)) in calls.read().filter(|_| *role == Role::Client) {
+    for FromServer {
+        call: Follow(map), ..
+    } in calls.read().filter(|_| *role == Role::Client)
+    {
         let map = map.clone();
         commands.queue(move |world: &mut World| load_map(world, &map).unwrap());
     }
@@ -37,7 +40,7 @@ fn edit(app: &mut App, source: &str) {
 fn travel(game: &mut Harness, map: &str) {
     let world = game.server().world_mut();
     load_map(world, map).unwrap();
-    world.write_message(ToAll(Follow(map.into())));
+    world.write_message(ToAll::new(Follow(map.into())));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
-use bevy_gasworks::gasworks::Handle;
+use bevy_gasworks::gasworks::ContentId;
 use bevy_gasworks::testing::Harness;
 
 pub use bevy::prelude::*;
@@ -91,8 +91,8 @@ impl GameMode for Recorder {
         game.give_pawn(player);
     }
 
-    fn player_died(&mut self, game: &mut Game, _: Entity, killer: Option<Entity>) {
-        if let Some(killer) = killer {
+    fn player_died(&mut self, game: &mut Game, death: &Death) {
+        if let Some(killer) = death.killer {
             game.add_score(killer, 1);
         }
     }
@@ -172,7 +172,7 @@ pub trait Machine {
         here.failure().filter(|_| is_back).map(|it| it.to_string())
     }
 
-    fn id<H: Handle>(&mut self, name: &str) -> H {
+    fn id<Id: ContentId>(&mut self, name: &str) -> Id {
         let content = self.app().world().resource::<GameContent>();
         content.find(name).unwrap()
     }

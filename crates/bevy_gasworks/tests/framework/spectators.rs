@@ -42,7 +42,7 @@ fn a_spectator_cannot_act_even_with_an_ability_that_needs_no_body() {
     let eye = game.join("Eye?spectator");
     let (player, pray) = (game.server().entity("Eye"), game.server().id("Pray"));
     let mut entity = game.server().world_mut().entity_mut(player);
-    entity.with_actor(move |mut actor| actor.grant(pray, 1.0, None));
+    entity.with_actor(move |mut actor| actor.grant(pray));
     game.wait(0.5);
     game.client(eye).tap("Pray");
     game.wait(0.5);

@@ -56,7 +56,7 @@ fn friendly_fire_covers_projectiles_and_zones() {
             app.run_ticks(2);
             let (ana, id) = (app.entity("Ana"), app.id(ability));
             app.world_mut().entity_mut(ana).with_actor(move |mut ana| {
-                ana.grant(id, 1.0, None)?;
+                ana.grant(id)?;
                 ana.activate(id)
             });
             app.run_ticks(30);

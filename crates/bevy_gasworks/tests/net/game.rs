@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_gasworks::gasworks::{ActorMut, Handle, SimpleSpace, Vector, Wall};
+use bevy_gasworks::gasworks::{ActorMut, ContentId, SimpleSpace, Vector, Wall};
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::testing::{ClientHandle, Harness, ObserveAppExt};
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ pub fn load(source: &str) -> Content {
     content.unwrap_or_else(|errors| panic!("{errors}"))
 }
 
-pub fn id<H: Handle>(name: &str) -> H {
+pub fn id<Id: ContentId>(name: &str) -> Id {
     CONTENT.find(name).unwrap()
 }
 
@@ -60,7 +60,7 @@ pub fn abilities(app: &mut App, content: Content) {
 pub fn network(app: &mut App, version: &str) {
     app.add_plugins(NetPlugin::new(version))
         .add_plugins((listen::<Disconnected>, listen::<Correction>))
-        .add_plugins((listen::<PlayerJoined>, listen::<PlayerLeft>))
+        .add_plugins((listen::<ClientJoined>, listen::<ClientLeft>))
         .replicate::<Score>()
         .observe_replicated::<Score>()
         .add_systems(Update, (welcome, see_off));
@@ -76,7 +76,7 @@ pub fn pawn(position: Vec3) -> impl Bundle {
 }
 
 /// Players start in a row along z, facing +x.
-fn welcome(mut joined: MessageReader<PlayerJoined>, mut count: Local<u8>, mut commands: Commands) {
+fn welcome(mut joined: MessageReader<ClientJoined>, mut count: Local<u8>, mut commands: Commands) {
     for joined in joined.read() {
         let state = (
             Actor::new(id("Hero")),
@@ -90,7 +90,7 @@ fn welcome(mut joined: MessageReader<PlayerJoined>, mut count: Local<u8>, mut co
     }
 }
 
-fn see_off(mut left: MessageReader<PlayerLeft>, avatars: Query<&Avatar>, mut commands: Commands) {
+fn see_off(mut left: MessageReader<ClientLeft>, avatars: Query<&Avatar>, mut commands: Commands) {
     for player in left.read().filter_map(|left| left.actor) {
         if let Ok(avatar) = avatars.get(player) {
             commands.entity(avatar.entity()).despawn();

@@ -11,8 +11,8 @@ fn refusal(setup: impl Fn(&mut App)) -> DisconnectReason {
     let mut game = Game::new();
     let client = game.join_as(setup, Join::default(), lag(100).loss(0.25));
     game.wait(4000);
-    assert_eq!(game.host().heard::<PlayerJoined>(), []);
-    assert_eq!(game.host().heard::<PlayerLeft>(), []);
+    assert_eq!(game.host().heard::<ClientJoined>(), []);
+    assert_eq!(game.host().heard::<ClientLeft>(), []);
     game.client(client).world().disconnection().unwrap()
 }
 
@@ -97,7 +97,7 @@ fn the_game_reads_a_login_and_admits_or_refuses_it() {
         (login.options(), login.attachment()),
         ("name=Ana", &[7; 30_000][..])
     );
-    assert_eq!(game.host().heard::<PlayerJoined>().len(), 1);
+    assert_eq!(game.host().heard::<ClientJoined>().len(), 1);
 
     let reasons =
         [friend, guesser, stranger, ignored].map(|it| game.client(it).world().disconnection());
@@ -126,7 +126,7 @@ fn each_way_of_going_gives_the_server_one_message_with_its_reason() {
 
     let reasons: Vec<_> = game
         .host()
-        .heard::<PlayerLeft>()
+        .heard::<ClientLeft>()
         .iter()
         .map(|it| it.reason.clone())
         .collect();

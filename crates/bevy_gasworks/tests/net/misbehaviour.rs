@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_gasworks::gasworks::prediction::{Datagram, InputFrame, InputPacket, wire};
+use bevy_gasworks::gasworks::internal::Datagram;
+use bevy_gasworks::gasworks::prediction::{InputFrame, InputPacket, wire};
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::transport::{ClientTransport, MemoryClient, PeerId};
 use renet::{ConnectionConfig, RenetClient};
@@ -98,17 +99,10 @@ impl Rogue {
     }
 
     fn send_frames(&mut self, first: Tick, controls: Controls) {
-        let frame = InputFrame {
-            controls,
-            view_lag: u8::MAX,
-            payload: Vec::new(),
-        };
-        let packet = InputPacket {
-            acknowledged: None,
-            epoch: self.epoch,
-            first,
-            frames: vec![frame; 20],
-        };
+        let mut frame = InputFrame::new(controls);
+        frame.view_lag = u8::MAX;
+        let mut packet = InputPacket::new(first, vec![frame; 20]);
+        packet.epoch = self.epoch;
         self.send(INPUT_CHANNEL, packet.encode());
     }
 
@@ -194,11 +188,7 @@ fn no_movement_or_aim_that_can_be_sent_is_out_of_range() {
 #[test]
 fn truncated_input_ends_the_connection_with_a_reason() {
     let mut rogue = Rogue::new();
-    let mut bytes = InputPacket {
-        frames: vec![InputFrame::default(); 3],
-        ..default()
-    }
-    .encode();
+    let mut bytes = InputPacket::new(Tick(0), vec![InputFrame::default(); 3]).encode();
     bytes.pop();
     rogue.send(INPUT_CHANNEL, bytes);
     assert_eq!(rogue.outcome(), Some(DisconnectReason::Malformed));
@@ -261,7 +251,7 @@ fn empty_messages_that_nobody_reads_do_not_pile_up() {
 fn a_client_that_talks_but_never_acknowledges_is_dropped() {
     let mut rogue = Rogue::new();
     let call = crate::rpc::Say("a".repeat(100_000));
-    rogue.game.host().write_message(ToAll(call));
+    rogue.game.host().write_message(ToAll::new(call));
     for _ in 0..11 {
         rogue.send_raw(&[0]);
         rogue.game.wait(1000);

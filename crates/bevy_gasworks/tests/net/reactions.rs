@@ -8,7 +8,7 @@ fn grant(game: &mut Game, player: Player, abilities: &[&str]) {
     for ability in abilities {
         let granted = game
             .host()
-            .change(player.id, |mut actor| actor.grant(id(ability), 1.0, None));
+            .change(player.id, |mut actor| actor.grant(id(ability)));
         granted.unwrap();
     }
     game.wait(1000);

@@ -15,14 +15,14 @@ fn effects_seen(world: &World, actor: ActorId) -> usize {
 #[test]
 fn case_54_the_mode_decides_who_sees_effects_and_everyone_sees_their_results() {
     for (mode, expected) in [
-        (Replication::Full, [1, 1]),
-        (Replication::Mixed, [1, 0]),
-        (Replication::Minimal, [0, 0]),
+        (ReplicationMode::Full, [1, 1]),
+        (ReplicationMode::Mixed, [1, 0]),
+        (ReplicationMode::Minimal, [0, 0]),
     ] {
         let mut game = Game::new();
         let players = [game.player(lag(0)), game.player(lag(0))];
         let actor = match mode {
-            Replication::Minimal => game.host().spawn_actor("Monster", ()),
+            ReplicationMode::Minimal => game.host().spawn_actor("Monster", ()),
             _ => players[0].id,
         };
         let entity = game.host().actor(actor).entity();
@@ -238,7 +238,7 @@ fn a_pickup_is_seen_taken_once_and_comes_back() {
     let pickups = game
         .at(taker)
         .events(taker.id)
-        .filter(|it| matches!(it, EventKind::PickedUp(_)));
+        .filter(|it| matches!(it, EventKind::PickedUp { .. }));
     assert_eq!(pickups.count(), 1);
 
     game.wait(3000);

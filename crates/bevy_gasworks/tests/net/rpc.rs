@@ -20,7 +20,7 @@ pub fn chatty_game() -> Game {
 pub fn say(world: &mut World, actor: ActorId, text: &str) {
     let actor = world.actor(actor).avatar().unwrap();
     let call = Say(text.to_owned());
-    world.write_message(ToServer { actor, call });
+    world.write_message(ToServer::new(actor, call));
 }
 
 fn heard_on_server(game: &mut Game) -> Vec<(ActorId, String)> {
@@ -74,15 +74,16 @@ fn the_server_calls_an_owner_or_everyone() {
     let (owner, other) = (game.player(lag(50)), game.player(lag(50)));
     let actor = game.host().actor(owner.id).entity();
     let call = Say("private".to_owned());
-    game.host().write_message(ToOwner { actor, call });
-    game.host().write_message(ToAll(Say("public".repeat(1000))));
+    game.host().write_message(ToOwner::new(actor, call));
+    game.host()
+        .write_message(ToAll::new(Say("public".repeat(1000))));
     game.wait(500);
 
     let lengths = |world: &World| -> Vec<usize> {
         world
             .heard::<FromServer<Say>>()
             .iter()
-            .map(|it| it.0.0.len())
+            .map(|it| it.call.0.len())
             .collect()
     };
     assert_eq!(lengths(game.at(owner)), [7, 6000]);

@@ -61,7 +61,11 @@ fn two_clients_play_through_a_bad_relay_and_converge() {
         1,
     )
     .unwrap();
-    let mut apps = [server, connect(relay.addr()), connect(relay.addr())];
+    let mut apps = [
+        server,
+        connect(relay.local_addr()),
+        connect(relay.local_addr()),
+    ];
     run_until(&mut apps, |apps| apps[1..].iter_mut().all(is_playing));
 
     apps[1].world_mut().hold("Fire");
@@ -88,10 +92,10 @@ fn exiting_tells_the_other_end() {
 
     apps[1].world_mut().write_message(AppExit::Success);
     run_until(&mut apps, |apps| {
-        !apps[0].world().heard::<PlayerLeft>().is_empty()
+        !apps[0].world().heard::<ClientLeft>().is_empty()
     });
     assert_eq!(
-        apps[0].world().heard::<PlayerLeft>()[0].reason,
+        apps[0].world().heard::<ClientLeft>()[0].reason,
         DisconnectReason::Left
     );
 

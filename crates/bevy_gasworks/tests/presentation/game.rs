@@ -7,14 +7,14 @@ use bevy::input::keyboard::{Key, KeyboardInput, NativeKey};
 use bevy::input::{ButtonState, InputPlugin};
 use bevy::prelude::*;
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
-use bevy_gasworks::gasworks::{ActorMut, Error, Handle};
+use bevy_gasworks::gasworks::{ActorMut, ContentId, Error};
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::widget::{Reading, ReadingChanged, WidgetController};
 
 pub static CONTENT: LazyLock<Content> =
     LazyLock::new(|| Content::from_toml(include_str!("game.toml")).unwrap());
 
-pub fn id<H: Handle>(name: &str) -> H {
+pub fn id<Id: ContentId>(name: &str) -> Id {
     CONTENT.find(name).unwrap()
 }
 

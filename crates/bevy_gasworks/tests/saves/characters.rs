@@ -19,7 +19,7 @@ fn it_can_be_looked_at_before_it_takes_a_players_place() {
     let mut game = Game::new(&grown());
     let player = game
         .world()
-        .spawn((Actor::default().team(Team(2)), Body::new(Vec3::Y, 0.5)))
+        .spawn((Actor::default().with_team(Team(2)), Body::new(Vec3::Y, 0.5)))
         .id();
     game.run(1.0);
     let (armor, world) = (game.id("Armor"), game.world());

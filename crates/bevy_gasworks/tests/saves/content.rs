@@ -1,12 +1,21 @@
-//! `change_content`.
+//! What actors keep when the content is replaced.
 
+use std::sync::mpsc;
+
+use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
-use bevy_gasworks::save::change_content;
+use bevy_gasworks::replace_content;
 
 use crate::{GAME, Game, grown, lines, undisturbed};
 
 fn change(game: &mut Game, text: &str) -> Vec<String> {
-    lines(&change_content(game.world(), Content::from_toml(text).unwrap()).unwrap())
+    let (sender, reports) = mpsc::channel();
+    let world = game.world();
+    world.add_observer(move |changed: On<ContentChanged>| {
+        drop(sender.send(lines(changed.report())))
+    });
+    replace_content(world, Content::from_toml(text).unwrap());
+    reports.try_recv().unwrap()
 }
 
 #[test]

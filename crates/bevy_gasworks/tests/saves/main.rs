@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
-use bevy_gasworks::gasworks::Handle;
+use bevy_gasworks::gasworks::ContentId;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::save::{Encoding, Report, Save, SaveAppExt, Saved};
 use serde::{Deserialize, Serialize};
@@ -109,7 +109,11 @@ impl Game {
         let buttons: [InputId; 2] = ["Fire", "Mend"].map(|name| game.id(name));
         let world = game.world();
         let monster = world
-            .spawn((actor, Body::new(Vec3::X * 11.0, 1.0), Saved::default()))
+            .spawn((
+                actor.clone(),
+                Body::new(Vec3::X * 11.0, 1.0),
+                Saved::default(),
+            ))
             .id();
         let hero = world
             .spawn((
@@ -142,7 +146,7 @@ impl Game {
         self.0.world_mut()
     }
 
-    fn id<H: Handle>(&self, name: &str) -> H {
+    fn id<Id: ContentId>(&self, name: &str) -> Id {
         self.0.world().resource::<GameContent>().find(name).unwrap()
     }
 

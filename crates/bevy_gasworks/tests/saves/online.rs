@@ -84,7 +84,7 @@ fn character(level: u16, gold: f32) -> Vec<u8> {
         home.id("Health"),
         home.id("Mend"),
     );
-    let mut hero = home.world().spawn((actor.level(level), Gold(gold)));
+    let mut hero = home.world().spawn((actor.with_level(level), Gold(gold)));
     let hero = hero
         .with_actor(move |mut hero| hero.set_base(health, 60.0).and(hero.press(mend)))
         .id();

@@ -13,15 +13,15 @@ use crate::stage::*;
 fn a_silent_provider_gives_one_time_out_and_its_late_answer_gives_nothing() {
     let service = MemorySessions::default();
     let (mut host, mut app) = (host(&service, yard("Ana's")), machine(service.provider()));
-    let found = find(&mut [&mut app], Search::default()).remove(0);
+    let found = find(&mut [&mut app], SessionSearch::default()).remove(0);
 
     service.set_unresponsive(true);
     let asking = sessions(&mut app);
     let requests = [
-        asking.find(Search::default()),
+        asking.find(SessionSearch::default()),
         asking.create(yard("Bo's")),
         asking.join(&found, Join::default()),
-        asking.quick_match(Search::default(), Join::default(), yard("Bo's")),
+        asking.quick_match(SessionSearch::default(), Join::default(), yard("Bo's")),
     ];
     let asking = sessions(&mut host);
     let hosts = [
@@ -53,7 +53,7 @@ fn a_silent_provider_gives_one_time_out_and_its_late_answer_gives_nothing() {
 fn a_cancellation_in_any_frame_leaves_nothing_behind() {
     let service = MemorySessions::default();
     let (mut host, mut app) = (host(&service, yard("Ana's")), machine(service.provider()));
-    let found = find(&mut [&mut app], Search::default()).remove(0);
+    let found = find(&mut [&mut app], SessionSearch::default()).remove(0);
 
     for joining in [false, true] {
         for frames in 0.. {
@@ -136,7 +136,7 @@ impl SessionProvider for Offline {
 
     fn update(&mut self, _: &HostedSession, _: Reply<()>) {}
 
-    fn find(&mut self, _: &str, _: &Search, _: Reply<Vec<FoundSession>>) {}
+    fn find(&mut self, _: &str, _: &SessionSearch, _: Reply<Vec<FoundSession>>) {}
 
     fn destroy(&mut self, _: Reply<()>) {}
 }
@@ -148,7 +148,7 @@ fn a_providers_failure_a_dropped_reply_and_a_busy_port_are_each_named() {
     let apps = &mut [&mut app];
     let errors = [
         ask(apps, |it| it.create(yard("A"))),
-        ask(apps, |it| it.find(Search::default())),
+        ask(apps, |it| it.find(SessionSearch::default())),
         ask(apps, |it| it.create(busy)),
     ]
     .map(|result| result.unwrap_err().to_string());

@@ -43,7 +43,7 @@ pub fn events(app: &App, request: RequestId) -> Vec<&SessionEvent> {
 pub fn ask(
     apps: &mut [&mut App],
     call: impl FnOnce(&mut Sessions) -> RequestId,
-) -> Result<Outcome, SessionError> {
+) -> Result<SessionOutcome, SessionError> {
     let request = call(sessions(apps[0]));
     run_until(apps, |apps| !events(apps[0], request).is_empty());
     run_frames(apps, 10);
@@ -63,7 +63,7 @@ pub fn run_frames(apps: &mut [&mut App], frames: usize) {
 pub fn hosting(mut app: App, settings: SessionSettings) -> App {
     assert_eq!(
         ask(&mut [&mut app], |it| it.create(settings)).unwrap(),
-        Outcome::Created
+        SessionOutcome::Created
     );
     app
 }
@@ -74,17 +74,17 @@ pub fn host(service: &MemorySessions, settings: SessionSettings) -> App {
 }
 
 #[track_caller]
-pub fn find(apps: &mut [&mut App], search: Search) -> Vec<FoundSession> {
+pub fn find(apps: &mut [&mut App], search: SessionSearch) -> Vec<FoundSession> {
     match ask(apps, |it| it.find(search)).unwrap() {
-        Outcome::Found(found) => found,
+        SessionOutcome::Found(found) => found,
         other => panic!("{other:?}"),
     }
 }
 
 /// Has the first app find the one session, and join it.
 #[track_caller]
-pub fn find_and_join(apps: &mut [&mut App], join: Join) -> Result<Outcome, SessionError> {
-    let [session] = &find(apps, Search::default())[..] else {
+pub fn find_and_join(apps: &mut [&mut App], join: Join) -> Result<SessionOutcome, SessionError> {
+    let [session] = &find(apps, SessionSearch::default())[..] else {
         panic!("not one session");
     };
     ask(apps, |it| it.join(session, join))

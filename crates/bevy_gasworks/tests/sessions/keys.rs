@@ -10,9 +10,9 @@ const SEVENS: &str = "BwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwc=";
 fn a_saved_key_is_private_and_is_never_replaced() {
     let folder = tempfile::tempdir().unwrap();
     let (key, path) = (PrivateKey::generate(), folder.path().join("server.key"));
-    key.save_new(&path).unwrap();
+    key.write_new(&path).unwrap();
 
-    let again = PrivateKey::generate().save_new(&path);
+    let again = PrivateKey::generate().write_new(&path);
     assert!(matches!(again, Err(KeyError::Write { .. })));
     assert_eq!(PrivateKey::read(&path).unwrap().as_bytes(), key.as_bytes());
     assert_ne!(PrivateKey::generate().as_bytes(), key.as_bytes());

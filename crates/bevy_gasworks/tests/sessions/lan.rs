@@ -22,7 +22,7 @@ pub fn lan_machine(lan: Lan) -> App {
 
 /// Searches again if a busy machine has kept the hosts from answering in time.
 pub fn find_at_least(count: usize, apps: &mut [&mut App]) -> Vec<FoundSession> {
-    let mut searches = (0..10).map(|_| find(apps, Search::default()));
+    let mut searches = (0..10).map(|_| find(apps, SessionSearch::default()));
     searches
         .find(|found| found.len() >= count)
         .expect("too few were found")
@@ -63,13 +63,13 @@ fn a_session_is_found_joined_and_withdrawn() {
 
             assert_eq!(
                 ask(all, |it| it.join(session, Join::default())).unwrap(),
-                Outcome::Joined
+                SessionOutcome::Joined
             );
             assert_eq!(find_at_least(1, all)[0].players(), 2);
 
             all.swap(0, 1);
             ask(all, |it| it.update(yard("gone").advertised(false))).unwrap();
-            assert_eq!(find(all, Search::default()), []);
+            assert_eq!(find(all, SessionSearch::default()), []);
         },
     );
 }

@@ -31,7 +31,7 @@ fn a_session_is_created_joined_started_ended_updated_and_destroyed() {
 
     assert_eq!(
         find_and_join(&mut [&mut guest, &mut host], named("Bo")).unwrap(),
-        Outcome::Joined
+        SessionOutcome::Joined
     );
     assert_eq!(GameState::of(guest.world()).unwrap().map(), "Yard");
     let players = sessions(&mut host).registered_players().iter();
@@ -49,7 +49,7 @@ fn a_session_is_created_joined_started_ended_updated_and_destroyed() {
         ask(both, Sessions::end),
         Err(SessionError::NotStarted)
     ));
-    assert_eq!(ask(both, Sessions::start).unwrap(), Outcome::Started);
+    assert_eq!(ask(both, Sessions::start).unwrap(), SessionOutcome::Started);
     assert_eq!(listed(&service).state(), SessionState::InProgress);
     assert_eq!(
         sessions(both[1]).current().unwrap().state(),
@@ -59,18 +59,21 @@ fn a_session_is_created_joined_started_ended_updated_and_destroyed() {
     let renamed = yard("Final").property("round", "2");
     assert_eq!(
         ask(both, |it| it.update(renamed)).unwrap(),
-        Outcome::Updated
+        SessionOutcome::Updated
     );
     assert_eq!(listed(&service).property("round"), Some("2"));
 
-    assert_eq!(ask(both, Sessions::end).unwrap(), Outcome::Ended);
+    assert_eq!(ask(both, Sessions::end).unwrap(), SessionOutcome::Ended);
     assert!(!listed(&service).is_open());
     assert!(matches!(
         ask(both, Sessions::start),
         Err(SessionError::AlreadyEnded)
     ));
 
-    assert_eq!(ask(both, Sessions::destroy).unwrap(), Outcome::Destroyed);
+    assert_eq!(
+        ask(both, Sessions::destroy).unwrap(),
+        SessionOutcome::Destroyed
+    );
     assert!(service.hosted().is_empty() && is_nowhere(&mut host) && is_nowhere(&mut guest));
     let why = guest.world().resource::<Whereabouts>().failure().unwrap();
     assert_eq!(why.to_string(), "the host has left");
@@ -108,7 +111,10 @@ fn it_follows_players_match_and_map_with_no_code_and_no_events() {
         ("Duel", SessionState::Pending)
     );
 
-    assert_eq!(ask(all, Sessions::destroy).unwrap(), Outcome::Destroyed);
+    assert_eq!(
+        ask(all, Sessions::destroy).unwrap(),
+        SessionOutcome::Destroyed
+    );
     run_until(all, |_| listed(&service).players() == 1);
     assert_eq!(heard::<SessionEvent>(&host).len(), 1);
 }
@@ -123,7 +129,7 @@ fn a_session_goes_when_its_host_travels_away_or_exits() {
 
     let mut host = hosting(host, SessionSettings::new("Where I am"));
     assert_eq!(listed(&service).map(), "Pit");
-    let search = sessions(&mut host).find(Search::default());
+    let search = sessions(&mut host).find(SessionSearch::default());
     host.world_mut().write_message(AppExit::Success);
     run_frames(&mut [&mut host], 2);
     assert!(service.hosted().is_empty());
@@ -167,7 +173,7 @@ fn the_hosts_settings_decide_who_gets_in() {
     assert!(!listed(&service).is_open());
     assert_eq!(
         attempt(&mut host, yard("A"), named("Bo")),
-        Ok(Outcome::Joined)
+        Ok(SessionOutcome::Joined)
     );
 }
 

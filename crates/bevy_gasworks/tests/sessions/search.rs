@@ -39,7 +39,7 @@ fn each_filter_keeps_what_it_should_lowest_ping_first() {
         ),
     ];
     let mut finder = machine(service.provider());
-    let any = Search::default;
+    let any = SessionSearch::default;
     for (search, expected) in [
         (any(), "old locked full pit plain"),
         (any().joinable(), "locked pit plain"),
@@ -65,12 +65,16 @@ fn quick_match_hosts_when_nobody_does_and_otherwise_joins() {
     let service = MemorySessions::default();
     let _locked = host(&service, yard("locked").password("sesame"));
     let (mut first, mut second) = (machine(service.provider()), machine(service.provider()));
-    let quick = |it: &mut Sessions| it.quick_match(Search::default(), Join::default(), yard("own"));
+    let quick =
+        |it: &mut Sessions| it.quick_match(SessionSearch::default(), Join::default(), yard("own"));
 
-    assert_eq!(ask(&mut [&mut first], quick).unwrap(), Outcome::Created);
+    assert_eq!(
+        ask(&mut [&mut first], quick).unwrap(),
+        SessionOutcome::Created
+    );
     assert_eq!(
         ask(&mut [&mut second, &mut first], quick).unwrap(),
-        Outcome::Joined
+        SessionOutcome::Joined
     );
     assert_eq!(sessions(&mut first).registered_players().len(), 2);
 }
@@ -81,7 +85,7 @@ fn quick_match_moves_on_from_a_host_that_refuses_or_is_silent() {
     let mut refusing = host_at(&service, 10, yard("refusing").password("sesame"));
     let _silent = host_at(&service, 20, yard("silent"));
     let mut far = host_at(&service, 30, yard("far"));
-    let quick = |search: Search| {
+    let quick = |search: SessionSearch| {
         move |it: &mut Sessions| {
             it.quick_match(search, Join::default().password("barley"), yard("own"))
         }
@@ -90,16 +94,16 @@ fn quick_match_moves_on_from_a_host_that_refuses_or_is_silent() {
     let mut player = machine(service.provider());
     let result = ask(
         &mut [&mut player, &mut refusing, &mut far],
-        quick(Search::default()),
+        quick(SessionSearch::default()),
     );
-    assert_eq!(result.unwrap(), Outcome::Joined);
+    assert_eq!(result.unwrap(), SessionOutcome::Joined);
     assert_eq!(sessions(&mut player).current().unwrap().name(), "far");
 
     let mut player = machine(service.provider());
     let result = ask(
         &mut [&mut player, &mut refusing],
-        quick(Search::default().limit(1)),
+        quick(SessionSearch::default().limit(1)),
     );
-    assert_eq!(result.unwrap(), Outcome::Created);
+    assert_eq!(result.unwrap(), SessionOutcome::Created);
     assert!(player.world().contains_resource::<Server>());
 }

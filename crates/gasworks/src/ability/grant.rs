@@ -18,6 +18,40 @@ pub(crate) const MAX_GRANTED: usize = 1 << 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct AbilityHandle(pub(crate) Cause);
 
+/// An ability to [grant](crate::ActorMut::grant_with).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grant {
+    pub(crate) ability: AbilityId,
+    pub(crate) level: f32,
+    pub(crate) input: Option<InputId>,
+}
+
+impl Grant {
+    /// An ability at level 1, bound to the input that content gives it.
+    pub fn new(ability: AbilityId) -> Self {
+        Self {
+            ability,
+            level: 1.0,
+            input: None,
+        }
+    }
+
+    /// Sets the level.
+    #[must_use]
+    pub fn with_level(self, level: f32) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Binds it to another input.
+    #[must_use]
+    pub fn with_input(self, input: InputId) -> Self {
+        Self {
+            input: Some(input),
+            ..self
+        }
+    }
+}
+
 /// An ability that an actor has.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Granted {

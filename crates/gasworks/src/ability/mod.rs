@@ -17,7 +17,7 @@ pub(crate) use activation::Stop;
 pub(crate) use checks::MAX_RUNS;
 pub(crate) use cooldown::Cooldown;
 pub use cooldown::Readiness;
-pub use grant::{AbilityHandle, Granted};
+pub use grant::{AbilityHandle, Grant, Granted};
 pub(crate) use grant::{Grantor, MAX_GRANTED};
 pub(crate) use run::Cursor;
 pub use run::Run;

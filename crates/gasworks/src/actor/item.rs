@@ -98,15 +98,13 @@ impl Operation<'_> {
         let carried: Vec<_> = self
             .actor
             .items()
-            .filter(|(item, _)| slot.contains(item))
+            .filter(|it| slot.contains(&it.item))
             .collect();
         let next = carried
             .iter()
-            .position(|&(_, equipped)| equipped)
+            .position(|it| it.equipped)
             .map_or(0, |index| (index + 1) % carried.len());
-        carried
-            .get(next)
-            .map_or(Ok(()), |&(item, _)| self.equip(item))
+        carried.get(next).map_or(Ok(()), |it| self.equip(it.item))
     }
 
     pub(crate) fn equip(&mut self, item: ItemId) -> Result<(), Error> {
@@ -185,7 +183,7 @@ impl Operation<'_> {
     /// Brings the abilities of equipped items to the levels that their formulas now give.
     pub(super) fn relevel_item_abilities(&mut self) {
         let content = self.content;
-        for (item, _) in self.actor.items().collect::<Vec<_>>() {
+        for item in self.actor.items().map(|it| it.item).collect::<Vec<_>>() {
             for (index, grant) in content.items[item].abilities.iter().enumerate() {
                 self.relevel_grant(grant, Grantor::Item(item), index);
             }
@@ -252,7 +250,7 @@ impl Operation<'_> {
     fn drop_attributes(&mut self, item: ItemId) {
         let items = &self.content.items;
         for &(id, _) in &items[item].attributes {
-            if !(self.actor.items()).any(|(other, equipped)| equipped && items[other].brings(id)) {
+            if !(self.actor.items()).any(|it| it.equipped && items[it.item].brings(id)) {
                 self.actor.attributes.retain(|state| state.id != id);
                 self.mark_readers(id);
             }
@@ -290,10 +288,8 @@ impl Operation<'_> {
         let slot = self.content.items[item].slot?;
         self.actor
             .items()
-            .find(|&(other, equipped)| {
-                equipped && other != item && self.content.items[other].slot == Some(slot)
-            })
-            .map(|(other, _)| other)
+            .filter_map(|it| it.equipped.then_some(it.item))
+            .find(|&other| other != item && self.content.items[other].slot == Some(slot))
     }
 
     fn item_origin(&self, item: ItemId) -> Origin {

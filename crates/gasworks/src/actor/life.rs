@@ -78,7 +78,7 @@ impl Operation<'_> {
             .filter(|&effect| !content.effects[effect].is_instant() && !held(effect))
             .collect();
         self.apply_own(missing);
-        for (item, _) in self.actor.items().collect::<Vec<_>>() {
+        for item in self.actor.items().map(|it| it.item).collect::<Vec<_>>() {
             self.apply_item_effects(item, false);
         }
     }

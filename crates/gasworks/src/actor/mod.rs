@@ -200,12 +200,12 @@ impl AbilitySystem {
         self.runs().iter().any(|run| run.ability == ability)
     }
 
-    /// Each carried item, and whether it is equipped.
-    pub fn items(&self) -> impl ExactSizeIterator<Item = (ItemId, bool)> {
-        self.kit()
-            .items
-            .iter()
-            .map(|held| (held.item, held.equipped))
+    /// The items that it carries.
+    pub fn items(&self) -> impl ExactSizeIterator<Item = CarriedItem> {
+        self.kit().items.iter().map(|held| CarriedItem {
+            item: held.item,
+            equipped: held.equipped,
+        })
     }
 
     /// Its buttons, movement and aim.
@@ -293,4 +293,14 @@ impl AbilitySystem {
     pub(crate) fn run_mut(&mut self, id: Cause) -> Option<&mut Run> {
         self.kit.as_mut()?.runs.iter_mut().find(|run| run.id == id)
     }
+}
+
+/// An item that an actor has: see [`AbilitySystem::items`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CarriedItem {
+    /// Which item.
+    pub item: ItemId,
+    /// Whether it is equipped rather than stowed.
+    pub equipped: bool,
 }

@@ -7,7 +7,7 @@ use crate::content::Definitions;
 use crate::effect::{Details, Lender, Loan, MAX_EFFECTS};
 use crate::runtime::MAX_ACTORS;
 use crate::{
-    ActiveEffect, Causer, Content, Cue, Error, Handle, Hit, Payload, Span, Spec, TagSet, Time,
+    ActiveEffect, Causer, Content, ContentId, Cue, Error, Hit, Payload, Span, Spec, TagSet, Time,
     Vector,
 };
 
@@ -218,7 +218,7 @@ impl Validate for f32 {
     }
 }
 
-impl<H: Handle> Validate for H {
+impl<Id: ContentId> Validate for Id {
     #[inline]
     fn validate(&self, content: &Definitions) -> Checked {
         content.check(*self)

@@ -10,8 +10,9 @@ use super::read::{NativeNames, Reader};
 use super::source::{EXTENSIONS, Source, files_at, unreadable};
 use super::{Content, ContentErrors, Definition, Flaw, Problem};
 use crate::Natives;
-use crate::native::{Bound, Factory};
+use crate::native::{Bound, Factory, SetupError};
 use crate::package::{Package, PackageError};
+use crate::{UnknownName, UnknownNames};
 
 /// Gathers content from any number of files, texts and definitions. Their order does not matter.
 #[derive(Clone, Default)]
@@ -23,7 +24,7 @@ pub struct ContentBuilder {
 
 impl ContentBuilder {
     /// The extensions of the files that are taken from a folder, in any case.
-    pub const EXTENSIONS: [&str; 4] = EXTENSIONS;
+    pub const EXTENSIONS: &[&str] = &EXTENSIONS;
 
     /// Adds TOML text. Errors call it `name`.
     pub fn toml(mut self, name: impl Into<String>, text: impl AsRef<str>) -> Self {
@@ -36,7 +37,7 @@ impl ContentBuilder {
     pub fn path(mut self, path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         if Package::is_at(path) {
-            return self.opened(path, Package::open(path));
+            return self.opened(path, Package::read(path));
         }
         match files_at(path) {
             Ok(files) => self
@@ -188,16 +189,24 @@ impl Binder<'_> {
             self.problems.add_at(&self.document.sources, entry.at, why);
         }
         let make = |(name, factory): (&String, &Factory<T>)| {
-            let report = |unknown| {
-                self.problems.add(|| {
-                    Problem::about(
-                        format!("<{section}.{name} in code>"),
-                        Flaw::UnknownName(unknown),
-                    )
-                })
+            let report = |error| {
+                for flaw in flaws_of(error) {
+                    let place = format!("<{section}.{name} in code>");
+                    self.problems.add(|| Problem::about(place, flaw));
+                }
             };
             factory(self.content).map_err(report).ok()
         };
         registered.iter().filter_map(make).collect()
+    }
+}
+
+fn flaws_of(error: SetupError) -> Vec<Flaw> {
+    if let Some(unknown) = error.downcast_ref::<UnknownNames>() {
+        unknown.names().iter().cloned().map(Flaw::from).collect()
+    } else if let Some(unknown) = error.downcast_ref::<UnknownName>() {
+        vec![unknown.clone().into()]
+    } else {
+        vec![error.to_string().into()]
     }
 }

@@ -7,7 +7,7 @@ use std::fmt;
 use super::problem::nearest;
 use super::source::Source;
 use super::{ContentHash, Problem, ProjectSettings};
-use crate::{Cause, Handle, Kind};
+use crate::{Cause, ContentId, Kind};
 
 /// What content keeps beside its definitions.
 #[derive(Default)]
@@ -51,11 +51,11 @@ impl Catalogue {
             .map(|name| &**name)
     }
 
-    /// Stands for a handle in a [`Cause`]. Unlike its id, it stays the same when content is added.
+    /// Stands for an id in a [`Cause`]. Unlike the id, it stays the same when content is added.
     #[inline]
-    pub fn key<H: Handle>(&self, handle: H) -> u64 {
-        let keys = &self.kinds[H::KIND as usize].keys;
-        keys.get(handle.index()).copied().unwrap_or(0)
+    pub fn key<Id: ContentId>(&self, id: Id) -> u64 {
+        let keys = &self.kinds[Id::KIND as usize].keys;
+        keys.get(id.index()).copied().unwrap_or(0)
     }
 
     pub fn index(&self, kind: Kind, name: &str) -> Option<usize> {
@@ -65,13 +65,13 @@ impl Catalogue {
             .copied()
     }
 
-    pub fn get<H: Handle>(&self, name: &str) -> Option<H> {
-        self.index(H::KIND, name).map(H::from_index)
+    pub fn get<Id: ContentId>(&self, name: &str) -> Option<Id> {
+        self.index(Id::KIND, name).map(Id::from_index)
     }
 
-    pub fn find<H: Handle>(&self, name: &str) -> Result<H, UnknownName> {
+    pub fn find<Id: ContentId>(&self, name: &str) -> Result<Id, UnknownName> {
         self.get(name)
-            .ok_or_else(|| UnknownName::new(H::KIND, name, self.names(H::KIND)))
+            .ok_or_else(|| UnknownName::new(Id::KIND, name, self.names(Id::KIND)))
     }
 
     /// Gives a name the next id of its kind.

@@ -16,7 +16,7 @@ use crate::projectile::ProjectileDef;
 use crate::tag::TagTree;
 use crate::zone::ZoneDef;
 use crate::{
-    AbilityId, ArchetypeId, AttributeId, CurveId, EffectId, Error, Handle, ItemId, ProjectileId,
+    AbilityId, ArchetypeId, AttributeId, ContentId, CurveId, EffectId, Error, ItemId, ProjectileId,
     ZoneId,
 };
 
@@ -39,7 +39,7 @@ pub(crate) struct Definitions {
     pub zones: ById<ZoneId, ZoneDef>,
     pub maps: ById<crate::MapId, crate::Map>,
     pub links: Links,
-    /// Set last, since a game's code looks up its handles in the finished content.
+    /// Set last, since a game's code looks up its ids in the finished content.
     pub bound: OnceLock<Bound>,
 }
 
@@ -64,34 +64,34 @@ pub(crate) struct Links {
 }
 
 impl Definitions {
-    pub fn name<H: Handle>(&self, handle: H) -> &str {
-        self.catalogue.name(H::KIND, handle.index()).unwrap_or("?")
+    pub fn name<Id: ContentId>(&self, id: Id) -> &str {
+        self.catalogue.name(Id::KIND, id.index()).unwrap_or("?")
     }
 
-    /// Whether a handle from outside can index this content.
+    /// Whether an id from outside can index this content.
     #[inline]
-    pub fn owns<H: Handle>(&self, handle: H) -> bool {
-        handle.index() < self.catalogue.count(H::KIND)
+    pub fn owns<Id: ContentId>(&self, id: Id) -> bool {
+        id.index() < self.catalogue.count(Id::KIND)
     }
 
     #[inline]
-    pub fn check<H: Handle>(&self, handle: H) -> Result<(), Error> {
-        if self.owns(handle) {
+    pub fn check<Id: ContentId>(&self, id: Id) -> Result<(), Error> {
+        if self.owns(id) {
             Ok(())
         } else {
-            Err(Error::ForeignHandle(H::KIND))
+            Err(Error::ForeignId(Id::KIND))
         }
     }
 
-    pub fn lacks<H: Handle>(&self, handle: H) -> Error {
-        self.check(handle).err().unwrap_or_else(|| Error::Lacks {
-            kind: H::KIND,
-            name: self.name(handle).into(),
+    pub fn lacks<Id: ContentId>(&self, id: Id) -> Error {
+        self.check(id).err().unwrap_or_else(|| Error::Lacks {
+            kind: Id::KIND,
+            name: self.name(id).into(),
         })
     }
 
-    pub fn not_finite(&self, handle: impl Handle) -> Error {
-        Error::NotFinite(self.name(handle).into())
+    pub fn not_finite(&self, id: impl ContentId) -> Error {
+        Error::NotFinite(self.name(id).into())
     }
 
     pub fn archetype(&self, archetype: Option<ArchetypeId>) -> &ArchetypeDef {

@@ -8,7 +8,7 @@ mod catalogue;
 mod definition;
 mod definitions;
 mod document;
-mod handles;
+mod ids;
 mod import;
 mod link;
 mod node;
@@ -29,13 +29,13 @@ pub(crate) use catalogue::Catalogue;
 pub use catalogue::UnknownName;
 pub use definition::{Definition, Setting};
 pub(crate) use definitions::Definitions;
-pub use handles::UnknownNames;
+pub use ids::UnknownNames;
 pub(crate) use outline::Outline;
 pub use problem::{ContentErrors, Flaw, Problem};
 pub use project::ProjectSettings;
 pub(crate) use source::Source;
 
-use crate::{AbilityId, AttributeId, CurveId, Handle, InputId, Kind, Tag};
+use crate::{AbilityId, AttributeId, ContentId, CurveId, InputId, Kind, Tag};
 
 /// A game's tags, attributes, effects, abilities and the rest, checked and compiled.
 ///
@@ -68,24 +68,24 @@ impl Content {
         self.0.catalogue.hash
     }
 
-    /// The handle for a name or for a redirect to it. Only tags ignore case.
-    pub fn find<H: Handle>(&self, name: &str) -> Result<H, UnknownName> {
+    /// The id for a name or for a redirect to it. Only tags ignore case.
+    pub fn find<Id: ContentId>(&self, name: &str) -> Result<Id, UnknownName> {
         self.0.catalogue.find(name)
     }
 
-    /// The name of a handle, or `?` if this content has none that high.
-    pub fn name<H: Handle>(&self, handle: H) -> &str {
-        self.0.name(handle)
+    /// The name of an id, or `?` if this content has none that high.
+    pub fn name<Id: ContentId>(&self, id: Id) -> &str {
+        self.0.name(id)
     }
 
-    /// Every handle of one kind, ordered by name. The effects made for inline costs come last.
-    pub fn all<H: Handle>(&self) -> impl ExactSizeIterator<Item = H> + use<H> {
-        (0..self.0.catalogue.count(H::KIND)).map(H::from_index)
+    /// Every id of one kind, ordered by name. The effects made for inline costs come last.
+    pub fn all<Id: ContentId>(&self) -> impl ExactSizeIterator<Item = Id> + use<Id> {
+        (0..self.0.catalogue.count(Id::KIND)).map(Id::from_index)
     }
 
-    /// Whether a handle, such as one from the network, names something in this content.
-    pub fn defines<H: Handle>(&self, handle: H) -> bool {
-        self.0.owns(handle)
+    /// Whether an id, such as one from the network, names something in this content.
+    pub fn defines<Id: ContentId>(&self, id: Id) -> bool {
+        self.0.owns(id)
     }
 
     /// `A.B` for `A.B.C`.
@@ -124,9 +124,9 @@ impl Content {
     }
 
     /// Whether a tag or attribute is kept from everybody but the actor's owner. Meta attributes are.
-    pub fn is_owner_only<H: Handle>(&self, handle: H) -> bool {
-        let index = handle.index();
-        match H::KIND {
+    pub fn is_owner_only<Id: ContentId>(&self, id: Id) -> bool {
+        let index = id.index();
+        match Id::KIND {
             Kind::Tag => self.0.tags.0.0.get(index).is_some_and(|tag| tag.owner_only),
             Kind::Attribute => self
                 .0
@@ -154,6 +154,7 @@ impl Content {
     }
 
     /// Whether an ability is passive, or has triggers and no input, so that no player chooses to start it.
+    #[doc(hidden)]
     pub fn starts_by_itself(&self, ability: AbilityId) -> bool {
         (self.0.abilities.get(ability))
             .is_some_and(|def| def.passive || (def.input.is_none() && !def.triggers.is_empty()))

@@ -119,6 +119,7 @@ impl Package {
     }
 
     /// Whether a file is named as a package or starts as one.
+    #[doc(hidden)]
     pub fn is_at(path: impl AsRef<Path>) -> bool {
         let (path, mut start) = (path.as_ref(), [0; format::MAGIC.len()]);
         let read = |mut file: File| file.read_exact(&mut start);
@@ -134,7 +135,7 @@ impl Package {
     }
 
     /// Reads a file, and verifies its checksum.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, PackageError> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, PackageError> {
         let (file, most, mut bytes) = (File::open(path)?, format::MAX_BYTES as u64, Vec::new());
         if file.metadata()?.len() > most {
             return Err(PackageError::TooLarge);
@@ -154,7 +155,7 @@ impl Package {
     }
 
     /// Writes a file. Whatever was there stays whole until the new one is.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), PackageError> {
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), PackageError> {
         let bytes = self.to_bytes()?;
         let mut file = AtomicWriteFile::open(path)?;
         file.write_all(&bytes)?;

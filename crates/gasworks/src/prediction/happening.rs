@@ -53,7 +53,7 @@ impl Happening {
         let kind = match event {
             EventKind::Cue(cue) if cue.kind == CueKind::Executed => Kind::Cue((**cue).clone()),
             EventKind::Hit(outcome) => Kind::Hit((**outcome).clone()),
-            EventKind::PickedUp(zone) => Kind::PickedUp(*zone),
+            EventKind::PickedUp { zone, .. } => Kind::PickedUp(*zone),
             _ => return None,
         };
         Some(Self { actor, kind })
@@ -87,6 +87,7 @@ impl Happening {
     }
 
     /// Reads a [`Time`], and then the happenings of that time.
+    #[doc(hidden)]
     pub fn read_dated(bytes: &[u8], content: &Content) -> Result<Vec<Event>, WireError> {
         let mut reader = Reader(bytes);
         let at = reader.read()?;
@@ -123,7 +124,9 @@ impl Kind<Cue> {
             Self::Hit(outcome) => (content.defines(outcome.effect)
                 && outcome.tags.iter().all(|tag| content.defines(tag)))
             .then(|| EventKind::Hit(Box::new(outcome))),
-            Self::PickedUp(zone) => content.defines(zone).then_some(EventKind::PickedUp(zone)),
+            Self::PickedUp(zone) => content
+                .defines(zone)
+                .then_some(EventKind::PickedUp { zone }),
         }
     }
 }

@@ -73,6 +73,7 @@ impl History {
 
 /// How the server's state for a tick compares with the client's.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Verdict {
     /// They are the same, so the later ticks stand.
     Agreed,

@@ -20,6 +20,7 @@ const MAX_FRAME_BYTES: usize = MAX_PAYLOAD + 128;
 
 /// All that a player does in one tick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct InputFrame {
     /// Buttons, movement and aim.
     pub controls: Controls,
@@ -27,6 +28,16 @@ pub struct InputFrame {
     pub view_lag: u8,
     /// The game's own fields, encoded in at most [`MAX_PAYLOAD`] bytes.
     pub payload: Vec<u8>,
+}
+
+impl InputFrame {
+    /// The frame of a player who sees the present, with no payload.
+    pub fn new(controls: Controls) -> Self {
+        Self {
+            controls,
+            ..Self::default()
+        }
+    }
 }
 
 /// Changes whenever a client is given another actor, so that input for one never drives the next.
@@ -43,6 +54,7 @@ pub struct Arrival {
 
 /// A client's latest frames. Each travels in several packets, so a lost packet loses nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct InputPacket {
     /// The newest snapshot that the client has.
     pub acknowledged: Option<Sequence>,
@@ -55,6 +67,15 @@ pub struct InputPacket {
 }
 
 impl InputPacket {
+    /// Frames for the ticks from `first` on, acknowledging nothing.
+    pub fn new(first: Tick, frames: Vec<InputFrame>) -> Self {
+        Self {
+            first,
+            frames,
+            ..Self::default()
+        }
+    }
+
     /// The packet as bytes, with each frame as a difference from the one before.
     pub fn encode(&self) -> Vec<u8> {
         let mut out = encode(&(self.acknowledged, self.epoch, self.first));
@@ -93,6 +114,7 @@ impl InputPacket {
 
 /// The frame that the server uses for a tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct DueInput<'a> {
     /// What the player did, or the best guess at it.
     pub frame: &'a InputFrame,

@@ -79,7 +79,8 @@ impl Pose {
 
 /// Something that a client is shown: another actor, a projectile or a zone.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Item {
+#[non_exhaustive]
+pub struct SnapshotItem {
     /// Which thing it is.
     pub key: ItemKey,
     /// Where it is. This changes often, so it travels apart from the rest.
@@ -88,13 +89,20 @@ pub struct Item {
     pub state: Arc<[u8]>,
 }
 
-impl Item {
+impl SnapshotItem {
+    /// An item from its parts.
+    pub fn new(key: ItemKey, pose: Pose, state: impl Into<Arc<[u8]>>) -> Self {
+        let state = state.into();
+        Self { key, pose, state }
+    }
+
     /// Whether both have the same state, which is quick to see when they share it.
-    pub fn same_state(&self, other: &Item) -> bool {
+    #[doc(hidden)]
+    pub fn same_state(&self, other: &SnapshotItem) -> bool {
         Arc::ptr_eq(&self.state, &other.state) || self.state == other.state
     }
 
-    fn write(&self, out: &mut Vec<u8>, base: &Item) {
+    fn write(&self, out: &mut Vec<u8>, base: &SnapshotItem) {
         if self.same_state(base) {
             self.pose.write(out, base.pose, 0);
         } else {
@@ -105,7 +113,7 @@ impl Item {
 }
 
 /// Writes `items` against `base`. Both are sorted by key.
-pub(super) fn write_items(out: &mut Vec<u8>, base: &[Item], items: &[Item]) {
+pub(super) fn write_items(out: &mut Vec<u8>, base: &[SnapshotItem], items: &[SnapshotItem]) {
     let mut entering = Vec::new();
     let mut items = items.iter().peekable();
     let mut run_at: Option<usize> = None;
@@ -121,7 +129,11 @@ pub(super) fn write_items(out: &mut Vec<u8>, base: &[Item], items: &[Item]) {
         }
     }
     entering.extend(items);
-    write_entering(out, &entering, base.last().unwrap_or(&Item::default()));
+    write_entering(
+        out,
+        &entering,
+        base.last().unwrap_or(&SnapshotItem::default()),
+    );
 }
 
 fn lengthen_run(out: &mut Vec<u8>, run_at: Option<usize>) -> usize {
@@ -133,7 +145,11 @@ fn lengthen_run(out: &mut Vec<u8>, run_at: Option<usize>) -> usize {
 }
 
 /// Things made at about the same time tend to be alike, so each builds on the one before.
-fn write_entering<'a>(out: &mut Vec<u8>, items: &[&'a Item], mut previous: &'a Item) {
+fn write_entering<'a>(
+    out: &mut Vec<u8>,
+    items: &[&'a SnapshotItem],
+    mut previous: &'a SnapshotItem,
+) {
     write(out, &items.len());
     for item in items {
         write(out, &(item.key.0.wrapping_sub(previous.key.0) as i64));
@@ -142,7 +158,10 @@ fn write_entering<'a>(out: &mut Vec<u8>, items: &[&'a Item], mut previous: &'a I
     }
 }
 
-pub(super) fn read_items(reader: &mut Reader, base: &[Item]) -> Result<Vec<Item>, WireError> {
+pub(super) fn read_items(
+    reader: &mut Reader,
+    base: &[SnapshotItem],
+) -> Result<Vec<SnapshotItem>, WireError> {
     let mut list = ItemList {
         items: Vec::with_capacity(base.len()),
         room: MAX_EXPANDED,
@@ -158,12 +177,16 @@ pub(super) fn read_items(reader: &mut Reader, base: &[Item]) -> Result<Vec<Item>
 
 /// The items read so far, and how many more bytes they may take.
 struct ItemList {
-    items: Vec<Item>,
+    items: Vec<SnapshotItem>,
     room: usize,
 }
 
 impl ItemList {
-    fn read_kept(&mut self, reader: &mut Reader, mut base: &[Item]) -> Result<(), WireError> {
+    fn read_kept(
+        &mut self,
+        reader: &mut Reader,
+        mut base: &[SnapshotItem],
+    ) -> Result<(), WireError> {
         while let Some((old, rest)) = base.split_first() {
             base = match reader.read()? {
                 REMOVED => rest,
@@ -183,7 +206,11 @@ impl ItemList {
         Ok(())
     }
 
-    fn read_entering(&mut self, reader: &mut Reader, mut previous: Item) -> Result<(), WireError> {
+    fn read_entering(
+        &mut self,
+        reader: &mut Reader,
+        mut previous: SnapshotItem,
+    ) -> Result<(), WireError> {
         let count: usize = reader.read()?;
         if count > MAX_ITEMS - self.items.len() {
             return Err(WireError::TooLarge);
@@ -200,9 +227,9 @@ impl ItemList {
     fn read_changes(
         &mut self,
         reader: &mut Reader,
-        base: &Item,
+        base: &SnapshotItem,
         flags: u8,
-    ) -> Result<Item, WireError> {
+    ) -> Result<SnapshotItem, WireError> {
         let mut item = base.clone();
         item.pose = Pose::read(reader, base.pose, flags)?;
         if flags & STATE_CHANGED != 0 {

@@ -8,12 +8,12 @@
 //! | [`History`] keeps input and predicted states | [`InputPacket`] → | [`InputBuffer`] gives one frame a tick |
 //! | [`SnapshotReader`] | ← [`Snapshot`] | [`SnapshotWriter`] |
 //! | [`Pacing`] says which ticks to run and show | ← [`Arrival`] | [`InputBuffer`] times the frames |
-//! | [`ActorView::changes`] turns states into events | ← [`Item`] | [`ActorView`] holds what others may see |
+//! | [`ActorView::changes`] turns states into events | ← [`SnapshotItem`] | [`ActorView`] holds what others may see |
 //! | [`Played`] lets nothing play twice | ← [`Happening`] | |
 
 mod delta;
-mod difference;
-mod framing;
+pub(crate) mod difference;
+pub(crate) mod framing;
 mod happening;
 mod history;
 mod input;
@@ -26,12 +26,12 @@ mod tick;
 mod view;
 pub mod wire;
 
-pub use difference::{Difference, fields};
-pub use framing::{Datagram, MAX_DATAGRAM, MAX_MESSAGE, Packet};
+pub use difference::Difference;
+pub use framing::MAX_DATAGRAM;
 pub use happening::{Happening, Played};
 pub use history::{History, Verdict};
 pub use input::{Arrival, DueInput, Epoch, InputBuffer, InputFrame, InputPacket, MAX_PAYLOAD};
-pub use item::{Item, ItemKey, MAX_ITEMS, Pose};
+pub use item::{ItemKey, MAX_ITEMS, Pose, SnapshotItem};
 pub use pacing::{Pacing, Rates};
 pub use snapshot::{Sequence, Snapshot, SnapshotReader, SnapshotWriter};
 pub use tick::Tick;

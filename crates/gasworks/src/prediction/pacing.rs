@@ -22,6 +22,7 @@ const TOLERANCE: f64 = 1.5;
 
 /// How often things happen on a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Rates {
     /// Ticks a second.
     pub tick_rate: u32,
@@ -29,6 +30,17 @@ pub struct Rates {
     pub input_interval: u32,
     /// Ticks from one snapshot to the next.
     pub snapshot_interval: u32,
+}
+
+impl Rates {
+    /// An input packet and a snapshot on each of `tick_rate` ticks a second.
+    pub fn new(tick_rate: u32) -> Self {
+        Self {
+            tick_rate,
+            input_interval: 1,
+            snapshot_interval: 1,
+        }
+    }
 }
 
 /// Recent measurements, each with the time when it was made. The last one is always kept.

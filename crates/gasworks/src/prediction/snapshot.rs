@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::delta::{read_delta, write_delta};
 use super::item::{read_items, write_items};
 use super::wire::{Reader, WireError, write};
-use super::{Arrival, Epoch, Item, MAX_ITEMS, Tick};
+use super::{Arrival, Epoch, MAX_ITEMS, SnapshotItem, Tick};
 
 /// How many snapshots back a baseline may be.
 const WINDOW: u32 = 64;
@@ -24,6 +24,7 @@ pub struct Sequence(u32);
 
 /// The server's state after one tick, as far as one client may see it.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Snapshot {
     /// The tick that has just run.
     pub tick: Tick,
@@ -36,9 +37,20 @@ pub struct Snapshot {
     /// All that the client predicts, encoded.
     pub own: Vec<u8>,
     /// What else it sees.
-    pub items: Vec<Item>,
+    pub items: Vec<SnapshotItem>,
     /// What has happened once since the last snapshot, encoded. It is lost with the snapshot.
     pub happenings: Vec<u8>,
+}
+
+impl Snapshot {
+    /// What a client predicts after `tick`, and nothing else yet.
+    pub fn new(tick: Tick, own: Vec<u8>) -> Self {
+        Self {
+            tick,
+            own,
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,6 +118,7 @@ impl SnapshotWriter {
     }
 
     /// The number that the next snapshot will have.
+    #[doc(hidden)]
     pub fn next_sequence(&self) -> Sequence {
         self.next
     }

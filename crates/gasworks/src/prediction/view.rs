@@ -12,6 +12,7 @@ use crate::{
 
 /// Whom a view is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Audience {
     /// The actor's owner, from whom nothing is hidden.
     Owner,

@@ -9,13 +9,13 @@ use crate::cause::Via;
 use crate::tag::{Hold, Tagged};
 use crate::{
     AbilityHandle, AbilityId, AbilitySystem, ActorId, AttributeId, Cause, Controls, EffectHandle,
-    EffectId, Error, GameplayEvent, InputId, ItemId, Payload, Reason, Refusal, Span, Spec, Tag,
-    Team, Time, Vector,
+    EffectId, Error, GameplayEvent, Grant, InputId, ItemId, Payload, Reason, Refusal, Span, Spec,
+    Tag, Team, Time, Vector,
 };
 
 /// Changes one actor. Each call is one operation: when it returns, every reaction has settled.
 ///
-/// A call on an actor that is gone, or with a handle of other content, gives an error.
+/// A call on an actor that is gone, or with an id of other content, gives an error.
 pub struct ActorMut<'a>(Access<'a>);
 
 enum Access<'a> {
@@ -129,7 +129,7 @@ impl ActorMut<'_> {
     }
 
     /// Sets an attribute's base without its hooks or an event. Bounds apply.
-    pub fn init(&mut self, attribute: AttributeId, value: f32) -> Result<(), Error> {
+    pub fn init_base(&mut self, attribute: AttributeId, value: f32) -> Result<(), Error> {
         self.command(|op, _| {
             op.initialising(Initialising::One(attribute), |op| {
                 op.set_base(attribute, value)
@@ -193,7 +193,7 @@ impl ActorMut<'_> {
 
     /// Removes an active effect with all its stacks.
     #[inline]
-    pub fn remove(&mut self, handle: EffectHandle) -> Result<(), Error> {
+    pub fn remove_active(&mut self, handle: EffectHandle) -> Result<(), Error> {
         self.remove_stacks(handle, u16::MAX)
     }
 
@@ -229,13 +229,18 @@ impl ActorMut<'_> {
 
 /// Abilities.
 impl ActorMut<'_> {
-    /// Grants an ability, bound to `input` or else to the one that content gives it.
-    pub fn grant(
-        &mut self,
-        ability: AbilityId,
-        level: f32,
-        input: Option<InputId>,
-    ) -> Result<AbilityHandle, Error> {
+    /// Grants an ability at level 1, bound to the input that content gives it.
+    pub fn grant(&mut self, ability: AbilityId) -> Result<AbilityHandle, Error> {
+        self.grant_with(Grant::new(ability))
+    }
+
+    /// Grants an ability at another level, or on another input.
+    pub fn grant_with(&mut self, grant: Grant) -> Result<AbilityHandle, Error> {
+        let Grant {
+            ability,
+            level,
+            input,
+        } = grant;
         self.command(|op, cause| {
             (ability, (level, input)).validate(op.content)?;
             let grant = AbilityGrant {
@@ -379,12 +384,12 @@ impl ActorMut<'_> {
 /// Items.
 impl ActorMut<'_> {
     /// Gives the actor an item, and equips it if its slot is free. An actor carries one of each.
-    pub fn give(&mut self, item: ItemId) -> Result<(), Error> {
+    pub fn give_item(&mut self, item: ItemId) -> Result<(), Error> {
         self.checked(&item, |op| op.give_item(item))?
     }
 
     /// Takes an item away, with all that it grants.
-    pub fn take(&mut self, item: ItemId) -> Result<(), Error> {
+    pub fn take_item(&mut self, item: ItemId) -> Result<(), Error> {
         self.command(|op, _| op.take_item(item))
     }
 

@@ -40,7 +40,7 @@ pub struct Runtime {
 }
 
 /// What to make an actor from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct NewActor {
     archetype: Option<ArchetypeId>,
     level: u16,
@@ -49,7 +49,7 @@ pub struct NewActor {
 
 impl NewActor {
     /// An actor of an archetype. The [`default`](Self::default) has every attribute and every ability.
-    pub fn of(archetype: ArchetypeId) -> Self {
+    pub fn new(archetype: ArchetypeId) -> Self {
         Self {
             archetype: Some(archetype),
             ..Self::default()
@@ -74,7 +74,7 @@ impl NewActor {
 
 impl From<ArchetypeId> for NewActor {
     fn from(archetype: ArchetypeId) -> Self {
-        Self::of(archetype)
+        Self::new(archetype)
     }
 }
 
@@ -94,6 +94,7 @@ pub(crate) struct RuntimeState {
     pub now: Time,
     pub roster: Roster,
     pub dice: Dice,
+    pub friendly_fire: bool,
 }
 
 impl Runtime {
@@ -297,6 +298,7 @@ impl Runtime {
             now: self.now,
             roster: self.roster.clone(),
             dice: self.work.dice.clone(),
+            friendly_fire: self.friendly_fire(),
         }
     }
 
@@ -311,6 +313,7 @@ impl Runtime {
             ..Self::new(content, 0)
         };
         runtime.work.dice = state.dice;
+        runtime.set_friendly_fire(state.friendly_fire);
         runtime
     }
 
@@ -432,4 +435,13 @@ impl Operation<'_> {
 #[inline(never)]
 fn exchange(one: &mut AbilitySystem, other: &mut AbilitySystem) {
     std::mem::swap(one, other);
+}
+
+impl std::fmt::Debug for Runtime {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Runtime")
+            .field("now", &self.now())
+            .field("is_authority", &self.is_authority())
+            .finish_non_exhaustive()
+    }
 }

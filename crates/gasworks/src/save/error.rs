@@ -61,6 +61,7 @@ pub enum SaveError {
 
 impl SaveError {
     /// An error about the game's own data under `key`.
+    #[doc(hidden)]
     pub fn data(key: &str, why: impl Display) -> Self {
         Self::Data {
             key: key.into(),

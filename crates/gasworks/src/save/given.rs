@@ -8,8 +8,7 @@ use crate::{AbilitySystem, AttributeId, ItemId};
 
 impl AbilitySystem {
     pub(super) fn equipped(&self) -> impl Iterator<Item = ItemId> {
-        self.items()
-            .filter_map(|(item, equipped)| equipped.then_some(item))
+        self.items().filter_map(|it| it.equipped.then_some(it.item))
     }
 
     /// With their starting bases.

@@ -19,7 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A host other than [`World`](crate::World) uses [`Saver`] and [`Runtime::restore`](crate::Runtime::restore).
+//! A host other than [`World`](crate::World) uses [`Saver`] and [`Runtime::add_saved`](crate::Runtime::add_saved).
 
 mod capture;
 mod encoding;

@@ -66,7 +66,7 @@ pub struct AttributeRow {
 
 impl UnrealFile {
     /// Reads a file. Its extension gives its format.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, ContentErrors> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, ContentErrors> {
         Self::from_source(&Source::read(path.as_ref())?)
     }
 
@@ -77,12 +77,12 @@ impl UnrealFile {
 
     fn from_source(source: &Source) -> Result<Self, ContentErrors> {
         let mut problems = Problems::default();
-        let file = Self::read(source, &BTreeSet::new(), &mut problems)?;
+        let file = Self::parse(source, &BTreeSet::new(), &mut problems)?;
         problems.check().map(|()| file)
     }
 
     /// Fails if the file is of no kind that is read. Mistakes in one that is go to `problems`.
-    pub(crate) fn read(
+    pub(crate) fn parse(
         source: &Source,
         tables: &BTreeSet<&str>,
         problems: &mut Problems,
@@ -133,6 +133,7 @@ impl UnrealFile {
     }
 
     /// The project's settings, as they are written.
+    #[doc(hidden)]
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
@@ -152,7 +153,7 @@ pub(crate) fn parents(tag: &str) -> impl Iterator<Item = &str> {
 pub(crate) fn text_to_ship(source: &Source) -> Option<String> {
     match source.format {
         Format::Toml => Some(source.text.to_string()),
-        _ if UnrealFile::read(source, &BTreeSet::new(), &mut Problems::default()).is_err() => None,
+        _ if UnrealFile::parse(source, &BTreeSet::new(), &mut Problems::default()).is_err() => None,
         Format::Ini => Some(config::lines_read(&source.text)),
         Format::Csv | Format::Json => Some(source.text.to_string()),
     }

@@ -1,4 +1,4 @@
-//! What a search through a world's possible futures needs: see [`Outlook`].
+//! What a search through a world's possible futures needs: see `Outlook`.
 
 use super::{Store, World};
 use crate::ability::step::{Act, Await, SpawnStep, Spawnable, StepKind};

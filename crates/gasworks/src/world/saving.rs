@@ -67,9 +67,9 @@ impl World {
         Ok((world, report))
     }
 
-    /// Brings the actors, projectiles and zones of a save into this world: see [`Runtime::restore`].
+    /// Brings the actors, projectiles and zones of a save into this world: see [`Runtime::add_saved`].
     pub fn add_saved(&mut self, save: &Save) -> Result<Added, SaveError> {
-        let restored = self.runtime.restore(save)?;
+        let restored = self.runtime.add_saved(save)?;
         Ok(self.take_in(save, restored))
     }
 

@@ -36,7 +36,7 @@ fn values(archetype: Option<&str>) -> [Option<f32>; 4] {
     let (world, actor) = spawn(
         &content,
         archetype.map_or_else(NewActor::default, |name| {
-            NewActor::of(content.find(name).unwrap())
+            NewActor::new(content.find(name).unwrap())
         }),
     );
     ["Health", "Speed", "Mana", "Ammo"].map(|name| value(&world, actor, name))
@@ -54,7 +54,7 @@ fn the_child_wins_and_then_the_later_parent() {
         [Some(50.0), Some(9.0), None, Some(6.0)]
     );
     let content = load(CONTENT);
-    let (world, ape) = spawn(&content, NewActor::of(content.find("Ape").unwrap()));
+    let (world, ape) = spawn(&content, NewActor::new(content.find("Ape").unwrap()));
     assert_eq!(world.actor(ape).unwrap().abilities().len(), 1);
 }
 

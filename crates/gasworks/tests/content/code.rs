@@ -1,4 +1,4 @@
-//! Content from Rust: definitions, handles, native code and a game's own tables.
+//! Content from Rust: definitions, ids, native code and a game's own tables.
 
 use gasworks::native::Calculation;
 use gasworks::{
@@ -7,7 +7,7 @@ use gasworks::{
 
 use crate::{load, spawn, value};
 
-gasworks::handles! {
+gasworks::ids! {
     struct Hud {
         health: AttributeId = "Health",
         content: AttributeId = "Contentment",
@@ -109,19 +109,36 @@ fn only_check_accepts_code_that_is_declared_and_not_registered() {
 }
 
 #[test]
-fn native_code_that_lacks_a_handle_fails_the_load() {
+fn native_code_that_lacks_ids_fails_the_load_with_each_name() {
     let natives = Natives::default().calculation("Double", |content| {
         Ok(Hud::resolve(content).map(|_| Times(2.0))?)
     });
-    let message = Content::builder()
-        .natives(natives)
-        .build()
-        .unwrap_err()
-        .to_string();
+    let errors = Content::builder().natives(natives).build().unwrap_err();
+    let unknown = Hud::resolve(&Content::from_toml("").unwrap()).unwrap_err();
+    assert!(unknown.names().len() > 1);
+    assert_eq!(errors.problems().len(), unknown.names().len());
+    let message = "<native.calculations.Double in code>: unknown attribute `Health`";
+    assert!(errors.to_string().contains(message), "{errors}");
+}
+
+#[test]
+fn native_code_can_refuse_the_games_own_table() {
+    let natives = Natives::default().calculation("Scale", |content| {
+        let table: std::collections::BTreeMap<String, f32> = content.game("scale")?;
+        Ok(Times(
+            *table.get("factor").ok_or("`game.scale` needs a `factor`")?,
+        ))
+    });
+    let builder = Content::builder().natives(natives);
     assert_eq!(
-        message,
-        "<native.calculations.Double in code>: unknown attribute `Health`"
+        builder.clone().build().unwrap_err().to_string(),
+        "<native.calculations.Scale in code>: `game.scale` needs a `factor`"
     );
+    let text = "game.scale.factor = 3
+attributes.A = 'Scale(2)'";
+    let content = builder.toml("a", text).build().unwrap();
+    let (world, actor) = spawn(&content, NewActor::default());
+    assert_eq!(value(&world, actor, "A"), Some(6.0));
 }
 
 #[test]

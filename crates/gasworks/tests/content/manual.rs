@@ -21,7 +21,7 @@ fn the_manuals_examples_load_and_run() {
         .check()
         .unwrap();
     assert_eq!(content.warnings(), []);
-    let (mut world, mage) = spawn(&content, NewActor::of(content.find("Mage").unwrap()));
+    let (mut world, mage) = spawn(&content, NewActor::new(content.find("Mage").unwrap()));
     world
         .actor_mut(mage)
         .apply(content.find("Burn").unwrap())

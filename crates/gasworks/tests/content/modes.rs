@@ -22,7 +22,10 @@ fn an_empty_table_has_the_defaults_and_names_are_resolved() {
     assert_eq!(content.mode("Plain"), Some(&ModeSettings::default()));
     let race = content.mode("Race").unwrap();
     assert_eq!(race.archetype, content.find("Hero").ok());
-    assert_eq!(race.pawn.jump, Some((content.find("Jump").unwrap(), 4.0)));
+    assert_eq!(
+        (race.pawn.jump, race.pawn.jump_speed),
+        (content.find("Jump").ok(), 4.0)
+    );
     assert_eq!(race.warm_up, WarmUp::Roam);
     assert_eq!(race.time_limit, Some(Span::SECOND * 90));
 }

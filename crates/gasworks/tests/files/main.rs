@@ -60,7 +60,7 @@ fn starting<const N: usize>(
     attributes: [&str; N],
 ) -> [f32; N] {
     let new = archetype.map_or_else(NewActor::default, |name| {
-        NewActor::of(content.find(name).unwrap())
+        NewActor::new(content.find(name).unwrap())
     });
     let mut world = World::new(content.clone(), 0);
     let actor = world.spawn(new.with_level(level)).unwrap();

@@ -82,7 +82,7 @@ fn a_package_has_the_hash_of_its_folder_and_none_of_its_secrets() {
     fs::write(folder.join("keys.json"), r#"{ "key": "hunter2" }"#).unwrap();
 
     let package = Package::from_path(&folder).unwrap();
-    package.save(&file).unwrap();
+    package.write(&file).unwrap();
 
     let names = package.sources().map(|(name, _)| name);
     assert!(names.eq(["Config/DefaultEngine.ini", "Stats.csv", "a.toml"]));
@@ -101,8 +101,8 @@ fn saving_replaces_the_file_rather_than_writing_into_it() {
     let (file, old) = (folder.path().join("a.gwpack"), folder.path().join("old"));
     fs::write(&file, VERSION_1).unwrap();
     fs::hard_link(&file, &old).unwrap();
-    Package::default().save(&file).unwrap();
-    assert_eq!(Package::open(&file).unwrap(), Package::default());
+    Package::default().write(&file).unwrap();
+    assert_eq!(Package::read(&file).unwrap(), Package::default());
     assert_eq!(fs::read(old).unwrap(), VERSION_1);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }
@@ -172,7 +172,7 @@ fn names_and_nesting_and_size_are_limited() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len((1 << 30) + 1).unwrap();
     assert!(matches!(
-        Package::open(file.path()),
+        Package::read(file.path()),
         Err(PackageError::TooLarge)
     ));
 }

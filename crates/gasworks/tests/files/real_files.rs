@@ -55,7 +55,7 @@ fn real_files_give_their_expected_values_and_load_together() {
     let mut together = Content::builder();
     for (name, expected) in &files {
         let path = folder.join(name);
-        let file = UnrealFile::open(&path).unwrap();
+        let file = UnrealFile::read(&path).unwrap();
         let content = Content::builder().path(&path).build().unwrap();
         let members = |value: &Value| value.as_object().unwrap().clone();
         match name.split('/').next().unwrap() {

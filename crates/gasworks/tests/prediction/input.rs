@@ -7,19 +7,13 @@ use gasworks::{Controls, Vector};
 fn frame(mark: u8) -> InputFrame {
     let mut controls = Controls::IDLE;
     controls.set_movement(Vector::UP);
-    InputFrame {
-        controls,
-        view_lag: 0,
-        payload: vec![mark],
-    }
+    let mut frame = InputFrame::new(controls);
+    frame.payload = vec![mark];
+    frame
 }
 
 fn packet(first: u32, marks: &[u8]) -> InputPacket {
-    InputPacket {
-        first: Tick(first),
-        frames: marks.iter().copied().map(frame).collect(),
-        ..InputPacket::default()
-    }
+    InputPacket::new(Tick(first), marks.iter().copied().map(frame).collect())
 }
 
 fn marks(buffer: &mut InputBuffer, ticks: std::ops::RangeInclusive<u32>) -> Vec<u8> {

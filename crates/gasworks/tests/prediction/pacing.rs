@@ -4,16 +4,13 @@ use std::collections::VecDeque;
 
 use gasworks::prediction::{InputBuffer, InputFrame, InputPacket, Pacing, Rates, Tick};
 
-const RATES: Rates = Rates {
-    tick_rate: 60,
-    input_interval: 1,
-    snapshot_interval: 1,
-};
-
 /// Runs for 20 seconds with a delay each way that may change, and gives the fewest and the most
 /// ticks that a frame had to spare in the last five.
 fn spare_ticks(delay: impl Fn(u32) -> u32) -> (i64, i64) {
-    let (mut pacing, mut buffer) = (Pacing::new(RATES, Tick(0), 0.0), InputBuffer::new(60));
+    let (mut pacing, mut buffer) = (
+        Pacing::new(Rates::new(60), Tick(0), 0.0),
+        InputBuffer::new(60),
+    );
     let (mut head, mut spare) = (Tick(0), Vec::new());
     let (mut up, mut down) = (
         VecDeque::<(u32, Tick)>::new(),
@@ -31,14 +28,7 @@ fn spare_ticks(delay: impl Fn(u32) -> u32) -> (i64, i64) {
         }
         while let Some((_, first)) = up.pop_front_if(|(due, _)| *due <= now) {
             let frames = vec![InputFrame::default()];
-            buffer.receive(
-                InputPacket {
-                    first,
-                    frames,
-                    ..InputPacket::default()
-                },
-                Tick(now - 1),
-            );
+            buffer.receive(InputPacket::new(first, frames), Tick(now - 1));
             spare.extend((now > 900).then_some(i64::from(first.0) - i64::from(now)));
         }
         buffer.take(Tick(now));
@@ -66,7 +56,7 @@ fn the_lead_follows_the_delay_both_up_and_down() {
 
 #[test]
 fn prediction_stops_when_snapshots_do() {
-    let mut pacing = Pacing::new(RATES, Tick(100), 0.1);
+    let mut pacing = Pacing::new(Rates::new(60), Tick(100), 0.1);
     (0..600).for_each(|_| pacing.elapse(1.0 / 60.0));
     assert_eq!((pacing.viewed(), pacing.predicted()), (100.0, 205.0));
 }

@@ -1,32 +1,31 @@
 //! Snapshots survive any loss and order, and cost little when little changes.
 
 use gasworks::Vector;
-use gasworks::prediction::{Item, ItemKey, Pose, Snapshot, SnapshotReader, SnapshotWriter, Tick};
+use gasworks::prediction::{
+    ItemKey, Pose, Snapshot, SnapshotItem, SnapshotReader, SnapshotWriter, Tick,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-fn item(key: u64, x: f32, state: &[u8]) -> Item {
-    Item {
-        key: ItemKey(key),
-        pose: Pose::new(Vector::new(x, 0.0, 0.0), Vector::UP, 0.25),
-        state: state.into(),
-    }
+fn item(key: u64, x: f32, state: &[u8]) -> SnapshotItem {
+    let pose = Pose::new(Vector::new(x, 0.0, 0.0), Vector::UP, 0.25);
+    SnapshotItem::new(ItemKey(key), pose, state)
 }
 
-fn snapshot(items: impl IntoIterator<Item = Item>) -> Snapshot {
-    Snapshot {
-        items: items.into_iter().collect(),
-        ..Snapshot::default()
-    }
+fn snapshot(items: impl IntoIterator<Item = SnapshotItem>) -> Snapshot {
+    let mut snapshot = Snapshot::default();
+    snapshot.items.extend(items);
+    snapshot
 }
 
 fn any_snapshot() -> impl Strategy<Value = Snapshot> {
     let bytes = || prop::collection::vec(0..3u8, 0..12);
     let things = prop::collection::btree_map(0..12u64, (-2..2i8, bytes()), 0..12);
-    (things, bytes(), any::<u32>()).prop_map(|(things, own, tick)| Snapshot {
-        tick: Tick(tick),
-        own,
-        ..snapshot((things.iter()).map(|(&key, (x, state))| item(key, f32::from(*x), state)))
+    (things, bytes(), any::<u32>()).prop_map(|(things, own, tick)| {
+        let mut snapshot = Snapshot::new(Tick(tick), own);
+        let items = (things.iter()).map(|(&key, (x, state))| item(key, f32::from(*x), state));
+        snapshot.items.extend(items);
+        snapshot
     })
 }
 

@@ -59,7 +59,8 @@ fn swapping_items_loses_nothing_whatever_the_order_of_their_effects() {
         items.Thorns = { slot = 'Body', effects = ['Hurt', 'Titan'] }";
     let mut game = Solo::new(&format!("{POOL}{items}"));
     for name in ["Mail", "Thorns"] {
-        game.with(name, |actor, item| actor.give(item)).unwrap();
+        game.with(name, |actor, item| actor.give_item(item))
+            .unwrap();
     }
     game.apply("Heal").unwrap();
     game.with("Thorns", |actor, item| actor.equip(item))

@@ -49,11 +49,14 @@ fn urged(game: &mut Solo, seconds: f64, meanwhile: impl FnOnce(&mut Solo)) {
 fn a_full_stack_stays_while_another_item_holds_it() {
     let mut game = Solo::new(CONTENT);
     for name in ["Boots", "Cloak"] {
-        game.with(name, |actor, item| actor.give(item)).unwrap();
+        game.with(name, |actor, item| actor.give_item(item))
+            .unwrap();
     }
-    game.with("Boots", |actor, item| actor.take(item)).unwrap();
+    game.with("Boots", |actor, item| actor.take_item(item))
+        .unwrap();
     assert_eq!(game.value("Speed"), 110.0);
-    game.with("Cloak", |actor, item| actor.take(item)).unwrap();
+    game.with("Cloak", |actor, item| actor.take_item(item))
+        .unwrap();
     assert_eq!(game.value("Speed"), 100.0);
 }
 

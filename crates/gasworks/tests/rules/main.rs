@@ -19,7 +19,7 @@ mod swaps;
 mod triggers;
 
 use gasworks::{
-    ActorId, ActorMut, ArchetypeId, Content, Error, EventKind, Handle, NewActor, Span, World,
+    ActorId, ActorMut, ArchetypeId, Content, ContentId, Error, EventKind, NewActor, Span, World,
 };
 
 /// One actor that has everything in a piece of content.
@@ -47,15 +47,15 @@ impl Solo {
         Self { world, actor }
     }
 
-    fn id<H: Handle>(&self, name: &str) -> H {
+    fn id<Id: ContentId>(&self, name: &str) -> Id {
         self.world.content().find(name).unwrap()
     }
 
     /// Gives a command that takes the named thing.
-    fn with<H: Handle, T>(
+    fn with<Id: ContentId, T>(
         &mut self,
         name: &str,
-        command: impl FnOnce(&mut ActorMut, H) -> Result<T, Error>,
+        command: impl FnOnce(&mut ActorMut, Id) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let handle = self.id(name);
         command(&mut self.world.actor_mut(self.actor), handle)

@@ -189,7 +189,7 @@ fn what_a_step_remembers_rolls_back() {
     game.wait(9.0);
     assert_eq!((game.value("Gold"), game.state().runs().len()), (15.0, 0));
 
-    game.world = World::restore(game.world.content().clone(), halfway).unwrap();
+    game.world = World::from_state(game.world.content().clone(), halfway).unwrap();
     assert_eq!(game.value("Gold"), 3.0);
     game.wait(9.0);
     assert_eq!(game.value("Gold"), 15.0);
@@ -231,4 +231,36 @@ fn what_a_hook_did_goes_when_a_later_modifier_is_not_finite() {
         ),
         "{events:?}"
     );
+}
+
+/// Adds an actor to whatever the run has found.
+struct AlsoTarget(Arc<Mutex<Option<gasworks::ActorId>>>);
+
+impl Step for AlsoTarget {
+    fn run(&self, step: &mut StepContext) -> Result<Progress, Error> {
+        let added = self
+            .0
+            .lock()
+            .unwrap()
+            .map(|actor| gasworks::Hit::default().on(actor));
+        let targets: Vec<_> = step.targets().iter().copied().chain(added).collect();
+        step.set_targets(targets);
+        Ok(Progress::Done)
+    }
+}
+
+#[test]
+fn a_step_chooses_the_targets_of_later_steps() {
+    let text = "attributes.Health = 100
+                effects.Zap.modifiers = [{ attribute = 'Health', add = -10 }]
+                abilities.Zap.steps = [{ native = 'Pick' }, { apply = 'Zap', to = 'targets' }]";
+    let chosen = Arc::new(Mutex::new(None));
+    let shared = chosen.clone();
+    let natives = Natives::default().step("Pick", move |_| Ok(AlsoTarget(shared.clone())));
+    let mut game = solo(text, natives);
+    let victim = game.world.spawn(gasworks::NewActor::default()).unwrap();
+    *chosen.lock().unwrap() = Some(victim);
+    game.with("Zap", |actor, zap| actor.activate(zap)).unwrap();
+    assert_eq!(game.world.value(victim, game.id("Health")), Some(90.0));
+    assert_eq!(game.value("Health"), 100.0);
 }

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use gasworks::{
-    ActorId, ArchetypeId, Cause, Content, EffectHandle, Error, Event, Handle, Payload, Span, Spec,
-    Vector, Wall, World, Zone,
+    ActorId, ArchetypeId, Cause, Content, ContentId, EffectHandle, Error, Event, Payload, Span,
+    Spec, Vector, Wall, World, Zone,
 };
 
 pub static CONTENT: LazyLock<Content> =
@@ -106,8 +106,8 @@ impl Game {
         self.actors.push(id);
     }
 
-    fn pick<H: Handle>(&self, next: Move) -> H {
-        let all: Vec<H> = if self.hostile && next.draw(2, 4) == 0 {
+    fn pick<Id: ContentId>(&self, next: Move) -> Id {
+        let all: Vec<Id> = if self.hostile && next.draw(2, 4) == 0 {
             FOREIGN.all().collect()
         } else {
             CONTENT.all().collect()
@@ -177,10 +177,16 @@ impl Game {
             28 => actor.add_tag(tag),
             29 | 30 => actor.remove_tag(tag),
             31 => actor.send_event(tag, Payload::default().with_instigator(other)),
-            32 => actor.take(item),
-            33 => actor.give(item),
+            32 => actor.take_item(item),
+            33 => actor.give_item(item),
             34 => actor.adjust_cooldown(ability, Span::from_secs(f64::from(-number) / 30.0)),
-            35 => actor.grant(ability, number, Some(input)).map(drop),
+            35 => actor
+                .grant_with(
+                    gasworks::Grant::new(ability)
+                        .with_level(number)
+                        .with_input(input),
+                )
+                .map(drop),
             36 => actor.set_level(number as u16 % 12),
             37 | 38 => actor.respawn(),
             _ => self.world.despawn(id).inspect(|()| self.spawn()),

@@ -29,7 +29,7 @@ proptest! {
             plain.play(&[next]);
             restored.play(&[next]);
             let bytes = postcard::to_stdvec(&restored.world.state()).unwrap();
-            restored.world = World::restore(CONTENT.clone(), postcard::from_bytes(&bytes).unwrap()).unwrap();
+            restored.world = World::from_state(CONTENT.clone(), postcard::from_bytes(&bytes).unwrap()).unwrap();
         }
         prop_assert_eq!(plain.world.state(), restored.world.state());
         prop_assert_eq!(plain.events, restored.events);
@@ -107,4 +107,12 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn a_worlds_state_holds_friendly_fire() {
+    let mut world = World::new(CONTENT.clone(), 0);
+    world.set_friendly_fire(true);
+    let restored = World::from_state(CONTENT.clone(), world.state()).unwrap();
+    assert!(restored.friendly_fire());
 }

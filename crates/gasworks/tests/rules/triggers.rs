@@ -33,8 +33,7 @@ fn run_ids(game: &mut Solo) -> BTreeSet<Cause> {
 fn a_tag_that_was_there_before_the_grant_triggers_nothing() {
     let mut game = Solo::playing(CONTENT, "Plain");
     game.with("Rage", |actor, tag| actor.add_tag(tag)).unwrap();
-    game.with("Roar", |actor, roar| actor.grant(roar, 1.0, None))
-        .unwrap();
+    game.with("Roar", |actor, roar| actor.grant(roar)).unwrap();
     assert!(game.state().runs().is_empty());
 }
 
@@ -58,8 +57,10 @@ fn each_coming_and_going_of_a_stack_triggers_a_run_of_its_own() {
 fn a_passive_that_is_granted_again_is_another_run() {
     let mut game = Solo::playing(CONTENT, "Plain");
     for _ in 0..2 {
-        game.with("Lamp", |actor, item| actor.give(item)).unwrap();
-        game.with("Lamp", |actor, item| actor.take(item)).unwrap();
+        game.with("Lamp", |actor, item| actor.give_item(item))
+            .unwrap();
+        game.with("Lamp", |actor, item| actor.take_item(item))
+            .unwrap();
     }
     assert_eq!(run_ids(&mut game).len(), 2);
 }

@@ -146,7 +146,7 @@ fn everything_that_no_longer_exists_is_reported() {
         game.world.now(),
     );
     game.world.add_zone(swamp.unwrap()).unwrap();
-    game.with("Gun", |hero, gun| hero.give(gun));
+    game.with("Gun", |hero, gun| hero.give_item(gun));
     game.apply("Poison");
     game.activate("Shoot");
     game.wait(1.0);
@@ -289,7 +289,7 @@ fn what_was_lost_in_play_stays_lost() {
     let dash = game.state().abilities()[1].handle();
     game.with("Dash", |hero, _: AbilityId| hero.revoke(dash));
     game.with("Undead", |hero, tag| hero.remove_tag(tag));
-    game.with("Gun", |hero, gun| hero.give(gun));
+    game.with("Gun", |hero, gun| hero.give_item(gun));
     game.with("Plated", |hero, effect: EffectId| {
         hero.remove_effect(effect)
     });
@@ -304,7 +304,7 @@ fn what_was_lost_in_play_stays_lost() {
 fn an_equipped_item_follows_its_definition() {
     let mut game = Solo::new(GAME);
     for item in ["Gun", "Hat"] {
-        game.with(item, |hero, item| hero.give(item));
+        game.with(item, |hero, item| hero.give_item(item));
     }
     game.with("Ammo", |hero, ammo| hero.set_base(ammo, 2.0));
     let patched =
@@ -317,7 +317,7 @@ fn an_equipped_item_follows_its_definition() {
         ]
     );
     assert_eq!((game.value("Armor"), game.value("Ammo")), (1000.0, 2.0));
-    game.with("Gun", |hero, gun| hero.take(gun));
+    game.with("Gun", |hero, gun| hero.take_item(gun));
     assert_eq!(
         (game.value("Armor"), game.abilities(), game.tags()),
         (0.0, vec!["Mend", "Dash"], vec!["Undead"])

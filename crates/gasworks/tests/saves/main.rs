@@ -10,7 +10,7 @@ mod samples;
 
 use gasworks::save::{Encoding, Report, Save};
 use gasworks::{
-    AbilitySystem, ActorId, ActorMut, ArchetypeId, Content, Error, Handle, Span, World,
+    AbilitySystem, ActorId, ActorMut, ArchetypeId, Content, ContentId, Error, Span, World,
 };
 
 /// As a player would get it back.
@@ -53,14 +53,14 @@ impl Solo {
             .collect()
     }
 
-    fn id<H: Handle>(&self, name: &str) -> H {
+    fn id<Id: ContentId>(&self, name: &str) -> Id {
         self.world.content().find(name).unwrap()
     }
 
-    fn with<H: Handle, T>(
+    fn with<Id: ContentId, T>(
         &mut self,
         name: &str,
-        command: impl FnOnce(&mut ActorMut, H) -> Result<T, Error>,
+        command: impl FnOnce(&mut ActorMut, Id) -> Result<T, Error>,
     ) -> T {
         let handle = self.id(name);
         command(&mut self.world.actor_mut(self.hero), handle).unwrap()

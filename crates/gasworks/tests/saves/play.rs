@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use gasworks::native::{Progress, Step, StepContext};
 use gasworks::{
-    ActorId, ArchetypeId, Cause, Content, Error, Event, Handle, Natives, Payload, Span, Vector,
+    ActorId, ArchetypeId, Cause, Content, ContentId, Error, Event, Natives, Payload, Span, Vector,
     Wall, World, Zone,
 };
 
@@ -76,8 +76,8 @@ fn draw(next: u64, which: u64, below: usize) -> usize {
     (Cause::new(next).then(which).to_bits() % below as u64) as usize
 }
 
-fn pick<H: Handle>(world: &World, next: u64) -> H {
-    let all: Vec<H> = CONTENT.all().collect();
+fn pick<Id: ContentId>(world: &World, next: u64) -> Id {
+    let all: Vec<Id> = CONTENT.all().collect();
     world
         .content()
         .find(CONTENT.name(all[draw(next, 1, all.len())]))
@@ -119,10 +119,16 @@ fn command(world: &mut World, next: u64) -> Result<(), Error> {
         28 => actor.add_tag(tag),
         29 | 30 => actor.remove_tag(tag),
         31 => actor.send_event(tag, payload),
-        32 => actor.take(item),
-        33 => actor.give(item),
+        32 => actor.take_item(item),
+        33 => actor.give_item(item),
         34 => actor.adjust_cooldown(ability, Span::from_secs(f64::from(-number) / 30.0)),
-        35 => actor.grant(ability, number, Some(input)).map(drop),
+        35 => actor
+            .grant_with(
+                gasworks::Grant::new(ability)
+                    .with_level(number)
+                    .with_input(input),
+            )
+            .map(drop),
         36 => actor.set_level(number as u16 % 12),
         37 | 38 => actor.respawn(),
         39 => granted.map_or(Ok(()), |granted| actor.revoke(granted)),

@@ -88,12 +88,12 @@ fn inspect(path: &Path, natives: &Natives) -> Result<Findings, Vec<Diagnostic>> 
             &"this is a folder; `inspect` reads one file, and `check` reads a folder",
         ))
     } else if Package::is_at(path) {
-        let package = Package::open(path).map_err(|error| mistake(&error))?;
+        let package = Package::read(path).map_err(|error| mistake(&error))?;
         Ok(package::findings(&package, natives))
     } else if is_save(path).map_err(|error| mistake(&error))? {
         Ok(of_save(&Save::read(path).map_err(|error| mistake(&error))?))
     } else if is_unreals(path) {
-        let file = UnrealFile::open(path).map_err(|errors| Diagnostic::all(&errors))?;
+        let file = UnrealFile::read(path).map_err(|errors| Diagnostic::all(&errors))?;
         Ok(data::of_unreal_file(&file))
     } else {
         Err(mistake(

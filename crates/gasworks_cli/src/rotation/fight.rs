@@ -2,9 +2,8 @@
 
 use std::time::Instant;
 
-use gasworks::{
-    AbilityId, ActorId, AttributeId, Outlook, Payload, Space, Span, Time, Vector, World,
-};
+use gasworks::internal::Outlook;
+use gasworks::{AbilityId, ActorId, AttributeId, Payload, Space, Span, Time, Vector, World};
 
 use crate::project::Staging;
 use crate::scenario::{Action, Change, Command, Mistake, Role};

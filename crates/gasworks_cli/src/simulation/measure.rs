@@ -101,9 +101,9 @@ impl Stage<'_> {
             Gauge::Charges(ability) => {
                 usize::from(actor.readiness(self.content, ability).charges).into()
             }
-            Gauge::Item(item) => match actor.items().find(|&(held, _)| held == item) {
-                Some((_, true)) => "equipped".into(),
-                Some((_, false)) => "stowed".into(),
+            Gauge::Item(item) => match actor.items().find(|it| it.item == item) {
+                Some(it) if it.equipped => "equipped".into(),
+                Some(_) => "stowed".into(),
                 None => "none".into(),
             },
             Gauge::Position => match self.world.space().position(actor.id()) {

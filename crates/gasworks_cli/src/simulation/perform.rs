@@ -112,14 +112,18 @@ impl Stage<'_> {
             } => call(move |actor| remove_stacks(actor, effect, stacks)),
             Change::RemoveTagged(tag) => call(move |actor| actor.remove_effects_tagged(tag)),
             Change::Set(attribute, value) => call(move |actor| actor.set_base(attribute, value)),
-            Change::Init(attribute, value) => call(move |actor| actor.init(attribute, value)),
+            Change::Init(attribute, value) => call(move |actor| actor.init_base(attribute, value)),
             Change::AddTag(tag) => call(move |actor| actor.add_tag(tag)),
             Change::RemoveTag(tag) => call(move |actor| actor.remove_tag(tag)),
             Change::Grant {
                 ability,
                 level,
                 input,
-            } => call(move |actor| actor.grant(ability, level, input)),
+            } => {
+                let grant = gasworks::Grant::new(ability).with_level(level);
+                let grant = input.into_iter().fold(grant, gasworks::Grant::with_input);
+                call(move |actor| actor.grant_with(grant))
+            }
             Change::Revoke(ability) => call(move |actor| revoke(actor, ability)),
             Change::Activate(ability, None) => call(move |actor| actor.activate(ability)),
             Change::ActivateTagged(tag) => call(move |actor| actor.activate_tagged(tag)),
@@ -136,8 +140,8 @@ impl Stage<'_> {
                 controls.set_movement(movement);
                 actor.control(controls)
             }),
-            Change::Give(item) => call(move |actor| actor.give(item)),
-            Change::Take(item) => call(move |actor| actor.take(item)),
+            Change::Give(item) => call(move |actor| actor.give_item(item)),
+            Change::Take(item) => call(move |actor| actor.take_item(item)),
             Change::Equip(item) => call(move |actor| actor.equip(item)),
             Change::Stow(item) => call(move |actor| actor.stow(item)),
             Change::SetLevel(level) => call(move |actor| actor.set_level(level)),

@@ -322,7 +322,7 @@ impl Stage<'_> {
             EventKind::ItemChanged { item, .. } => {
                 new.about(Topic::Stowed, content.name(item), "put away")
             }
-            EventKind::PickedUp(zone) => {
+            EventKind::PickedUp { zone, .. } => {
                 new.about(Topic::PickedUp, content.name(zone), "picked up")
             }
             EventKind::Died { killer, .. } => new.plain(Topic::Died, "died").from(killer),

@@ -60,7 +60,7 @@ impl<'a> Stage<'a> {
                 .map_err(|error| Mistake::new(scenario.span.clone(), error))?;
         }
         for actor in &scenario.actors {
-            let id = actor.new.map(|new| world.spawn(new)).transpose();
+            let id = actor.new.clone().map(|new| world.spawn(new)).transpose();
             let id = id.map_err(|error| {
                 Mistake::new(
                     actor.span.clone(),

@@ -25,8 +25,8 @@ impl GameMode for Duel {
         }
     }
 
-    fn player_died(&mut self, game: &mut Game, _victim: Entity, killer: Option<Entity>) {
-        if let Some(killer) = killer {
+    fn player_died(&mut self, game: &mut Game, death: &Death) {
+        if let Some(killer) = death.killer {
             game.add_score(killer, 1);
         }
     }

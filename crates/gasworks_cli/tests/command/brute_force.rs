@@ -96,7 +96,7 @@ impl Ring {
         let mut world = World::new(content.clone(), 0);
         let ring = Self {
             hero: world
-                .spawn(NewActor::of(content.find("Hero").unwrap()))
+                .spawn(NewActor::new(content.find("Hero").unwrap()))
                 .unwrap(),
             dummy: world.spawn(NewActor::default()).unwrap(),
             health: content.find("Health").unwrap(),

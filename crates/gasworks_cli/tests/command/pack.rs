@@ -26,7 +26,7 @@ fn a_package_has_its_folders_hash_and_the_named_assets() {
     assert_eq!(packed.exits(0).json()["content_hash"], hash);
     let inspected = gasworks(&root, "inspect content.gwpack --json");
     assert_eq!(inspected.exits(0).json()["content_hash"], hash);
-    let package = Package::open(root.path().join("content.gwpack")).unwrap();
+    let package = Package::read(root.path().join("content.gwpack")).unwrap();
     let spark = package.asset("Spark").unwrap();
     assert_eq!((spark.kind(), spark.bytes()), ("png", &b"pixels"[..]));
 }

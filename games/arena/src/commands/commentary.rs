@@ -54,13 +54,13 @@ fn arrivals(
 
 /// `names` is by connection, since a leaver's player may have gone by the time that it is reported.
 fn comings_and_goings(
-    (mut joined, mut left): (MessageReader<PlayerJoined>, MessageReader<PlayerLeft>),
+    (mut joined, mut left): (MessageReader<ClientJoined>, MessageReader<ClientLeft>),
     (connections, players): (Query<&Owns>, Query<(&PlayerState, Has<Greeted>)>),
     mut names: Local<EntityHashMap<String>>,
     mut out: ResMut<Commentary>,
     mut commands: Commands,
 ) {
-    for &PlayerJoined { connection, .. } in joined.read() {
+    for &ClientJoined { connection, .. } in joined.read() {
         if let Ok(player) = connections.get(connection).map(Owns::entity)
             && let Ok((state, is_known)) = players.get(player)
         {
@@ -71,7 +71,7 @@ fn comings_and_goings(
             commands.entity(player).insert(Greeted);
         }
     }
-    for PlayerLeft {
+    for ClientLeft {
         connection, reason, ..
     } in left.read()
     {
@@ -90,7 +90,7 @@ fn kills(
 ) {
     let told = told
         .read()
-        .map(|it| &it.0)
+        .map(|it| &it.call)
         .filter(|_| *role == Role::Client);
     for kill in own.read().chain(told) {
         out.unsaid.push(kill.to_string());

@@ -149,7 +149,7 @@ impl Match {
             BotClient::connect(
                 rules,
                 random.u64(..),
-                link.addr(),
+                link.local_addr(),
                 &machine::bot_name(index),
             )
         };

@@ -144,7 +144,7 @@ impl fmt::Display for Listing {
 }
 
 pub fn run(options: &Options, rules: &Rules, console: &Console) -> Result<Listing, Failure> {
-    let mut wanted = Search::default().duration(Duration::from_secs_f64(options.seconds));
+    let mut wanted = SessionSearch::default().duration(Duration::from_secs_f64(options.seconds));
     if let Some(map) = &options.map {
         wanted = wanted.map(map);
     }
@@ -163,7 +163,7 @@ pub fn run(options: &Options, rules: &Rules, console: &Console) -> Result<Listin
 pub fn search(
     app: &mut App,
     scope: &Scope,
-    mut wanted: Search,
+    mut wanted: SessionSearch,
     console: &Console,
 ) -> Result<Vec<FoundSession>, Failure> {
     if scope.loopback {
@@ -177,7 +177,7 @@ pub fn search(
         |sessions| sessions.find(wanted),
         || console.is_interrupted(),
     )? {
-        Outcome::Found(found) => Ok(found),
+        SessionOutcome::Found(found) => Ok(found),
         _ => Ok(Vec::new()),
     }
 }
@@ -187,7 +187,7 @@ pub fn complete(
     app: &mut App,
     ask: impl FnOnce(&mut Sessions) -> RequestId,
     is_interrupted: impl Fn() -> bool,
-) -> Result<Outcome, SessionError> {
+) -> Result<SessionOutcome, SessionError> {
     let request = ask(&mut app.world_mut().resource_mut::<Sessions>());
     loop {
         if is_interrupted() {

@@ -63,7 +63,7 @@ impl Joining {
     ) -> Result<SocketAddr, Failure> {
         let start = Instant::now();
         loop {
-            let found = find::search(app, &self.scope, Search::default(), console)?;
+            let found = find::search(app, &self.scope, SessionSearch::default(), console)?;
             if let Some(session) = found.iter().find(|it| obstacle(it, secrets).is_none())
                 && let Some(address) = session.address()
             {

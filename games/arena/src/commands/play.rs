@@ -256,7 +256,7 @@ fn count(tally: Arc<Mutex<Tally>>) -> impl FnMut(Doings, Me) {
         for event in events.read().filter(|event| event.entity == Some(entity)) {
             tally.casts += u32::from(matches!(event.kind, EventKind::AbilityActivated { .. }));
         }
-        for FromServer(kill) in kills.read() {
+        for FromServer { call: kill, .. } in kills.read() {
             tally.kills += u32::from(kill.killer.as_deref() == Some(me.name()));
             tally.deaths += u32::from(kill.victim == me.name());
         }

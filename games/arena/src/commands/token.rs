@@ -73,7 +73,7 @@ pub fn run(options: &Options, json: bool) -> Result<ExitCode, Failure> {
 
 fn make(options: &Options) -> Result<Made, Failure> {
     if let Some(path) = &options.new_key {
-        PrivateKey::generate().save_new(path)?;
+        PrivateKey::generate().write_new(path)?;
         let key_file = path.display().to_string();
         return Ok(Made::Key { key_file });
     }

@@ -87,11 +87,11 @@ pub(super) fn bury(
     mut commands: Commands,
 ) {
     let deaths = (events.read()).filter(|event| matches!(event.kind, EventKind::Died { .. }));
-    for (entity, &monster, &actor, body) in monsters.iter_many(deaths.filter_map(|it| it.entity)) {
+    for (entity, &monster, actor, body) in monsters.iter_many(deaths.filter_map(|it| it.entity)) {
         commands.entity(entity).try_despawn();
         commands.spawn(Grave {
             until: clock.now() + rules.monsters.respawn_after,
-            actor,
+            actor: actor.clone(),
             body: Body::new(monster.lair, body.radius),
             monster,
         });
@@ -109,7 +109,7 @@ pub(super) fn raise(
     {
         commands.entity(entity).despawn();
         commands.spawn((
-            grave.actor,
+            grave.actor.clone(),
             grave.body,
             grave.monster,
             Mover::new(rules.speed),

@@ -159,11 +159,11 @@ impl Setup {
             settings.time_limit = (seconds > 0).then(|| Span::from_secs(seconds.into()));
         }
         if let Some(score) = self.score_limit {
-            settings.score_limit = u16::try_from(score).ok().filter(|&score| score > 0);
+            settings.score_limit = i32::try_from(score).ok().filter(|&score| score > 0);
         }
         Self {
             time_limit: settings.time_limit.map(|limit| limit.as_secs() as u32),
-            score_limit: settings.score_limit.map(u32::from),
+            score_limit: settings.score_limit.map(i32::unsigned_abs),
             ..self.clone()
         }
     }

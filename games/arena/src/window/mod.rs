@@ -20,12 +20,12 @@ mod theme;
 use std::net::SocketAddr;
 
 use bevy::prelude::*;
-use bevy_gasworks::gasworks::handles;
+use bevy_gasworks::gasworks::ids;
 use bevy_gasworks::prelude::*;
 
 use crate::game::Setup;
 
-handles! {
+ids! {
     /// What the window needs of the content.
     #[derive(Resource)]
     pub(crate) struct Ids {

@@ -62,7 +62,7 @@ fn note(mut events: MessageReader<ActorEvent>, content: Res<GameContent>, mut se
     seen.0
         .extend(events.read().filter_map(|event| match event.kind {
             EventKind::AbilityActivated { ability, .. } => Some(content.name(ability).to_owned()),
-            EventKind::PickedUp(zone) => Some(content.name(zone).to_owned()),
+            EventKind::PickedUp { zone, .. } => Some(content.name(zone).to_owned()),
             _ => None,
         }));
 }

@@ -155,7 +155,7 @@ fn choose(game: &mut Harness, client: ClientHandle, setup: &Setup) {
         .single(world)
         .unwrap();
     let call = Choose(setup.clone());
-    world.write_message(ToServer { actor, call });
+    world.write_message(ToServer::new(actor, call));
     game.run_for(Duration::from_millis(500));
 }
 

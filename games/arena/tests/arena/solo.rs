@@ -6,7 +6,7 @@ use arena::ArenaPlugin;
 use arena::game::{Monster, Rules, Score};
 use bevy::prelude::*;
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
-use bevy_gasworks::gasworks::Handle;
+use bevy_gasworks::gasworks::ContentId;
 use bevy_gasworks::prelude::*;
 
 const FRAME: f32 = 0.05;
@@ -102,7 +102,7 @@ impl Solo {
         }
     }
 
-    pub fn id<H: Handle>(&self, name: &str) -> H {
+    pub fn id<Id: ContentId>(&self, name: &str) -> Id {
         self.app
             .world()
             .resource::<GameContent>()

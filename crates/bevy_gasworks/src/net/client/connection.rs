@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy_replicon::prelude::{ClientMessages, ClientState, ClientStats};
+use gasworks::internal::{Datagram, MAX_MESSAGE};
 use gasworks::prediction::wire::{self, WireError};
-use gasworks::prediction::{Datagram, MAX_MESSAGE, Rates, Sequence, Snapshot, SnapshotReader};
+use gasworks::prediction::{Rates, Sequence, Snapshot, SnapshotReader};
 use renet::Bytes;
 
 use super::mutations::MutationGate;

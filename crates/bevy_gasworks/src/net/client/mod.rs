@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy_replicon::prelude::{ClientState, ClientSystems, Remote, RepliconChannels};
-use gasworks::prediction::Datagram;
+use gasworks::internal::Datagram;
 
 use connection::Connection;
 pub use predict::{Correction, ForceRollback};
@@ -241,5 +241,14 @@ fn disconnect_on_error(In(outcome): In<Result<(), DisconnectReason>>, world: &mu
         world.remove_resource::<Client>();
         stop(world);
         world.write_message(Disconnected { reason });
+    }
+}
+
+impl std::fmt::Debug for Client {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Client")
+            .field("id", &self.id())
+            .field("is_joined", &self.is_joined())
+            .finish_non_exhaustive()
     }
 }

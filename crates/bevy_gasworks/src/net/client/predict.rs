@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
+use gasworks::internal::MAX_MESSAGE;
 use gasworks::prediction::{
-    Difference, Happening, History, InputFrame, MAX_MESSAGE, Pacing, Rates, Sequence, Snapshot,
-    Tick, Verdict,
+    Difference, Happening, History, InputFrame, Pacing, Rates, Sequence, Snapshot, Tick, Verdict,
 };
 
 use super::Client;
@@ -313,8 +313,5 @@ fn no_input(world: &World, actor: Entity) -> InputFrame {
     let controls = world
         .get::<Abilities>(actor)
         .map(|it| it.controls().neutral());
-    InputFrame {
-        controls: controls.unwrap_or_default(),
-        ..default()
-    }
+    InputFrame::new(controls.unwrap_or_default())
 }

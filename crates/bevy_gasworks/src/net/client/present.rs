@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use gasworks::ActorId;
 use gasworks::prediction::wire::WireError;
-use gasworks::prediction::{ActorView, Happening, Item, ItemKey, Pose, Sequence, Snapshot};
+use gasworks::prediction::{ActorView, Happening, ItemKey, Pose, Sequence, Snapshot, SnapshotItem};
 
 use super::restore::dismiss;
 use crate::actor::ActorIndex;
@@ -30,7 +30,7 @@ pub(super) struct Presenter {
 }
 
 struct OnShow {
-    item: Item,
+    item: SnapshotItem,
     entity: Entity,
     origin: Option<Origin>,
     actor: Option<ActorId>,
@@ -110,7 +110,7 @@ impl Presenter {
     fn show_changed(
         &mut self,
         world: &mut World,
-        item: &Item,
+        item: &SnapshotItem,
         at: gasworks::Time,
     ) -> Result<(), WireError> {
         let shown = Shown::decode(&item.state, world.resource::<GameContent>())?;
@@ -173,7 +173,7 @@ impl Presenter {
     }
 }
 
-fn find(snapshot: &Snapshot, key: ItemKey) -> Option<&Item> {
+fn find(snapshot: &Snapshot, key: ItemKey) -> Option<&SnapshotItem> {
     let index = snapshot.items.binary_search_by_key(&key, |item| item.key);
     snapshot.items.get(index.ok()?)
 }
@@ -199,7 +199,7 @@ fn can_show(world: &World, shown: &Shown) -> bool {
 }
 
 impl OnShow {
-    fn new(world: &mut World, item: &Item, shown: &Shown) -> Self {
+    fn new(world: &mut World, item: &SnapshotItem, shown: &Shown) -> Self {
         Self {
             item: item.clone(),
             entity: match shown.thing {
@@ -292,7 +292,7 @@ impl OnShow {
     fn glide(&self, next: &Snapshot, precision: f32) -> Option<Glide> {
         let (entity, shape) = self.body?;
         let stay = |shape: Shape| (shape.pawn, shape.teleports);
-        let continues = |next: &&Item| {
+        let continues = |next: &&SnapshotItem| {
             next.same_state(&self.item)
                 || Shown::decode_shape(&next.state).map(stay) == Some(stay(shape))
         };

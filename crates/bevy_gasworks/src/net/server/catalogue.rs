@@ -8,7 +8,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_replicon::prelude::Replicated;
 use gasworks::ActorId;
-use gasworks::prediction::{ActorView, Audience, Item, ItemKey, wire};
+use gasworks::prediction::{ActorView, Audience, ItemKey, SnapshotItem, wire};
 
 use super::Owns;
 use crate::grid::Grid;
@@ -23,7 +23,8 @@ const FIRST_OTHER_KEY: u64 = 1 << 63;
 /// Who is sent an actor's active effects. Attributes, tags and cues go to all who see the actor,
 /// and granted abilities only to its owner.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Replication {
+#[non_exhaustive]
+pub enum ReplicationMode {
     /// Every client.
     Full,
     /// The owner. An actor without this component is treated so.
@@ -33,9 +34,9 @@ pub enum Replication {
     Minimal,
 }
 
-pub(crate) fn audience(replication: Option<&Replication>) -> Audience {
+pub(crate) fn audience(replication: Option<&ReplicationMode>) -> Audience {
     match replication {
-        Some(Replication::Full) => Audience::OthersWithEffects,
+        Some(ReplicationMode::Full) => Audience::OthersWithEffects,
         _ => Audience::Others,
     }
 }
@@ -83,13 +84,13 @@ impl Interest {
 }
 
 struct Entry {
-    item: Item,
+    item: SnapshotItem,
     predicted_by: Option<ActorId>,
 }
 
 /// An entity's item as last encoded, and what that was made from.
 struct Encoded {
-    item: Item,
+    item: SnapshotItem,
     source: Source,
     place: Option<(Vec3, Vec3)>,
     round: u64,
@@ -116,7 +117,7 @@ pub(super) struct Catalogue {
 }
 
 impl Catalogue {
-    pub fn items_for(&self, interest: &Interest) -> Vec<Item> {
+    pub fn items_for(&self, interest: &Interest) -> Vec<SnapshotItem> {
         let mut found = self.everywhere.clone();
         let reach = interest.radius.unwrap_or(f32::INFINITY);
         let (min, max) = (interest.centre - reach, interest.centre + reach);
@@ -138,7 +139,7 @@ impl Catalogue {
         source: Source,
         body: Option<&Body>,
         world: &Subjects,
-    ) -> Item {
+    ) -> SnapshotItem {
         // A pool's entity is another thing each time that it is lent.
         let lent_anew = |old: &Encoded| old.source.lease != source.lease;
         if source.lease.is_some() && self.encoded.get(&thing.entity).is_some_and(lent_anew) {
@@ -147,7 +148,7 @@ impl Catalogue {
         let encoded = self.encoded.entry(thing.entity).or_insert_with(|| {
             self.other_keys += 1;
             let key = ItemKey(FIRST_OTHER_KEY + self.other_keys);
-            let item = Item { key, ..default() };
+            let item = SnapshotItem::new(key, default(), []);
             Encoded {
                 item,
                 source,
@@ -189,7 +190,7 @@ struct Subject {
     lease: Option<&'static Lease>,
     body: Option<&'static Body>,
     avatar: Option<&'static Avatar>,
-    replication: Option<&'static Replication>,
+    replication: Option<&'static ReplicationMode>,
     replicated: Has<Replicated>,
     always_relevant: Has<AlwaysRelevant>,
 }

@@ -15,7 +15,7 @@ use crate::{Clock, DisconnectReason};
 /// A client has been admitted. Spawn its actor with [`OwnedBy`], or leave it to watch.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct PlayerJoined {
+pub struct ClientJoined {
     /// Its connection entity, which has its [`Login`].
     pub connection: Entity,
 }
@@ -23,7 +23,7 @@ pub struct PlayerJoined {
 /// An admitted client has gone. Its actor stays until the game despawns it.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct PlayerLeft {
+pub struct ClientLeft {
     /// Its connection entity, which has been despawned.
     pub connection: Entity,
     /// The actor that it owned.
@@ -99,8 +99,8 @@ impl Connection {
 }
 
 /// Decides about a connection entity.
-pub trait ConnectionCommands {
-    /// Lets in a client that has a [`Login`]. [`PlayerJoined`] follows.
+pub trait ConnectionCommands: crate::sealed::Sealed {
+    /// Lets in a client that has a [`Login`]. [`ClientJoined`] follows.
     fn admit(&mut self);
 
     /// Refuses or removes a client, which is shown the reason. It is gone by the next frame.
@@ -116,7 +116,7 @@ impl ConnectionCommands for EntityWorldMut<'_> {
             let tick_rate = self.resource::<Clock>().tick_rate();
             let feed = Feed::new(tick_rate, self.resource::<PublicCues>());
             let connection = self.insert((feed, AuthorizedClient)).id();
-            self.world_scope(|world| world.write_message(PlayerJoined { connection }));
+            self.world_scope(|world| world.write_message(ClientJoined { connection }));
         }
     }
 
@@ -143,7 +143,7 @@ pub(super) fn part(
     despawn: On<Despawn, Connection>,
     connections: Query<(&Connection, Option<&Owns>, Has<Feed>)>,
     server: Option<ResMut<Server>>,
-    mut left: MessageWriter<PlayerLeft>,
+    mut left: MessageWriter<ClientLeft>,
 ) {
     let Ok((connection, owns, admitted)) = connections.get(despawn.entity) else {
         return;
@@ -157,7 +157,7 @@ pub(super) fn part(
     }
     debug!("connection {} has ended: {reason}", despawn.entity);
     if admitted {
-        left.write(PlayerLeft {
+        left.write(ClientLeft {
             connection: despawn.entity,
             actor: owns.map(Owns::entity),
             reason,

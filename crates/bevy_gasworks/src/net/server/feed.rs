@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 use gasworks::prediction::{
-    Happening, InputBuffer, InputPacket, Item, Sequence, Snapshot, SnapshotWriter, Tick, wire,
+    Happening, InputBuffer, InputPacket, Sequence, Snapshot, SnapshotItem, SnapshotWriter, Tick,
+    wire,
 };
 use gasworks::{ActorId, Controls};
 
@@ -79,9 +80,10 @@ impl PublicCues {
     }
 
     /// The cues that a client has yet to get, on actors that it sees or has just stopped seeing.
-    fn for_client(&self, feed: &Feed, items: &[Item], own: Option<ActorId>) -> Vec<u8> {
+    fn for_client(&self, feed: &Feed, items: &[SnapshotItem], own: Option<ActorId>) -> Vec<u8> {
         let earlier = feed.snapshots.last().map_or(&[][..], |last| &last.items);
-        let among = |items: &[Item], key| items.binary_search_by_key(&key, |it| it.key).is_ok();
+        let among =
+            |items: &[SnapshotItem], key| items.binary_search_by_key(&key, |it| it.key).is_ok();
         let mut bytes = Vec::new();
         for (actor, cue) in self.cues.range((feed.next_cue - self.first) as usize..) {
             let key = key_of(*actor);
@@ -195,14 +197,10 @@ fn write_snapshot(world: &mut World, connection: Entity) -> Option<()> {
     let (now, next_cue) = (clock.now(), cues.end());
     let mut items = world.resource::<Catalogue>().items_for(&interest);
     items.sort_unstable_by_key(|item| item.key);
-    let mut snapshot = Snapshot {
-        tick: clock.tick(),
-        paused: clock.is_paused(),
-        own: OwnState::capture(world, interest.actor),
-        happenings: cues.for_client(world.get(connection)?, &items, interest.own),
-        items,
-        ..default()
-    };
+    let mut snapshot = Snapshot::new(clock.tick(), OwnState::capture(world, interest.actor));
+    snapshot.paused = clock.is_paused();
+    snapshot.happenings = cues.for_client(world.get(connection)?, &items, interest.own);
+    snapshot.items = items;
 
     let mut client = world.entity_mut(connection);
     client.get_mut::<LastViewpoint>()?.0 = interest.centre;

@@ -16,10 +16,10 @@ use bevy::prelude::*;
 use bevy_replicon::prelude::{ServerMessages, ServerState, ServerSystems};
 use bevy_replicon::server::server_tick::ServerTick;
 
-pub use catalogue::{AlwaysRelevant, Replication, Viewpoint};
+pub use catalogue::{AlwaysRelevant, ReplicationMode, Viewpoint};
 pub(crate) use catalogue::{Interest, audience};
 use connection::Connection;
-pub use connection::{ConnectionCommands, OwnedBy, Owns, PlayerJoined, PlayerLeft};
+pub use connection::{ClientJoined, ClientLeft, ConnectionCommands, OwnedBy, Owns};
 #[cfg(any(test, fuzzing))]
 pub(super) use login::Handshake;
 pub use login::{Login, LoginRequested};
@@ -38,8 +38,8 @@ const FAREWELL_COUNT: u32 = 10;
 pub(super) fn plugin(app: &mut App) {
     let serving = || resource_equals(Role::Server).and_then(resource_exists::<Server>);
     app.add_message::<LoginRequested>()
-        .add_message::<PlayerJoined>()
-        .add_message::<PlayerLeft>()
+        .add_message::<ClientJoined>()
+        .add_message::<ClientLeft>()
         .init_resource::<catalogue::Catalogue>()
         .init_resource::<feed::PublicCues>()
         .add_observer(connection::part)
@@ -260,5 +260,13 @@ fn flush(
             }
             connection.schedule_next(&clock, interval);
         }
+    }
+}
+
+impl std::fmt::Debug for Server {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Server")
+            .field("local_addr", &self.local_addr())
+            .finish_non_exhaustive()
     }
 }

@@ -8,7 +8,8 @@ use bevy_replicon::prelude::{
 };
 use bevy_replicon::shared::backend::channels::ClientChannel;
 use bevy_replicon::shared::backend::connected_client::NetworkId;
-use gasworks::prediction::{Datagram, InputPacket, MAX_MESSAGE};
+use gasworks::internal::{Datagram, MAX_MESSAGE};
+use gasworks::prediction::InputPacket;
 
 use super::Server;
 use super::connection::Connection;

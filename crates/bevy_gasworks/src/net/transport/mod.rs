@@ -24,8 +24,10 @@ pub struct PeerId(pub u64);
 
 /// What a server's transport reports.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum PeerEvent<'a> {
     /// A client has connected.
+    #[non_exhaustive]
     Connected {
         /// Which client.
         peer: PeerId,
@@ -40,8 +42,20 @@ pub enum PeerEvent<'a> {
     Disconnected(PeerId),
 }
 
+impl<'a> PeerEvent<'a> {
+    /// Makes a [`Connected`](Self::Connected).
+    pub fn connected(peer: PeerId, address: Option<SocketAddr>, credentials: &'a [u8]) -> Self {
+        Self::Connected {
+            peer,
+            address,
+            credentials,
+        }
+    }
+}
+
 /// Bytes so far, with every header.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Traffic {
     /// Bytes sent.
     pub sent: u64,

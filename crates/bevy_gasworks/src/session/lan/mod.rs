@@ -12,7 +12,7 @@ use std::thread;
 
 use responder::Responder;
 
-use super::{FoundSession, HostedSession, Reply, Search, SessionError, SessionProvider};
+use super::{FoundSession, HostedSession, Reply, SessionError, SessionProvider, SessionSearch};
 use crate::{Server, ServerOptions};
 
 const SERVICE_TYPE: &str = "_gasworks._udp.local.";
@@ -82,7 +82,7 @@ impl SessionProvider for Lan {
         reply.send(self.publish(session));
     }
 
-    fn find(&mut self, game: &str, search: &Search, reply: Reply<Vec<FoundSession>>) {
+    fn find(&mut self, game: &str, search: &SessionSearch, reply: Reply<Vec<FoundSession>>) {
         let (game, duration) = (game.to_owned(), search.listening_time());
         let loopback_only = self.loopback_only;
         // If the thread cannot start, the reply is dropped, which fails the search.

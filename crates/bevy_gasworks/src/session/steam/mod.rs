@@ -14,8 +14,8 @@ use steamworks::{
 };
 
 use super::{
-    FoundSession, HostedSession, Reply, Route, Search, SessionError, SessionInfo, SessionProvider,
-    Sessions,
+    FoundSession, HostedSession, Reply, Route, SessionError, SessionInfo, SessionProvider,
+    SessionSearch, Sessions,
 };
 use crate::{Client, Server, ServerOptions};
 use transport::{SteamClient, SteamServer};
@@ -131,7 +131,7 @@ impl SessionProvider for Steam {
         reply.send(lobby.and_then(|lobby| publish(&self.client, lobby, session)));
     }
 
-    fn find(&mut self, game: &str, _: &Search, reply: Reply<Vec<FoundSession>>) {
+    fn find(&mut self, game: &str, _: &SessionSearch, reply: Reply<Vec<FoundSession>>) {
         let (client, matchmaking) = (self.client.clone(), self.client.matchmaking());
         let of_game = StringFilter(LobbyKey::new(GAME_KEY), game, StringFilterKind::Equal);
         matchmaking.add_request_lobby_list_string_filter(of_game);

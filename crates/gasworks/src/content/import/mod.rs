@@ -37,7 +37,7 @@ impl Import {
             .zip(sources)
             .filter(|(_, source)| source.format != Format::Toml)
         {
-            match UnrealFile::read(source, &tables, problems) {
+            match UnrealFile::parse(source, &tables, problems) {
                 Ok(data) => {
                     warnings.extend_from_slice(data.warnings());
                     imports.push(Self {

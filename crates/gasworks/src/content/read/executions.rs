@@ -2,7 +2,7 @@
 
 use super::names::is_reserved;
 use super::{FromNode, Reader};
-use crate::Handle;
+use crate::ContentId;
 use crate::content::node::Node;
 use crate::effect::{Conditional, ExecutionDef, OutcomeDef, Output, ScopedModifier};
 use crate::formula::{Formula, Names, Side};
@@ -74,11 +74,11 @@ fn local(reader: &mut Reader, node: &Node) -> Option<Formula> {
 }
 
 /// Each is a name, or a table of `key` and `when`.
-fn conditionals<H: Handle>(
+fn conditionals<Id: ContentId>(
     reader: &mut Reader,
     node: &Node,
     key: &'static str,
-) -> Option<Vec<Conditional<H>>> {
+) -> Option<Vec<Conditional<Id>>> {
     reader.list(node, |reader, node| match node.as_table() {
         Some(_) => reader.table(node, |fields| {
             Some(Conditional {

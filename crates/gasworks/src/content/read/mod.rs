@@ -29,7 +29,7 @@ use super::problem::Problems;
 use super::{ContentErrors, Definitions, Flaw, UnknownName, link};
 use crate::formula::Dialect;
 use crate::id::ById;
-use crate::{AttributeId, Cause, Handle};
+use crate::{AttributeId, Cause, ContentId};
 
 /// Something that content can say.
 trait FromNode: Sized {
@@ -162,11 +162,11 @@ impl<'a> Reader<'a> {
     }
 
     /// A definition that cannot be read leaves a blank, so that the ids after it still fit.
-    fn definitions<H, T: FromNode + Default>(
+    fn definitions<Id, T: FromNode + Default>(
         &mut self,
         section: &str,
         dialect: Dialect,
-    ) -> ById<H, T> {
+    ) -> ById<Id, T> {
         let entries = self.document.section(section);
         let read = |entry: &'a Entry| {
             self.begin(section, entry, dialect);
@@ -224,20 +224,20 @@ impl<'a> Reader<'a> {
     }
 
     /// The search for the nearest name is slow, and is left out once nobody would see its result.
-    fn find<H: Handle>(&self, name: &str) -> Result<H, Flaw> {
+    fn find<Id: ContentId>(&self, name: &str) -> Result<Id, Flaw> {
         let catalogue = &self.content.catalogue;
         let known = || {
             catalogue
-                .names(H::KIND)
+                .names(Id::KIND)
                 .take_while(|_| !self.problems.is_full())
         };
         catalogue
             .get(name)
-            .map(|handle| self.mention(handle))
-            .ok_or_else(|| UnknownName::new(H::KIND, name, known()).into())
+            .map(|id| self.mention(id))
+            .ok_or_else(|| UnknownName::new(Id::KIND, name, known()).into())
     }
 
-    fn find_at<H: Handle>(&mut self, name: &str, at: Location) -> Option<H> {
+    fn find_at<Id: ContentId>(&mut self, name: &str, at: Location) -> Option<Id> {
         self.find(name).map_err(|flaw| self.report(at, flaw)).ok()
     }
 

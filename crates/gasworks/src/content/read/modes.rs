@@ -30,16 +30,18 @@ fn mode(fields: &mut Fields) -> ModeSettings {
         pawn: fields.or_default("pawn"),
         hud: fields.get("hud"),
         spectator: fields.get("spectator"),
-        min_players: fields.get("min_players").unwrap_or(usual.min_players),
-        max_players: fields.with("max_players", Reader::count),
-        max_spectators: fields.get("max_spectators"),
+        min_players: fields
+            .get::<u16>("min_players")
+            .map_or(usual.min_players, u32::from),
+        max_players: fields.with("max_players", Reader::count).map(u32::from),
+        max_spectators: fields.get::<u16>("max_spectators").map(u32::from),
         ready_check: fields.or_default("ready_check"),
         start_delay: fields.or_default("start_delay"),
         warm_up: fields.get("warm_up").unwrap_or(usual.warm_up),
         cinematic: fields.or_default("cinematic"),
         respawn_delay: fields.or_default("respawn_delay"),
         time_limit: fields.get("time_limit"),
-        score_limit: fields.with("score_limit", Reader::count),
+        score_limit: fields.with("score_limit", Reader::count).map(i32::from),
         teams: teams.unwrap_or(0) as u8,
         friendly_fire: fields.or_default("friendly_fire"),
         pause: fields.get("pause").unwrap_or(usual.pause),
@@ -91,7 +93,8 @@ impl FromNode for PawnSettings {
                 radius: radius.unwrap_or(Self::default().radius),
                 speed: fields.get("speed"),
                 gravity: gravity.unwrap_or_default(),
-                jump: fields.get("jump").zip(jump_speed),
+                jump: fields.get("jump"),
+                jump_speed: jump_speed.unwrap_or(0.0),
             })
         })
     }

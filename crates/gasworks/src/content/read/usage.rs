@@ -12,7 +12,7 @@ use crate::content::Flaw;
 use crate::content::document::USED_BY_GAME;
 use crate::content::node::{Entry, Location, Node, Value};
 use crate::id::sealed::Indexed;
-use crate::{AbilityId, AttributeId, Handle, Kind, Tag};
+use crate::{AbilityId, AttributeId, ContentId, Kind, Tag};
 
 /// A definition, by its kind and index.
 pub(super) type Thing = (Kind, usize);
@@ -24,16 +24,16 @@ pub(super) struct Mention {
     of: Thing,
 }
 
-fn thing<H: Handle>(handle: H) -> Thing {
-    (H::KIND, handle.index())
+fn thing<Id: ContentId>(id: Id) -> Thing {
+    (Id::KIND, id.index())
 }
 
 impl<'a> Reader<'a> {
     /// Notes that the definition being read uses another.
-    pub(super) fn mention<H: Handle>(&self, handle: H) -> H {
-        let (by, of) = (self.current.thing, thing(handle));
+    pub(super) fn mention<Id: ContentId>(&self, id: Id) -> Id {
+        let (by, of) = (self.current.thing, thing(id));
         self.mentions.borrow_mut().push(Mention { by, of });
-        handle
+        id
     }
 
     /// For names that act only on what something else has brought, as in `remove`.

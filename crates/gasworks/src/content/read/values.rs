@@ -3,7 +3,7 @@
 use super::{FromNode, Reader};
 use crate::content::Flaw;
 use crate::content::node::{Node, Value};
-use crate::{Handle, Span};
+use crate::{ContentId, Span};
 
 /// Some 30 years, which leaves the clock room to add it many times.
 const MAX_SECONDS: f32 = 1e9;
@@ -54,7 +54,7 @@ impl FromNode for Span {
     }
 }
 
-impl<H: Handle> FromNode for H {
+impl<Id: ContentId> FromNode for Id {
     fn from_node(node: &Node, reader: &mut Reader) -> Option<Self> {
         let name = reader.text(node, "a name")?;
         reader.find_at(name, node.at)

@@ -9,7 +9,7 @@ use super::encoding::FORMAT;
 use super::schema::{self, Hex, Seconds, Who};
 use super::{Save, VERSION};
 use crate::content::Definitions;
-use crate::{AbilitySystem, Handle, Projectile, Runtime, Summon, Time, Zone};
+use crate::{AbilitySystem, ContentId, Projectile, Runtime, Summon, Time, Zone};
 
 /// Makes a [`Save`] of what a host chooses to put in. A [`World`](crate::World) saves itself.
 pub struct Saver<'a> {
@@ -19,7 +19,7 @@ pub struct Saver<'a> {
 }
 
 impl<'a> Saver<'a> {
-    /// For things to be [restored](Runtime::restore) into any game at any time. It holds no secret.
+    /// For things to be [restored](Runtime::add_saved) into any game at any time. It holds no secret.
     pub fn new(runtime: &'a Runtime) -> Self {
         let file = schema::File {
             format: FORMAT.into(),
@@ -122,15 +122,12 @@ impl<'a> Saver<'a> {
         }
     }
 
-    fn name(&self, handle: impl Handle) -> String {
-        self.content.name(handle).into()
+    fn name(&self, id: impl ContentId) -> String {
+        self.content.name(id).into()
     }
 
-    fn names<H: Handle>(&self, handles: impl IntoIterator<Item = H>) -> Vec<String> {
-        handles
-            .into_iter()
-            .map(|handle| self.name(handle))
-            .collect()
+    fn names<Id: ContentId>(&self, ids: impl IntoIterator<Item = Id>) -> Vec<String> {
+        ids.into_iter().map(|id| self.name(id)).collect()
     }
 
     fn time(&self, time: Time) -> Seconds {

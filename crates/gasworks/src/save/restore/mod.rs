@@ -20,7 +20,7 @@ use crate::cause::Dice;
 use crate::effect::Lender;
 use crate::runtime::{Roster, RuntimeState};
 use crate::{
-    AbilityId, AbilitySystem, ActorId, Content, Handle, Projectile, Runtime, Span, Summon, Time,
+    AbilityId, AbilitySystem, ActorId, Content, ContentId, Projectile, Runtime, Span, Summon, Time,
     Zone,
 };
 use ids::Ids;
@@ -65,6 +65,7 @@ impl Runtime {
         )?;
         let state = RuntimeState {
             now: Time::from_flicks(world.flicks),
+            friendly_fire: world.friendly_fire,
             roster: Roster {
                 generations: world.generations.clone(),
                 free: world.free.clone(),
@@ -77,14 +78,13 @@ impl Runtime {
         };
         let ids = Ids::kept(&state.roster, &save.0.actors)?;
         let (restored, _) = Loader::new(&content, &save.0, &state, ids).load()?;
-        let mut runtime = Self::resume(content, state);
-        runtime.set_friendly_fire(world.friendly_fire);
+        let runtime = Self::resume(content, state);
         Ok((runtime, restored))
     }
 
     /// Brings what a save holds into this game. Its timers go on from now, and its actors get new
     /// ids. Their links to one another hold; those to anybody else lead nowhere.
-    pub fn restore(&mut self, save: &Save) -> Result<Restored, SaveError> {
+    pub fn add_saved(&mut self, save: &Save) -> Result<Restored, SaveError> {
         if !self.is_authority() {
             return Err(SaveError::NoAuthority);
         }
@@ -206,34 +206,34 @@ impl<'a> Loader<'a> {
     }
 
     /// For a name that the actor did not have, and so cannot miss.
-    fn look_up<H: Handle>(&self, name: &str) -> Option<H> {
+    fn look_up<Id: ContentId>(&self, name: &str) -> Option<Id> {
         self.content.0.catalogue.get(name)
     }
 
-    fn look_up_all<H: Handle>(&self, names: &[String]) -> HashSet<usize> {
+    fn look_up_all<Id: ContentId>(&self, names: &[String]) -> HashSet<usize> {
         names
             .iter()
-            .filter_map(|name| Some(self.look_up::<H>(name)?.index()))
+            .filter_map(|name| Some(self.look_up::<Id>(name)?.index()))
             .collect()
     }
 
-    fn find<H: Handle>(&mut self, name: &str) -> Option<H> {
+    fn find<Id: ContentId>(&mut self, name: &str) -> Option<Id> {
         let found = self.look_up(name);
         if found.is_none() {
-            self.lose(name, LossKind::Missing(H::KIND));
+            self.lose(name, LossKind::Missing(Id::KIND));
         }
         found
     }
 
-    fn find_if_named<H: Handle>(&mut self, name: &Option<String>) -> Option<H> {
+    fn find_if_named<Id: ContentId>(&mut self, name: &Option<String>) -> Option<Id> {
         self.find(name.as_deref()?)
     }
 
     /// Ordered by id. Of two names that now mean one thing, the later counts.
-    fn find_keys<'v, H: Handle + Ord, V>(
+    fn find_keys<'v, Id: ContentId + Ord, V>(
         &mut self,
         named: &'v BTreeMap<String, V>,
-    ) -> BTreeMap<H, &'v V> {
+    ) -> BTreeMap<Id, &'v V> {
         named
             .iter()
             .filter_map(|(name, value)| Some((self.find(name)?, value)))

@@ -12,8 +12,8 @@ use crate::id::sealed::Indexed;
 use crate::runtime::{Operation, Origin};
 use crate::save::{LossKind, Report};
 use crate::{
-    ActorId, AttributeId, Cause, Context, EffectHandle, EffectId, Error, EventKind, Handle, Host,
-    ItemId, Kind, Runtime, Spec,
+    ActorId, AttributeId, Cause, ContentId, Context, EffectHandle, EffectId, Error, EventKind,
+    Host, ItemId, Kind, Runtime, Spec,
 };
 
 /// What changes to content ask of one actor.
@@ -71,7 +71,7 @@ impl Runtime {
 }
 
 impl Operation<'_> {
-    fn lose(&self, report: &mut Report, what: impl Handle, kind: LossKind) {
+    fn lose(&self, report: &mut Report, what: impl ContentId, kind: LossKind) {
         report.add(Some(self.actor.id), self.content.name(what), kind);
     }
 

@@ -1,6 +1,6 @@
 //! The entries of a timeline that test something.
 
-use gasworks::{AbilityId, AttributeId, EffectId, Handle, ItemId, Kind, Tag, TagQuery, ZoneId};
+use gasworks::{AbilityId, AttributeId, ContentId, EffectId, ItemId, Kind, Tag, TagQuery, ZoneId};
 
 use super::Names;
 use super::table::{
@@ -332,9 +332,9 @@ fn event_result(topic: Topic, node: &Node) -> Read<&'static str> {
 
 /// The name as content spells it, whatever its case and redirects.
 fn event_name(names: Names, topic: Topic, node: &Node) -> Read<String> {
-    fn spelling<H: Handle>(names: Names, node: &Node) -> Read<String> {
+    fn spelling<Id: ContentId>(names: Names, node: &Node) -> Read<String> {
         names
-            .find::<H>(node)
+            .find::<Id>(node)
             .map(|handle| names.content.name(handle).into())
     }
     match topic.names() {

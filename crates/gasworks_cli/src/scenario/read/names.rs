@@ -1,6 +1,6 @@
 //! The names that a timeline can use: those of content, and those of its actors.
 
-use gasworks::{AttributeId, Content, Handle};
+use gasworks::{AttributeId, Content, ContentId};
 
 use super::table::{Node, Read, Table, text, unknown};
 use crate::scenario::{Actor, Mistake, Role};
@@ -30,7 +30,7 @@ impl<'a> Names<'a> {
             .map_err(|why| Mistake::new(node.span(), why))
     }
 
-    pub(super) fn find<H: Handle>(self, node: &Node) -> Read<H> {
+    pub(super) fn find<Id: ContentId>(self, node: &Node) -> Read<Id> {
         self.content
             .find(text(node)?)
             .map_err(|unknown| Mistake::new(node.span(), unknown))

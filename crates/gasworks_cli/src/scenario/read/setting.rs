@@ -44,14 +44,15 @@ fn actor(names: Names, node: &Node) -> Read<Actor> {
         }
         let new = table
             .get("archetype", |node| names.find(node))?
-            .map(NewActor::of)
+            .map(NewActor::new)
             .unwrap_or_default();
         let new = new.with_level(table.get("level", count)?.unwrap_or(1));
         Ok(Actor {
             new: Some(
                 table
                     .get("team", team)?
-                    .map_or(new, |team| new.with_team(team)),
+                    .into_iter()
+                    .fold(new, NewActor::with_team),
             ),
             position: table.get("position", vector)?,
             radius: table

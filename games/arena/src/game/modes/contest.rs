@@ -93,7 +93,8 @@ impl GameMode for Contest {
         }
     }
 
-    fn player_died(&mut self, game: &mut Game, victim: Entity, killer: Option<Entity>) {
+    fn player_died(&mut self, game: &mut Game, death: &Death) {
+        let Death { victim, killer, .. } = *death;
         if let Some(killer) = killer.filter(|&killer| killer != victim) {
             game.add_score(killer, 1);
         }

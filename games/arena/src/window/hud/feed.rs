@@ -27,7 +27,7 @@ fn announce(
     feed: Query<Entity, With<KillFeed>>,
     mut commands: Commands,
 ) {
-    for FromServer(kill) in kills.read() {
+    for FromServer { call: kill, .. } in kills.read() {
         if let Ok(feed) = feed.single() {
             let kill = kill.clone();
             commands.queue(move |world: &mut World| {

@@ -162,7 +162,7 @@ pub fn choose(world: &mut World, choice: Choice, step: isize) {
         Choice::Skill => cycle(&mut setup.skill, &Skill::ALL, step),
     }
     let call = Choose(setup);
-    world.write_message(ToServer { actor, call });
+    world.write_message(ToServer::new(actor, call));
 }
 
 fn cycle<T: Clone + PartialEq>(value: &mut T, all: &[T], step: isize) {

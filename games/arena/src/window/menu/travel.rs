@@ -64,7 +64,7 @@ pub fn join_found(world: &mut World, index: usize) {
 pub fn search(world: &mut World) {
     let request = world
         .resource_mut::<Sessions>()
-        .find(Search::default().limit(MOST_FOUND));
+        .find(SessionSearch::default().limit(MOST_FOUND));
     world.resource_mut::<Menu>().request = Some(request);
 }
 
@@ -138,12 +138,12 @@ fn hear_sessions(mut events: MessageReader<SessionEvent>, mut menu: ResMut<Menu>
     for event in events.read() {
         let awaited = menu.request.take_if(|it| *it == event.request).is_some();
         match &event.result {
-            Ok(Outcome::Found(found)) if awaited => menu.found = Some(found.clone()),
+            Ok(SessionOutcome::Found(found)) if awaited => menu.found = Some(found.clone()),
             Err(error) if awaited => {
                 menu.notice = Some(sentence(error));
                 menu.found.get_or_insert_default();
             }
-            Err(error) if event.operation == Operation::Create => {
+            Err(error) if event.operation == SessionOperation::Create => {
                 warn!("others can join by address, but cannot find this game: {error}");
             }
             _ => {}

@@ -1,15 +1,15 @@
-//! Typed handles, declared once and checked at start-up.
+//! Typed ids, declared once and checked at start-up.
 
 use std::fmt;
 
 use super::UnknownName;
 
-/// Declares a struct of handles, and `resolve`, which looks them all up at once.
+/// Declares a struct of ids, and `resolve`, which looks them all up at once.
 ///
 /// ```
 /// use gasworks::{AttributeId, Content, Tag};
 ///
-/// gasworks::handles! {
+/// gasworks::ids! {
 ///     /// What the HUD reads.
 ///     pub struct Hud {
 ///         pub health: AttributeId = "Health",
@@ -26,20 +26,20 @@ use super::UnknownName;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[macro_export]
-macro_rules! handles {
+macro_rules! ids {
     ($(#[$meta:meta])* $visibility:vis struct $name:ident {
-        $($(#[$field_meta:meta])* $field_visibility:vis $field:ident: $handle:ty = $text:expr),+ $(,)?
+        $($(#[$field_meta:meta])* $field_visibility:vis $field:ident: $id:ty = $text:expr),+ $(,)?
     }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         $visibility struct $name {
-            $($(#[$field_meta])* $field_visibility $field: $handle,)+
+            $($(#[$field_meta])* $field_visibility $field: $id,)+
         }
 
         impl $name {
-            /// Looks up every handle, or reports every name that the content lacks.
+            /// Looks up every id, or reports every name that the content lacks.
             $visibility fn resolve(content: &$crate::Content) -> ::core::result::Result<Self, $crate::UnknownNames> {
-                match ($(content.find::<$handle>($text),)+) {
+                match ($(content.find::<$id>($text),)+) {
                     ($(::core::result::Result::Ok($field),)+) => ::core::result::Result::Ok(Self { $($field),+ }),
                     ($($field,)+) => ::core::result::Result::Err($crate::UnknownNames::among([$($field.err()),+])),
                 }
@@ -48,7 +48,7 @@ macro_rules! handles {
     };
 }
 
-/// Every name that a [`handles!`](crate::handles) struct asks for and the content lacks.
+/// Every name that a [`ids!`](crate::ids) struct asks for and the content lacks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownNames(Vec<UnknownName>);
 
@@ -61,17 +61,6 @@ impl UnknownNames {
     /// The names, in the order of the fields.
     pub fn names(&self) -> &[UnknownName] {
         &self.0
-    }
-}
-
-/// Keeps the first, so that `resolve(content)?` works where [`Natives`](crate::Natives) are made.
-impl From<UnknownNames> for UnknownName {
-    fn from(names: UnknownNames) -> Self {
-        names
-            .0
-            .into_iter()
-            .next()
-            .expect("`resolve` fails only when a name is unknown")
     }
 }
 
