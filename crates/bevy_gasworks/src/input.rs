@@ -15,6 +15,15 @@ use crate::{Abilities, Gameplay, Predicted, PredictedSystems};
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<LocalInput>()
         .init_resource::<Payloads>()
+        .init_resource::<LocalPlayers>()
+        .add_observer(|add: On<Add, LocalPlayer>, mut all: ResMut<LocalPlayers>| {
+            all.0.push(add.entity)
+        })
+        .add_observer(
+            |gone: On<Remove, LocalPlayer>, mut all: ResMut<LocalPlayers>| {
+                all.0.retain(|&player| player != gone.entity);
+            },
+        )
         .add_observer(take_over)
         .add_observer(let_go::<LocalPlayer>)
         .add_systems(
@@ -36,6 +45,16 @@ pub struct LocalInput(pub Controls);
 /// A client's own actor is given it. A standalone game or a listen server adds it itself.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct LocalPlayer;
+
+/// There are two for a moment while one takes over from another.
+#[derive(Resource, Default)]
+pub(crate) struct LocalPlayers(Vec<Entity>);
+
+impl LocalPlayers {
+    pub fn newest(&self) -> Option<Entity> {
+        self.0.last().copied()
+    }
+}
 
 /// An actor's controls for this tick. AI writes it in [`TickInput`](crate::TickInput); a player's
 /// is written for it.
@@ -147,10 +166,7 @@ pub(crate) fn apply_frame(world: &mut World, actor: Entity, frame: &InputFrame) 
 }
 
 pub(crate) fn apply_local_input(world: &mut World) {
-    fn local_player(players: Query<Entity, With<LocalPlayer>>) -> Option<Entity> {
-        players.iter().next()
-    }
-    if let Ok(Some(player)) = world.run_system_cached(local_player) {
+    if let Some(player) = world.resource::<LocalPlayers>().newest() {
         let frame = sample_frame(world, 0);
         apply_frame(world, player, &frame);
     }

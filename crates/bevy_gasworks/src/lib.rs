@@ -114,8 +114,9 @@ pub use map::{
     CurrentMap, MapAsset, MapError, MapFailed, MapLoaded, MapPlugin, Placed, load_map, unload_map,
 };
 pub use mode::{
-    Death, Dedicated, Game, GameMode, GameModeAppExt, GameModePlugin, GameModeSystems, GameState,
-    LoginRequest, MatchState, MatchStateChanged, WithGame, in_match_state, with_game,
+    Death, Dedicated, DedicatedPlugins, Game, GameMode, GameModeAppExt, GameModePlugin,
+    GameModeSystems, GameState, LoginRequest, MatchState, MatchStateChanged, WithGame,
+    in_match_state, with_game,
 };
 pub use mover::Mover;
 #[cfg(fuzzing)]
@@ -183,11 +184,12 @@ pub mod prelude {
         Viewpoint,
     };
     pub use crate::{
-        Ai, AiController, Arrived, ControlledBy, Controller, ControllerOf, Death, Dedicated, Game,
-        GameMode, GameModeAppExt, GameModePlugin, GameModeSystems, GameState, Hud, LoginRequest,
-        MatchState, MatchStateChanged, PlayerId, PlayerReady, PlayerRequest, PlayerScore,
-        PlayerState, PlayerStatus, SpectatorView, Travel, TravelCommands, TravelError,
-        TravelFailed, Url, Whereabouts, WithGame, in_match_state, with_game,
+        Ai, AiController, Arrived, ControlledBy, Controller, ControllerOf, Death, Dedicated,
+        DedicatedPlugins, Game, GameMode, GameModeAppExt, GameModePlugin, GameModeSystems,
+        GameState, Hud, LoginRequest, MatchState, MatchStateChanged, PlayerId, PlayerReady,
+        PlayerRequest, PlayerScore, PlayerState, PlayerStatus, SpectatorView, Travel,
+        TravelCommands, TravelError, TravelFailed, Url, Whereabouts, WithGame, in_match_state,
+        with_game,
     };
     pub use crate::{
         ContentAppExt, ContentChanged, ContentPlugin, ContentSource, CurrentMap, Lease, MapFailed,

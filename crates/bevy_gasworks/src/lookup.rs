@@ -7,6 +7,7 @@ use gasworks::prediction::ActorView;
 use gasworks::{AbilitySystem, ActorId, ArchetypeId, AttributeId, Content, Tag, Team};
 
 use crate::actor::ActorIndex;
+use crate::input::LocalPlayers;
 use crate::{Abilities, Avatar, AvatarOf, Body, GameContent, Seen};
 
 /// Reads actors. A system that also changes them uses [`Gameplay`](crate::Gameplay) instead.
@@ -14,6 +15,7 @@ use crate::{Abilities, Avatar, AvatarOf, Body, GameContent, Seen};
 pub struct Actors<'w, 's> {
     content: Res<'w, GameContent>,
     index: Res<'w, ActorIndex>,
+    local: Res<'w, LocalPlayers>,
     states: Query<'w, 's, (Entity, AnyOf<(&'static Abilities, &'static Seen)>)>,
     links: Links<'w, 's>,
 }
@@ -23,6 +25,11 @@ impl Actors<'_, '_> {
     pub fn get(&self, entity: Entity) -> Option<ActorRef<'_>> {
         let (owner, (own, seen)) = self.states.get(self.links.owner(entity)).ok()?;
         self.links.actor(&self.content, owner, own, seen)
+    }
+
+    /// The [`LocalPlayer`](crate::LocalPlayer), if this machine has one.
+    pub fn local(&self) -> Option<ActorRef<'_>> {
+        self.get(self.local.newest()?)
     }
 
     /// The entity of an actor, if it is on this machine.
@@ -119,6 +126,11 @@ impl<'a> ActorRef<'a> {
     /// The actor with an id, for code that has a whole `World`.
     pub fn find(world: &'a World, id: ActorId) -> Option<Self> {
         Self::of(world, world.get_resource::<ActorIndex>()?.get(id)?)
+    }
+
+    /// The [`LocalPlayer`](crate::LocalPlayer), for code that has a whole `World`.
+    pub fn local(world: &'a World) -> Option<Self> {
+        Self::of(world, world.get_resource::<LocalPlayers>()?.newest()?)
     }
 
     /// The entity that holds its state.

@@ -3,6 +3,7 @@
 mod choice;
 #[cfg(feature = "net")]
 mod connections;
+mod dedicated;
 mod game;
 mod hooks;
 mod joining;
@@ -15,6 +16,7 @@ mod state;
 use bevy::prelude::*;
 
 pub use choice::GameModeAppExt;
+pub use dedicated::{Dedicated, DedicatedPlugins};
 #[cfg(feature = "net")]
 pub(crate) use game::SeatLimit;
 pub use game::{Game, WithGame, with_game};
@@ -52,11 +54,6 @@ impl GameModePlugin {
         self
     }
 }
-
-/// While this resource exists, a map that this machine opens has no player here, and the project's
-/// defaults for servers apply.
-#[derive(Resource, Clone, Copy, Debug, Default)]
-pub struct Dedicated;
 
 /// Where game modes, players and travel do their work.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]

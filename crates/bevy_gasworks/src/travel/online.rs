@@ -129,8 +129,11 @@ pub(super) fn listen(
         return Err(TravelError::offline());
     }
     if !world.contains_resource::<Server>() {
-        let server = Server::bind(listening_address(url)?, options);
-        world.insert_resource(server.map_err(network_error)?);
+        let server = Server::bind(listening_address(url)?, options).map_err(network_error)?;
+        if let Some(address) = server.local_addr() {
+            info!("listening on {address}");
+        }
+        world.insert_resource(server);
         follow_role(world);
     }
     Ok(())

@@ -42,7 +42,7 @@ use model::lineage;
 
 pub(crate) fn plugin(app: &mut App) {
     let after_ticks = (WidgetSystems.after(TickSystems)).after(GameModeSystems::Present);
-    app.add_plugins((model::plugin, reload::plugin))
+    app.add_plugins(reload::plugin)
         .configure_sets(
             RunFixedMainLoop,
             after_ticks.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),

@@ -3,28 +3,9 @@
 use bevy::prelude::*;
 use gasworks::{ActorId, Content};
 
+use crate::input::LocalPlayers;
 use crate::lookup::avatar_of;
-use crate::{ActorRef, AvatarOf, Clock, GameContent, LocalPlayer};
-
-pub(super) fn plugin(app: &mut App) {
-    let mut players = app
-        .world_mut()
-        .query_filtered::<Entity, With<LocalPlayer>>();
-    let present = players.iter(app.world()).collect();
-    app.insert_resource(LocalPlayers(present))
-        .add_observer(|add: On<Add, LocalPlayer>, mut all: ResMut<LocalPlayers>| {
-            all.0.push(add.entity)
-        })
-        .add_observer(
-            |gone: On<Remove, LocalPlayer>, mut all: ResMut<LocalPlayers>| {
-                all.0.retain(|&player| player != gone.entity)
-            },
-        );
-}
-
-/// There are two for a moment while one takes over from another.
-#[derive(Resource)]
-struct LocalPlayers(Vec<Entity>);
+use crate::{ActorRef, AvatarOf, Clock, GameContent};
 
 /// Whom a widget and its descendants are about.
 ///
@@ -33,7 +14,7 @@ struct LocalPlayers(Vec<Entity>);
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Subject {
-    /// Whoever is the [`LocalPlayer`] at the time.
+    /// Whoever is the [`LocalPlayer`](crate::LocalPlayer) at the time.
     LocalPlayer,
     /// An actor, through every change of pawn and whenever it is in sight.
     Actor(ActorId),
@@ -52,7 +33,7 @@ impl Subject {
 
     fn find(self, world: &World) -> Option<Entity> {
         match self {
-            Self::LocalPlayer => world.get_resource::<LocalPlayers>()?.0.last().copied(),
+            Self::LocalPlayer => world.get_resource::<LocalPlayers>()?.newest(),
             Self::Actor(id) => ActorRef::find(world, id).map(|actor| actor.entity()),
             Self::Entity(entity) => world.get_entity(entity).is_ok().then_some(entity),
         }

@@ -143,3 +143,24 @@ fn a_pawn_falls_lands_and_jumps_only_from_the_ground() {
     assert!((0.0..0.01).contains(&height(&app)));
     assert!((app.world().position(hero).x - 15.0).abs() < 0.2);
 }
+
+#[test]
+fn the_local_player_is_found_until_another_takes_over() {
+    let mut app = alone();
+    let world = app.world_mut();
+    let local = |world: &mut World| {
+        let in_system = world.run_system_cached(|actors: Actors| Some(actors.local()?.entity()));
+        assert_eq!(
+            in_system.unwrap(),
+            ActorRef::local(world).map(|it| it.entity())
+        );
+        ActorRef::local(world).map(|it| it.entity())
+    };
+    let other = world.spawn(Actor::new(id("Hero"))).id();
+    assert_eq!(local(world), None);
+    let first = world.spawn((Actor::new(id("Hero")), LocalPlayer)).id();
+    assert_eq!(local(world), Some(first));
+    world.entity_mut(other).insert(LocalPlayer);
+    world.despawn(first);
+    assert_eq!(local(world), Some(other));
+}

@@ -15,36 +15,16 @@ fn main() -> Result<AppExit> {
     #[cfg(feature = "window")]
     app.add_plugins(DefaultPlugins);
     #[cfg(not(feature = "window"))]
-    app.add_plugins(dedicated);
-    game::add_game(
-        &mut app,
-        game::content()?,
-        GameModePlugin::default().open(url),
-    );
+    app.add_plugins(DedicatedPlugins);
+    let start = GameModePlugin::default().open(url);
+    game::add_game(&mut app, game::content()?, start);
     #[cfg(feature = "window")]
     app.add_plugins(window::plugin);
-    Ok(app.add_systems(Update, report).run())
-}
-
-#[cfg(not(feature = "window"))]
-fn dedicated(app: &mut App) {
-    let frame = std::time::Duration::from_secs(1) / 60;
-    let runner = bevy::app::ScheduleRunnerPlugin::run_loop(frame);
-    app.add_plugins((MinimalPlugins.set(runner), bevy::log::LogPlugin::default()))
-        .init_resource::<Dedicated>();
+    app.add_systems(Update, quit.run_if(on_message::<TravelFailed>));
+    Ok(app.run())
 }
 
 /// There is no menu to go back to, so a busy port or a lost host ends the program.
-fn report(
-    mut arrivals: MessageReader<Arrived>,
-    mut failures: MessageReader<TravelFailed>,
-    mut exit: MessageWriter<AppExit>,
-) {
-    for arrival in arrivals.read() {
-        info!("playing {}", arrival.map);
-    }
-    for failure in failures.read() {
-        error!("{}", failure.reason);
-        exit.write(AppExit::error());
-    }
+fn quit(mut exit: MessageWriter<AppExit>) {
+    exit.write(AppExit::error());
 }

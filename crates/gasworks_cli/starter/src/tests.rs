@@ -7,10 +7,8 @@ use bevy_gasworks::testing::Harness;
 use crate::game::{add_game, content};
 
 /// An attribute of a client's own player, as that client believes it to be.
-fn own(client: &mut App, attribute: AttributeId) -> Option<f32> {
-    let world = client.world_mut();
-    let mut player = world.query_filtered::<&Abilities, With<LocalPlayer>>();
-    player.single(world).ok()?.value(attribute)
+fn own(client: &App, attribute: AttributeId) -> Option<f32> {
+    ActorRef::local(client.world())?.value(attribute)
 }
 
 #[test]
