@@ -13,7 +13,7 @@ pub struct ModeSettings {
     /// The game's name for the HUD that players get.
     pub hud: Option<String>,
     /// The game's name for how a player without a pawn watches.
-    pub spectator: Option<String>,
+    pub spectator_view: Option<String>,
     /// How many players a match needs before it starts. 1 by default.
     pub min_players: u32,
     /// The most players, in place of the project's limit.
@@ -57,7 +57,7 @@ impl Default for ModeSettings {
             archetype: None,
             pawn: PawnSettings::default(),
             hud: None,
-            spectator: None,
+            spectator_view: None,
             min_players: 1,
             max_players: None,
             max_spectators: None,

@@ -22,7 +22,8 @@ const SOURCE: &str = "packages";
 
 /// Says where the packages in object paths are.
 ///
-/// Add it before `DefaultPlugins`, or before [`MapPlugin`](crate::MapPlugin) in a headless app:
+/// Add it before `DefaultPlugins`, or in a headless app before [`GameModePlugin`](crate::GameModePlugin)
+/// and [`MapPlugin`](crate::MapPlugin):
 /// Bevy takes no new source of assets later.
 #[derive(Clone, Debug, Default)]
 pub struct PackagePlugin {
@@ -50,7 +51,7 @@ impl PackagePlugin {
 impl Plugin for PackagePlugin {
     fn build(&self, app: &mut App) {
         if app.world().contains_resource::<AssetServer>() {
-            let why = "add `PackagePlugin` before `DefaultPlugins`, `AssetPlugin` and `MapPlugin`";
+            let why = "add `PackagePlugin` before `DefaultPlugins`, `AssetPlugin`, `GameModePlugin` and `MapPlugin`";
             return refuse_to_start(app, why);
         }
         let packed =

@@ -279,7 +279,7 @@ impl Game<'_> {
             self.set_cinematic(false);
         }
         self.edit_state(|state| {
-            (state.hud, state.spectator) = (settings.hud, settings.spectator);
+            (state.hud, state.spectator) = (settings.hud, settings.spectator_view);
             (state.max_players, state.friendly_fire) = (max_players, settings.friendly_fire);
             for team in (1..=settings.teams).map(Team) {
                 state.score_of(team);

@@ -41,7 +41,7 @@ pub struct SpectatorView {
 }
 
 impl SpectatorView {
-    /// The mode's `spectator` setting.
+    /// The mode's `spectator_view` setting.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }

@@ -11,7 +11,7 @@ fn followed(app: &mut App) -> Option<PlayerId> {
 
 #[test]
 fn a_spectator_sees_what_is_near_the_player_whom_they_follow() {
-    let mut game = Match::new(1, "spectator = 'Chase'", dedicated("Duel"), |app| {
+    let mut game = Match::new(1, "spectator_view = 'Chase'", dedicated("Duel"), |app| {
         let mut settings = app.world_mut().resource_mut::<NetSettings>();
         settings.relevancy_radius = Some(5.0);
     });

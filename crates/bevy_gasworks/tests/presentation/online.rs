@@ -74,7 +74,12 @@ fn a_misprediction_is_taken_back_in_one_step() {
 
     assert_eq!(mana.all(), [100.0, 90.0, 100.0].map(Some));
     let report = report.last().unwrap().to_string();
-    for words in ["predicted here", "round trip 2", "last at tick"] {
+    for words in [
+        "predicted here",
+        "round trip 2",
+        "loss 0.0%",
+        "last at tick",
+    ] {
         assert!(report.contains(words), "{words:?} is not in {report}");
     }
 }

@@ -130,6 +130,34 @@ fn children_inherit_a_games_own_controller() {
 }
 
 #[test]
+fn a_tag_is_watched_as_it_comes_and_goes() {
+    let (mut app, hero) = solo();
+    let told = app.watch(WatchTag(id("State")));
+    app.frames(1);
+    app.apply("Stun", hero);
+    app.frames(300);
+    assert_eq!(told.all(), [false, true, false].map(Some));
+}
+
+#[test]
+fn a_resource_is_watched_while_it_exists() {
+    #[derive(Resource, Clone, Debug, PartialEq)]
+    struct Wave(u32);
+
+    let (mut app, _) = solo();
+    app.add_widget_controller::<WatchResource<Wave>>();
+    let told = app.watch(WatchResource::<Wave>::default());
+    for wave in [1, 1, 2] {
+        app.frames(1);
+        app.insert_resource(Wave(wave));
+    }
+    app.frames(1);
+    app.world_mut().remove_resource::<Wave>();
+    app.frames(1);
+    assert_eq!(told.all(), [None, Some(Wave(1)), Some(Wave(2)), None]);
+}
+
+#[test]
 fn a_binding_ends_with_its_widget() {
     let (mut app, hero) = solo();
     app.frames(2);

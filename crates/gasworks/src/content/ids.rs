@@ -11,7 +11,7 @@ use super::UnknownName;
 ///
 /// gasworks::ids! {
 ///     /// What the HUD reads.
-///     pub struct Hud {
+///     pub struct Ids {
 ///         pub health: AttributeId = "Health",
 ///         pub stunned: Tag = "State.Stunned",
 ///     }
@@ -21,8 +21,8 @@ use super::UnknownName;
 ///     attributes.Health = 100
 ///     tags."State.Stunned" = "Cannot act"
 /// "#)?;
-/// let hud = Hud::resolve(&content)?;
-/// assert_eq!(content.name(hud.stunned), "State.Stunned");
+/// let ids = Ids::resolve(&content)?;
+/// assert_eq!(content.name(ids.stunned), "State.Stunned");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[macro_export]

@@ -121,6 +121,10 @@ impl Parser<'_> {
     pub fn call(&mut self, name: &str, range: Range<usize>) -> Result<Expr, Mistake> {
         let at_name = |flaw| (flaw, range.clone());
         if let Some(curve) = self.names.curve(name) {
+            if self.names.calculation(name).is_some() {
+                let why = format!("`{name}` is both a curve and a calculation; rename one");
+                return Err(at_name(Flaw::Invalid(why)));
+            }
             let [level] = exactly(name, self.arguments()?).map_err(at_name)?;
             return Ok(Expr::Curve(curve, Box::new(level)));
         }

@@ -99,6 +99,30 @@ fn native_names_reach_their_own_code() {
 }
 
 #[test]
+fn a_name_that_is_both_a_curve_and_a_calculation_is_refused() {
+    let text = "curves.Double = [[1, 5]]\nattributes.A = 'Double(1)'";
+    let natives = Natives::default().calculation("Double", |_| Ok(Times(2.0)));
+    let errors = Content::builder()
+        .toml("a", text)
+        .natives(natives)
+        .build()
+        .unwrap_err();
+    assert!(
+        errors
+            .to_string()
+            .contains("both a curve and a calculation"),
+        "{errors}"
+    );
+}
+
+#[test]
+fn a_games_names_hide_built_in_ones() {
+    let text = "curves.sqrt = [[1, 5]]\nattributes = { held = 2, A = 'sqrt(9) * held' }";
+    let (world, actor) = spawn(&Content::from_toml(text).unwrap(), NewActor::default());
+    assert_eq!(value(&world, actor, "A"), Some(10.0));
+}
+
+#[test]
 fn only_check_accepts_code_that_is_declared_and_not_registered() {
     let builder = Content::builder().toml(
         "a",

@@ -44,3 +44,12 @@ fn mistakes_are_named() {
         refused(&format!("modes.Race = {{ {keys} }}"), message);
     }
 }
+
+#[test]
+fn names_that_no_url_could_tell_apart_are_refused() {
+    refused("modes.'' = {}", "a name cannot be empty");
+    refused(
+        "modes.Duel = {}\nmodes.duel = {}",
+        "is here twice, as case is ignored",
+    );
+}

@@ -79,6 +79,15 @@ fn a_platforms_file_yields_to_the_default_one() {
 }
 
 #[test]
+fn a_limit_of_no_players_leaves_the_default() {
+    let text = "[/Script/Engine.GameSession]\nMaxPlayers=0";
+    let content = gasworks::Content::builder()
+        .file("DefaultGame.ini", text)
+        .build();
+    assert_eq!(content.unwrap().project().max_players(), None);
+}
+
+#[test]
 fn a_limit_is_a_whole_number() {
     for value in ["1,000", "-1", "16.5", "many"] {
         let text = format!("[/Script/Engine.GameSession]\nMaxPlayers={value}");

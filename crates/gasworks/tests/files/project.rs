@@ -45,6 +45,7 @@ fn mistakes_are_placed() {
             "2:1: unknown key `default_mpa`; did you mean `default_map`?",
         ),
         ("max_players = 2.5", "2:15: expected a whole number"),
+        ("max_players = 0", "2:15: expected a whole number from 1"),
         ("max_players = -1", "2:15: expected a whole number"),
         ("default_map = ''", "a name cannot be empty"),
         (

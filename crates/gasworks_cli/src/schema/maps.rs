@@ -56,7 +56,7 @@ pub(super) fn mode() -> Value {
         "archetype": text(), "What players are.";
         "pawn": pawn, "A player's body.";
         "hud": text(), "The name of the game's HUD.";
-        "spectator": text(), "The name of the game's view for spectators.";
+        "spectator_view": text(), "The name of the game's view for spectators.";
         "min_players": head_count(), "Needed to start, bots included. The default is 1.";
         "max_players": count(), "Further logins are refused.";
         "max_spectators": head_count(), "Further spectators are refused.";
@@ -86,7 +86,7 @@ pub(super) fn project() -> Value {
         "server_default_mode": text(), "The same for a dedicated server.";
         "map_prefixes": named(text()), "Game modes by the start of a map's name.";
         "mode_aliases": named(text()), "Short names for game modes, for `?game=`.";
-        "max_players": head_count(), "For modes that give no limit.";
+        "max_players": whole(1, u32::MAX.into()), "For modes that give no limit.";
         "max_spectators": head_count(), "For modes that give no limit.";
         "online_subsystem": text(), "The service for sessions, such as \"Steam\".";
     })

@@ -83,4 +83,13 @@ fn the_tutorial_writes_the_starters_files() {
         let expected = read_to_string(starter.join(file)).unwrap();
         assert_eq!(parts.join("\n"), expected, "{file}");
     }
+    let manifest = read_to_string(starter.join("Cargo.toml.template")).unwrap();
+    let source = r#"path = "../gasworks/crates/bevy_gasworks""#;
+    assert!(
+        tutorial.contains(
+            &manifest
+                .replace("{name}", "duel")
+                .replace("{source}", source)
+        )
+    );
 }

@@ -45,7 +45,11 @@ fn singles(import: &Import) -> impl Iterator<Item = Entry> {
         name("default_mode", &settings.default_game_mode),
         name("server_default_mode", &settings.server_default_game_mode),
         name("online_subsystem", &settings.online_subsystem),
-        count("max_players", &settings.max_players),
+        // No server is meant to be for nobody, so 0 leaves the default.
+        count(
+            "max_players",
+            &settings.max_players.clone().filter(|it| it.value > 0),
+        ),
         count("max_spectators", &settings.max_spectators),
     ];
     entries.into_iter().flatten()

@@ -1,5 +1,7 @@
 //! `[modes]`.
 
+use std::collections::BTreeSet;
+
 use super::values::keywords;
 use super::{Fields, FromNode, Reader};
 use crate::content::node::Node;
@@ -12,7 +14,9 @@ keywords! {
 
 impl Reader<'_> {
     pub(super) fn read_modes(&mut self) {
+        let mut seen = BTreeSet::new();
         for entry in self.document.section("modes") {
+            self.check_name_in_any_case(&entry.key, entry.at, &mut seen);
             if let Some(settings) = self.definition(&entry.node, mode) {
                 self.content.modes.insert(entry.key.clone(), settings);
             }
@@ -29,7 +33,7 @@ fn mode(fields: &mut Fields) -> ModeSettings {
         archetype: fields.get("archetype"),
         pawn: fields.or_default("pawn"),
         hud: fields.get("hud"),
-        spectator: fields.get("spectator"),
+        spectator_view: fields.get("spectator_view"),
         min_players: fields
             .get::<u16>("min_players")
             .map_or(usual.min_players, u32::from),

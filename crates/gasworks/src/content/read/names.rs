@@ -1,6 +1,6 @@
 //! The first pass, which gives every name its id so that definitions can name each other.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Reader;
 use crate::Kind;
@@ -94,6 +94,19 @@ impl Reader<'_> {
             )
         } else {
             Some(())
+        }
+    }
+
+    /// For a name that is looked up without regard to case, and so must differ from those `seen`.
+    pub(super) fn check_name_in_any_case(
+        &mut self,
+        name: &str,
+        at: Location,
+        seen: &mut BTreeSet<String>,
+    ) {
+        self.check_name(name, at);
+        if !seen.insert(name.to_lowercase()) {
+            self.report(at, format!("`{name}` is here twice, as case is ignored"));
         }
     }
 

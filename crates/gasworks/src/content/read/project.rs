@@ -24,7 +24,7 @@ impl Reader<'_> {
                 mode_aliases: fields
                     .with("mode_aliases", Reader::modes_by_name)
                     .unwrap_or_default(),
-                max_players: fields.with("max_players", Reader::head_count),
+                max_players: fields.with("max_players", Reader::seats),
                 max_spectators: fields.with("max_spectators", Reader::head_count),
                 online_subsystem: fields.with("online_subsystem", Reader::plain_name),
             })
@@ -44,14 +44,17 @@ impl Reader<'_> {
         }
     }
 
+    fn seats(&mut self, node: &Node) -> Option<u32> {
+        match self.head_count(node)? {
+            0 => self.fail(node.at, "expected a whole number from 1"),
+            seats => Some(seats),
+        }
+    }
+
     fn modes_by_name(&mut self, node: &Node) -> Option<BTreeMap<String, String>> {
         let (mut modes, mut seen) = (BTreeMap::new(), BTreeSet::new());
         for entry in self.entries(node)? {
-            self.check_name(&entry.key, entry.at);
-            if !seen.insert(entry.key.to_lowercase()) {
-                let why = format!("`{}` is here twice, as case is ignored", entry.key);
-                self.report(entry.at, why);
-            }
+            self.check_name_in_any_case(&entry.key, entry.at, &mut seen);
             let mode = self.plain_name(&entry.node);
             modes.extend(mode.map(|mode| (entry.key.clone(), mode)));
         }
