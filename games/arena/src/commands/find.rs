@@ -54,18 +54,36 @@ struct Row {
     address: Option<SocketAddr>,
     map: String,
     mode: String,
-    state: &'static str,
+    state: State,
     players: u32,
     max_players: u32,
     free_slots: u32,
     ping_ms: Option<f64>,
-    password: bool,
-    token: bool,
+    needs_password: bool,
+    needs_token: bool,
     version: String,
     compatible: bool,
     joinable: bool,
     #[serde(skip)]
     obstacle: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum State {
+    Pending,
+    InProgress,
+    Ended,
+}
+
+impl State {
+    fn words(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::InProgress => "in progress",
+            Self::Ended => "ended",
+        }
+    }
 }
 
 impl Row {
@@ -76,16 +94,16 @@ impl Row {
             map: session.map().to_owned(),
             mode: session.mode().to_owned(),
             state: match session.state() {
-                SessionState::Pending => "pending",
-                SessionState::InProgress => "in progress",
-                _ => "ended",
+                SessionState::Pending => State::Pending,
+                SessionState::InProgress => State::InProgress,
+                _ => State::Ended,
             },
             players: session.players(),
             max_players: session.max_players(),
             free_slots: session.free_slots(),
             ping_ms: session.ping().map(|it| rounded(it.as_secs_f64() * 1000.0)),
-            password: session.has_password(),
-            token: session.needs_token(),
+            needs_password: session.has_password(),
+            needs_token: session.needs_token(),
             version: session.version().to_owned(),
             compatible: session.is_compatible(),
             joinable: session.is_joinable(),
@@ -95,11 +113,13 @@ impl Row {
 
     fn cells(&self) -> [String; 7] {
         let secrets = [
-            (self.password, "needs a password"),
-            (self.token, "needs a token"),
+            (self.needs_password, "needs a password"),
+            (self.needs_token, "needs a token"),
         ];
         let secrets = secrets.map(|(needed, note)| needed.then_some(note));
-        let notes = [Some(self.state), self.obstacle].into_iter().chain(secrets);
+        let notes = [Some(self.state.words()), self.obstacle]
+            .into_iter()
+            .chain(secrets);
         [
             self.name.clone(),
             self.address.map(|it| it.to_string()).unwrap_or_default(),

@@ -33,7 +33,7 @@ fn an_advertised_server_is_found_and_joined_with_its_password() {
         let mut searches = (0..10).map(|_| Arena::start("find").succeed()["sessions"].take());
         let sessions = searches.find(|it| it[0].is_object()).unwrap();
         assert_eq!(sessions[0]["address"], "127.0.0.1:7777");
-        assert!(sessions[0]["password"] == true && sessions[0]["joinable"] == true);
+        assert!(sessions[0]["needs_password"] == true && sessions[0]["joinable"] == true);
 
         Arena::start("bot 127.0.0.1:7777 --password barley").fail_with("the password is wrong");
         Arena::start("bot --find --loopback --password sesame --name Ana --seconds 0.1").succeed();
