@@ -1,4 +1,4 @@
-//! What `serve` and `bot` say as things happen.
+//! What `play`, `serve` and `bot` say as things happen.
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
@@ -23,6 +23,9 @@ struct Greeted;
 pub fn plugin(app: &mut App) {
     let systems = (arrivals, comings_and_goings, kills, captures, match_states);
     app.init_resource::<Commentary>()
+        .add_observer(|_: On<ContentChanged>, mut out: ResMut<Commentary>| {
+            out.unsaid.push("Playing the edited content".to_owned());
+        })
         .add_systems(Last, systems.chain());
 }
 

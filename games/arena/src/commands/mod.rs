@@ -44,7 +44,7 @@ pub struct Cli {
     /// Print the result as JSON, and everything else to standard error.
     #[arg(long, global = true)]
     json: bool,
-    /// Play the content in this folder, instead of what is built in.
+    /// Play the content in this folder, instead of what is built in. play, serve and bot take up edits to it.
     #[arg(long, global = true, value_name = "FOLDER")]
     content: Option<PathBuf>,
 }
@@ -159,6 +159,7 @@ impl Cli {
     fn try_run(self) -> Result<ExitCode, Failure> {
         let files = Rules::files(self.content.as_deref());
         let rules = Rules::new(files.clone().build().map_err(RulesError::from)?)?;
+        let live = rules.clone().following(self.content.as_deref());
         let console = Console::new(self.json);
         match self.command.unwrap_or_else(|| Command::Demo(default())) {
             Command::Demo(options) => console.conclude(&demo::run(
@@ -168,14 +169,14 @@ impl Cli {
                 |_| {},
             )?),
             #[cfg(feature = "window")]
-            Command::Play(options) => console.conclude(&play::run(&options, &rules, self.json)?),
+            Command::Play(options) => console.conclude(&play::run(&options, &live, self.json)?),
             #[cfg(not(feature = "window"))]
             Command::Play { .. } => Err(Failure::Window("build it with `--features window`")),
             Command::Serve(options) => {
-                console.conclude(&serve::run(&options, &rules, console.catch_signals()?)?)
+                console.conclude(&serve::run(&options, &live, console.catch_signals()?)?)
             }
             Command::Bot(options) => {
-                console.conclude(&bot::run(&options, &rules, console.catch_signals()?)?)
+                console.conclude(&bot::run(&options, &live, console.catch_signals()?)?)
             }
             Command::Find(options) => console.conclude(&find::run(&options, &rules, &console)?),
             Command::Token(options) => token::run(&options, self.json),

@@ -92,12 +92,15 @@ impl Point {
     }
 }
 
-pub(super) fn survey(
-    _: On<Insert, CurrentMap>,
-    (map, rules): (Res<CurrentMap>, Res<Rules>),
+/// Draws up the open map, whenever `E` happens.
+pub(super) fn survey<E: Event, B: Bundle>(
+    _: On<E, B>,
+    (map, rules): (Option<Res<CurrentMap>>, Res<Rules>),
     mut commands: Commands,
 ) {
-    if let Some(layout) = rules.layout(map.name()) {
+    if let Some(map) = map
+        && let Some(layout) = rules.layout(map.name())
+    {
         commands.insert_resource(layout.clone());
         commands.insert_resource(Routes::new(map.walls(), rules.pawn_radius));
     }

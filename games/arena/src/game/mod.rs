@@ -4,6 +4,7 @@ mod bot;
 mod layout;
 mod modes;
 mod monster;
+mod reload;
 mod routes;
 mod rules;
 mod score;
@@ -28,15 +29,19 @@ pub use setup::{Setup, SetupError};
 pub(crate) fn add(app: &mut App, rules: Rules, seed: u64) {
     let hunt = monster::think.run_if(has_authority.and_then(resource_exists::<Layout>));
     let deaths = (score::count_kills, monster::bury, monster::raise);
+    let source = rules.source.clone();
     app.insert_resource(rules)
         .insert_resource(Dice(Rng::with_seed(seed)))
         .add_message::<Kill>()
         .add_plugins((modes::plugin, bot::plugin))
-        .add_observer(layout::survey)
+        .add_observer(layout::survey::<Insert, CurrentMap>)
         .add_observer(layout::forget)
         .add_observer(monster::awaken)
         .add_systems(TickInput, hunt)
         .add_systems(Authoritative, deaths.chain().before(GameModeSystems::Tick));
+    if let Some(source) = source {
+        reload::follow(app, source);
+    }
 }
 
 /// The authority's source of whims.

@@ -55,7 +55,9 @@ pub struct Monster {
 #[derive(Component)]
 pub(super) struct Grave {
     until: Time,
-    actor: Actor,
+    archetype: ArchetypeId,
+    team: Option<Team>,
+    level: u16,
     body: Body,
     monster: Monster,
 }
@@ -82,19 +84,38 @@ pub(super) fn awaken(
 
 pub(super) fn bury(
     mut events: MessageReader<ActorEvent>,
-    monsters: Query<(Entity, &Monster, &Actor, &Body)>,
-    (rules, clock): (Res<Rules>, Res<Clock>),
+    monsters: Query<(Entity, &Monster, &Body)>,
+    (actors, rules, clock): (Actors, Res<Rules>, Res<Clock>),
     mut commands: Commands,
 ) {
     let deaths = (events.read()).filter(|event| matches!(event.kind, EventKind::Died { .. }));
-    for (entity, &monster, actor, body) in monsters.iter_many(deaths.filter_map(|it| it.entity)) {
+    for (entity, &monster, body) in monsters.iter_many(deaths.filter_map(|it| it.entity)) {
         commands.entity(entity).try_despawn();
-        commands.spawn(Grave {
-            until: clock.now() + rules.monsters.respawn_after,
-            actor: actor.clone(),
-            body: Body::new(monster.lair, body.radius),
-            monster,
-        });
+        if let Some(actor) = actors.get(entity)
+            && let Some(archetype) = actor.archetype()
+        {
+            commands.spawn(Grave {
+                until: clock.now() + rules.monsters.respawn_after,
+                archetype,
+                team: actor.team(),
+                level: actor.level(),
+                body: Body::new(monster.lair, body.radius),
+                monster,
+            });
+        }
+    }
+}
+
+pub(super) fn translate_graves(
+    change: On<ContentChanged>,
+    mut graves: Query<(Entity, &mut Grave)>,
+    mut commands: Commands,
+) {
+    for (entity, mut grave) in &mut graves {
+        match change.translate(grave.archetype) {
+            Some(archetype) => grave.archetype = archetype,
+            None => commands.entity(entity).despawn(),
+        }
     }
 }
 
@@ -108,8 +129,9 @@ pub(super) fn raise(
         .filter(|(_, grave)| grave.until <= clock.now())
     {
         commands.entity(entity).despawn();
+        let actor = Actor::new(grave.archetype).with_level(grave.level);
         commands.spawn((
-            grave.actor.clone(),
+            grave.team.into_iter().fold(actor, Actor::with_team),
             grave.body,
             grave.monster,
             Mover::new(rules.speed),

@@ -33,11 +33,13 @@ const BUILT_IN: &[(&str, &str)] = &built_in!(
     "potions.toml"
 );
 
-/// Everything that content says, checked once at start-up.
+/// Everything that content says, checked.
 #[derive(Resource, Clone)]
 pub struct Rules {
     /// Attributes, effects, abilities, maps and modes.
     pub content: Content,
+    /// Where edits are watched for.
+    pub(super) source: Option<ContentSource>,
     layouts: BTreeMap<String, Layout>,
     pub(super) speed: AttributeId,
     pub(super) player_tag: Tag,
@@ -101,6 +103,7 @@ impl Rules {
         let layouts = maps.map(|map| Ok((map.name().to_owned(), Layout::read(map)?)));
         let radii = content.modes().map(|(_, mode)| mode.pawn.radius);
         let rules = Self {
+            source: None,
             layouts: layouts.collect::<Result<_, RulesError>>()?,
             speed: content.find("Speed")?,
             player_tag: content.find("Fighter.Player")?,
@@ -112,6 +115,13 @@ impl Rules {
         };
         rules.setup().check_offered(&rules)?;
         Ok(rules)
+    }
+
+    /// Has a game that plays these rules take up each edit to the folder that they were loaded from.
+    #[must_use]
+    pub fn following(self, folder: Option<&Path>) -> Self {
+        let source = folder.map(ContentSource::new);
+        Self { source, ..self }
     }
 
     /// Brings slain monsters back at once, so that their number stays as it is.

@@ -11,6 +11,7 @@ mod namespace;
 mod play;
 mod process;
 mod processes;
+mod reloading;
 #[path = "../../../../crates/bevy_gasworks/tests/sessions/sdk_server.rs"]
 #[allow(dead_code, reason = "the library's tests use the rest")]
 mod sdk_server;

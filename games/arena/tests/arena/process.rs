@@ -72,6 +72,11 @@ impl Arena {
         panic!("it never said `{text}`:\n{}", self.commentary);
     }
 
+    /// Whether a line that has been waited for, or passed over, had `text`.
+    pub fn has_said(&self, text: &str) -> bool {
+        self.commentary.contains(text)
+    }
+
     fn next_line(&mut self, deadline: Instant) -> Option<String> {
         let line = self
             .lines

@@ -11,7 +11,8 @@ use crate::window::theme::*;
 const LONGER_SIDE: f32 = 150.0;
 
 pub fn plugin(app: &mut App) {
-    let draw = (draw_map, mark_bodies, mark_view).chain();
+    let wipe = wipe.run_if(resource_exists_and_changed::<Layout>);
+    let draw = (wipe, draw_map, mark_bodies, mark_view).chain();
     app.add_systems(Update, draw.run_if(resource_exists::<Layout>));
 }
 
@@ -53,6 +54,12 @@ fn circle(centre: Vec2, radius: f32, layout: &Layout) -> Node {
             layout,
         )
     }
+}
+
+/// An edit to the content may have moved the walls.
+fn wipe(mut map: Single<(Entity, &mut Minimap)>, mut commands: Commands) {
+    map.1.dots.clear();
+    commands.entity(map.0).despawn_children();
 }
 
 fn draw_map(
