@@ -95,7 +95,9 @@ pub fn run(options: &Options, rules: &Rules, json: bool) -> Result<Tally, Failur
     let preferences = Preferences {
         name: options.name.clone(),
         setup: rules.setup(),
-        address: String::new(),
+        address: (options.url.as_ref().and_then(Url::server))
+            .unwrap_or_default()
+            .to_owned(),
         bind: options.bind.to_string(),
         password: String::new(),
         listed: !options.unlisted,

@@ -1,4 +1,4 @@
-//! Keys and mouse, to the local player.
+//! Keys, mouse and gamepad, to the local player.
 
 use bevy::prelude::*;
 use bevy::ui::UiSystems;
@@ -10,17 +10,27 @@ use super::Ids;
 use super::menu::Pause;
 use super::scene::View;
 
-/// An ability's place on the keyboard and in the HUD.
+/// How far away the right stick aims, in metres.
+const STICK_REACH: f32 = 10.0;
+
+/// An ability's buttons, and its place in the HUD.
 pub struct Slot {
     pub name: &'static str,
     pub key: &'static str,
     pub input: InputId,
-    buttons: [DeviceButton; 2],
+    buttons: [DeviceButton; 3],
 }
 
 pub fn slots(ids: &Ids) -> [Slot; 4] {
-    use DeviceButton::{Key, Mouse};
+    use DeviceButton::{Gamepad, Key, Mouse};
+    use GamepadButton::{LeftTrigger, LeftTrigger2, RightTrigger, RightTrigger2};
+    use KeyCode::{KeyE, KeyF, KeyQ, ShiftLeft, Space};
+    use MouseButton::{Left, Middle, Right};
 
+    let bolt = [Mouse(Left), Key(KeyF), Gamepad(RightTrigger2)];
+    let fireball = [Key(KeyQ), Mouse(Right), Gamepad(LeftTrigger2)];
+    let stun = [Key(KeyE), Mouse(Middle), Gamepad(RightTrigger)];
+    let dash = [Key(Space), Key(ShiftLeft), Gamepad(LeftTrigger)];
     let slot = |name, key, input, buttons| Slot {
         name,
         key,
@@ -28,42 +38,36 @@ pub fn slots(ids: &Ids) -> [Slot; 4] {
         buttons,
     };
     [
-        slot(
-            "Bolt",
-            "LMB",
-            ids.bolt,
-            [Mouse(MouseButton::Left), Key(KeyCode::KeyF)],
-        ),
-        slot(
-            "Fireball",
-            "Q",
-            ids.fireball,
-            [Key(KeyCode::KeyQ), Mouse(MouseButton::Right)],
-        ),
-        slot(
-            "Stun",
-            "E",
-            ids.stun,
-            [Key(KeyCode::KeyE), Mouse(MouseButton::Middle)],
-        ),
-        slot(
-            "Dash",
-            "Space",
-            ids.dash,
-            [Key(KeyCode::Space), Key(KeyCode::ShiftLeft)],
-        ),
+        slot("Bolt", "LMB", ids.bolt, bolt),
+        slot("Fireball", "Q", ids.fireball, fireball),
+        slot("Stun", "E", ids.stun, stun),
+        slot("Dash", "Space", ids.dash, dash),
     ]
 }
 
+/// Whether Tab, or Select on a gamepad, is held.
+pub fn asks_for_scores(world: &World) -> bool {
+    let on_pad = world
+        .try_query::<&Gamepad>()
+        .is_some_and(|mut pads| (pads.iter(world)).any(|pad| pad.pressed(GamepadButton::Select)));
+    on_pad || (world.resource::<ButtonInput<KeyCode>>()).pressed(KeyCode::Tab)
+}
+
 pub fn plugin(app: &mut App) {
+    let aim = aim_at_cursor.run_if(mouse_was_last);
     app.add_systems(Startup, bind).add_systems(
         PreUpdate,
-        (yield_to_menus.after(UiSystems::Focus), aim).before(BindingSystems),
+        (yield_to_menus, aim)
+            .after(UiSystems::Focus)
+            .before(BindingSystems),
     );
 }
 
 fn bind(mut bindings: ResMut<InputBindings>, ids: Res<Ids>) {
-    bindings.move_with([KeyCode::KeyW, KeyCode::KeyA, KeyCode::KeyS, KeyCode::KeyD]);
+    bindings
+        .move_with([KeyCode::KeyW, KeyCode::KeyA, KeyCode::KeyS, KeyCode::KeyD])
+        .move_with_left_stick()
+        .aim_with_right_stick(STICK_REACH);
     for slot in slots(&ids) {
         for button in slot.buttons {
             bindings.bind(slot.input, button);
@@ -83,7 +87,18 @@ fn yield_to_menus(
     }
 }
 
-fn aim(
+/// So that the aim does not jump to an idle cursor when the stick is let go.
+fn mouse_was_last(
+    mut moves: MessageReader<CursorMoved>,
+    pads: Query<&Gamepad>,
+    mut stick_was_last: Local<bool>,
+) -> bool {
+    let is_pushed = pads.iter().any(|pad| pad.right_stick().length() > 0.3);
+    *stick_was_last = moves.read().count() == 0 && (is_pushed || *stick_was_last);
+    !*stick_was_last
+}
+
+fn aim_at_cursor(
     (window, player): (Single<&Window>, Single<&Avatar, With<LocalPlayer>>),
     pawns: Query<&Transform>,
     (view, pause): (Res<View>, Res<Pause>),

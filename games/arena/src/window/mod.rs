@@ -5,7 +5,7 @@
 //! | `scene` | The arena, its fighters and their cues |
 //! | `hud` | What lies over it in a match |
 //! | `menu` | The main menu, the lobby and the pause menu |
-//! | `controls` | Keys and mouse, to the local player |
+//! | `controls` | Keys, mouse and gamepad, to the local player |
 
 mod canvas;
 mod controls;
@@ -20,7 +20,7 @@ mod theme;
 use std::net::SocketAddr;
 
 use bevy::prelude::*;
-use bevy_gasworks::gasworks::ids;
+use bevy_gasworks::gasworks::{CurveId, ids};
 use bevy_gasworks::prelude::*;
 
 use crate::game::Setup;
@@ -38,6 +38,11 @@ ids! {
         fireball: InputId = "Fireball",
         dash: InputId = "Dash",
         stun: InputId = "Stun",
+        splash: CurveId = "FireballSplash",
+        stun_range: CurveId = "StunRange",
+        stun_angle: CurveId = "StunAngle",
+        claw_range: CurveId = "ClawRange",
+        claw_angle: CurveId = "ClawAngle",
     }
 }
 

@@ -1,12 +1,14 @@
 //! What the player is waiting for, and how the link is doing.
 
+use bevy::diagnostic::{DiagnosticsStore, FrameTimeDiagnosticsPlugin};
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
+use bevy_gasworks::ui::DebugOverlay;
 use bevy_gasworks::widget::{Model, WatchMatch, WidgetController};
 
 use crate::game::LOBBY;
 use crate::window::menu::mode_title;
-use crate::window::panel::{Panel, Ui};
+use crate::window::panel::{Panel, Ui, the};
 use crate::window::theme::*;
 
 /// A countdown or a pause, in large letters.
@@ -55,8 +57,8 @@ impl Panel for Banner {
 pub struct Link;
 
 impl WidgetController for Link {
-    /// The link, and whether there are scores to show.
-    type Value = (Option<String>, bool);
+    /// The lines, and whether there are scores to show.
+    type Value = (Vec<String>, bool);
 
     fn read(&self, model: &Model) -> Option<Self::Value> {
         let world = model.world();
@@ -69,15 +71,27 @@ impl WidgetController for Link {
         });
         let address = world.get_resource().and_then(Server::local_addr);
         let link = as_client.or(address.map(|it| format!("Hosting on {it}")));
-        Some((link, GameState::of(world)?.mode() != LOBBY))
+        let lines = frame_rate(world).into_iter().chain(link).collect();
+        Some((lines, GameState::of(world)?.mode() != LOBBY))
     }
 }
 
+/// Shown with the debug overlay, since a packet waits for the next frame and so adds to the round trip.
+fn frame_rate(world: &World) -> Option<String> {
+    the::<DebugOverlay>(world).filter(|overlay| overlay.is_open())?;
+    let frames =
+        (world.resource::<DiagnosticsStore>()).get(&FrameTimeDiagnosticsPlugin::FRAME_TIME);
+    Some(format!(
+        "{:.0} frames a second",
+        1000.0 / frames?.average()?
+    ))
+}
+
 impl Panel for Link {
-    fn build((link, has_scores): &Self::Value, ui: &mut Ui) {
-        if let Some(link) = link {
+    fn build((lines, has_scores): &Self::Value, ui: &mut Ui) {
+        for line in lines {
             let frame = card(row(0.0), UiRect::axes(px(10), px(7)));
-            ui.spawn((frame, children![text(link, 12.0, TEXT)]));
+            ui.spawn((frame, children![text(line, 12.0, TEXT)]));
         }
         let keys = [("Tab", "Scores"), ("F3", "Debug"), ("Esc", "Menu")];
         ui.spawn(card(row(12.0), UiRect::axes(px(10), px(7))))

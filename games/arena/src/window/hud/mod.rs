@@ -6,6 +6,7 @@ mod minimap;
 mod scores;
 mod vitals;
 
+use bevy::diagnostic::FrameTimeDiagnosticsPlugin;
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::ui::DebugOverlay;
@@ -17,6 +18,7 @@ use super::{Ids, panel};
 
 pub fn plugin(app: &mut App) {
     app.add_plugins((vitals::plugin, feed::plugin, minimap::plugin))
+        .add_plugins(FrameTimeDiagnosticsPlugin::default())
         .add_plugins((
             panel::plugin::<banner::Banner>,
             panel::plugin::<banner::Link>,
@@ -25,10 +27,14 @@ pub fn plugin(app: &mut App) {
             panel::plugin::<scores::Scoreboard>,
         ))
         .add_observer(furnish)
-        .add_systems(Startup, |mut commands: Commands| {
-            commands.spawn(DebugOverlay::default());
-        })
+        .add_systems(Startup, spawn_overlay)
         .add_systems(Update, name_players);
+}
+
+/// Wide enough to cover the lobby's panel.
+fn spawn_overlay(mut commands: Commands) {
+    let mut overlay = commands.spawn(DebugOverlay::default());
+    (overlay.entry::<Node>()).and_modify(|mut node| node.min_width = px(308));
 }
 
 /// The game mode makes a `Hud` entity for each map, and despawns it with its children.

@@ -5,6 +5,7 @@ use bevy_gasworks::prelude::*;
 use bevy_gasworks::widget::{Model, WatchMatch, WidgetController};
 
 use crate::game::{Setup, Winner, team_name};
+use crate::window::controls::asks_for_scores;
 use crate::window::menu::{Pause, mode_title};
 use crate::window::panel::{Panel, Ui, the};
 use crate::window::standings::{Standing, standings};
@@ -141,10 +142,7 @@ impl WidgetController for Scoreboard {
     fn read(&self, model: &Model) -> Option<Results> {
         let (world, status) = (model.world(), WatchMatch.read(model)?);
         let winner = the::<Winner>(world);
-        let asked = world
-            .resource::<ButtonInput<KeyCode>>()
-            .pressed(KeyCode::Tab);
-        if world.resource::<Pause>().0 || !(asked || winner.is_some()) {
+        if world.resource::<Pause>().0 || !(asks_for_scores(world) || winner.is_some()) {
             return None;
         }
         let mut rows = first(MOST_ROWS, standings(world));

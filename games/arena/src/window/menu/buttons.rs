@@ -1,7 +1,8 @@
-//! Buttons and text fields, worked by mouse or keyboard.
+//! Buttons and text fields, worked by mouse, keyboard or gamepad.
 
 use std::collections::VecDeque;
 
+use bevy::ecs::system::SystemParam;
 use bevy::input::keyboard::{Key, KeyboardInput};
 use bevy::prelude::*;
 use bevy::ui::FocusPolicy;
@@ -119,7 +120,7 @@ fn click(
 }
 
 /// The buttons in reading order. Only one panel has any at a time.
-#[derive(bevy::ecs::system::SystemParam)]
+#[derive(SystemParam)]
 struct Buttons<'w, 's> {
     buttons: Query<'w, 's, (Entity, &'static Action, &'static Style)>,
     parents: Query<'w, 's, &'static ChildOf>,
@@ -163,19 +164,54 @@ impl Buttons<'_, '_> {
     }
 }
 
+/// The keys that a gamepad's buttons stand for.
+const PAD_KEYS: [(GamepadButton, Key); 6] = [
+    (GamepadButton::DPadUp, Key::ArrowUp),
+    (GamepadButton::DPadDown, Key::ArrowDown),
+    (GamepadButton::DPadLeft, Key::ArrowLeft),
+    (GamepadButton::DPadRight, Key::ArrowRight),
+    (GamepadButton::South, Key::Enter),
+    (GamepadButton::Start, Key::Escape),
+];
+
+/// A key, and what it types.
+type Stroke = (Key, String);
+
+#[derive(SystemParam)]
+struct Strokes<'w, 's> {
+    keys: MessageReader<'w, 's, KeyboardInput>,
+    pads: Query<'w, 's, &'static Gamepad>,
+}
+
+impl Strokes<'_, '_> {
+    /// A held Escape or Enter counts once.
+    fn read(&mut self) -> impl Iterator<Item = Stroke> {
+        let counts = |it: &&KeyboardInput| {
+            let is_echo = it.repeat && matches!(it.logical_key, Key::Escape | Key::Enter);
+            it.state.is_pressed() && !is_echo
+        };
+        let typed = self.keys.read().filter(counts).map(|it| {
+            let text = it.text.as_deref().unwrap_or_default();
+            (it.logical_key.clone(), text.to_owned())
+        });
+        let on_pads = (PAD_KEYS.into_iter())
+            .filter(|(button, _)| self.pads.iter().any(|pad| pad.just_pressed(*button)));
+        typed.chain(on_pads.map(|(_, key)| (key, String::new())))
+    }
+}
+
 /// Keys that follow an action wait for the next frame, when its page is there.
 fn press_keys(
-    (mut keys, mut waiting): (MessageReader<KeyboardInput>, Local<VecDeque<KeyboardInput>>),
+    (mut strokes, mut waiting): (Strokes, Local<VecDeque<Stroke>>),
     buttons: Buttons,
     (mut focus, mut preferences): (ResMut<Focus>, ResMut<Preferences>),
     mut commands: Commands,
 ) {
-    waiting.extend(keys.read().filter(|key| key.state.is_pressed()).cloned());
-    while let Some(key) = waiting.pop_front() {
+    waiting.extend(strokes.read());
+    while let Some((key, text)) = waiting.pop_front() {
         let focused = buttons.focused(&focus);
         let mut action = None;
-        match (&key.logical_key, focused) {
-            (Key::Escape | Key::Enter, _) if key.repeat => {}
+        match (&key, focused) {
             (Key::Escape, _) => action = Some(Action::Back),
             (Key::Enter, Some(Action::Edit(_) | Action::Choose(..))) => action = buttons.primary(),
             (Key::Enter, _) => action = focused,
@@ -183,7 +219,7 @@ fn press_keys(
             (Key::ArrowDown | Key::Tab, _) => focus.0 = buttons.step(focused, 1),
             (Key::ArrowLeft, Some(Action::Choose(it, _))) => action = Some(Action::Choose(it, -1)),
             (Key::ArrowRight, Some(Action::Choose(..))) => action = focused,
-            (_, Some(Action::Edit(field))) => edit(field, &key, &mut preferences),
+            (_, Some(Action::Edit(field))) => edit(field, &key, &text, &mut preferences),
             _ => {}
         }
         if let Some(action) = action {
@@ -192,16 +228,15 @@ fn press_keys(
     }
 }
 
-fn edit(field: Field, key: &KeyboardInput, preferences: &mut Preferences) {
+fn edit(field: Field, key: &Key, text: &str, preferences: &mut Preferences) {
     let value = field.of(preferences);
-    if key.logical_key == Key::Backspace {
+    if *key == Key::Backspace {
         value.pop();
     }
     let room = field
         .most_characters()
         .saturating_sub(value.chars().count());
-    let typed = key.text.iter().flat_map(|text| text.chars());
-    value.extend(typed.filter(|it| !it.is_control()).take(room));
+    value.extend(text.chars().filter(|it| !it.is_control()).take(room));
 }
 
 type OnlyCarets = (With<Caret>, Without<Action>);

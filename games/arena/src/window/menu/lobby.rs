@@ -156,7 +156,10 @@ pub fn choose(world: &mut World, choice: Choice, step: isize) {
     };
     let (mut setup, rules) = (setup.clone(), world.resource::<Rules>());
     match choice {
-        Choice::Map => cycle(&mut setup.map, rules.maps(), step),
+        Choice::Map => {
+            cycle(&mut setup.map, rules.maps(), step);
+            setup.mode = rules.setup_for(&setup.map).mode;
+        }
         Choice::Mode => cycle(&mut setup.mode, rules.modes(), step),
         Choice::Fighters => cycle(&mut setup.bots, &Vec::from_iter(0..=Setup::MOST_BOTS), step),
         Choice::Skill => cycle(&mut setup.skill, &Skill::ALL, step),

@@ -6,16 +6,13 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy_gasworks::Pool;
 use bevy_gasworks::cue::{CueEvent, CueHandler, PlayingCue};
+use bevy_gasworks::gasworks::CurveId;
 use bevy_gasworks::prelude::*;
 
 use super::{Colours, Painting, View, flat};
+use crate::window::Ids;
 use crate::window::canvas::{Canvas, faded, noise};
 use crate::window::theme::*;
-
-/// The reach of the stun and of a fireball's splash, as the built-in content has them.
-const STUN_RANGE: f32 = 6.0;
-const STUN_DEGREES: f32 = 70.0;
-const SPLASH: f32 = 2.0;
 
 const MOST_OF_A_KIND: usize = 64;
 
@@ -60,7 +57,7 @@ pub fn plugin(app: &mut App) {
 }
 
 /// One cue in this frame.
-struct Moment {
+struct Moment<'a> {
     at: Vec2,
     ahead: Vec2,
     /// From 0 to 1 over a one-shot's life.
@@ -69,9 +66,17 @@ struct Moment {
     /// That of the fighter that the cue is on.
     colour: Color,
     seed: u64,
+    level: f32,
+    content: &'a Content,
+    ids: &'a Ids,
 }
 
-impl Moment {
+impl Moment<'_> {
+    /// A length or an angle that the rules use too.
+    fn measure(&self, curve: CurveId) -> f32 {
+        self.content.curve(curve, self.level)
+    }
+
     /// From 0 to 1, quickly at first.
     fn eased(&self) -> f32 {
         1.0 - self.left().powi(3)
@@ -94,6 +99,7 @@ pub fn paint(
     mut canvas: ResMut<Painting>,
     cues: Query<(&Flourish, &PlayingCue)>,
     (colours, view): (Colours, Res<View>),
+    (content, ids): (Res<GameContent>, Res<Ids>),
 ) {
     for (flourish, playing) in &cues {
         // A burn's ticks are one-shots with the tag of its loop, and have no time to be seen in.
@@ -110,6 +116,9 @@ pub fn paint(
                 seconds: playing.age().as_secs_f32(),
                 colour: colours.of(playing.actor),
                 seed: playing.cue.id.to_bits(),
+                level: playing.cue.level,
+                content: &content,
+                ids: &ids,
             };
             flourish.0(&mut canvas, &moment);
         }
@@ -153,10 +162,8 @@ fn puff(canvas: &mut Canvas, now: &Moment) {
 }
 
 fn shock_wave(canvas: &mut Canvas, now: &Moment) {
-    let (sweep, reach) = (
-        STUN_DEGREES.to_radians(),
-        0.8 + (STUN_RANGE - 0.8) * now.eased(),
-    );
+    let sweep = now.measure(now.ids.stun_angle).to_radians();
+    let reach = 0.8_f32.lerp(now.measure(now.ids.stun_range), now.eased());
     let angles = (now.ahead.to_angle() - sweep / 2.0, sweep);
     let wash = [
         (0.6, faded(SHOCK, 0.0)),
@@ -170,8 +177,9 @@ fn shock_wave(canvas: &mut Canvas, now: &Moment) {
 }
 
 fn swipe(canvas: &mut Canvas, now: &Moment) {
-    let angles = (now.ahead.to_angle() - 1.0, 2.0 * now.progress);
-    for radius in [1.2, 1.45, 1.7] {
+    let sweep = now.measure(now.ids.claw_angle).to_radians();
+    let angles = (now.ahead.to_angle() - sweep / 2.0, sweep * now.progress);
+    for radius in [0.68, 0.82, 0.96].map(|part| part * now.measure(now.ids.claw_range)) {
         canvas.arc(
             now.at,
             radius,
@@ -183,10 +191,13 @@ fn swipe(canvas: &mut Canvas, now: &Moment) {
 }
 
 fn explosion(canvas: &mut Canvas, now: &Moment) {
-    let (at, left) = (now.at, now.left());
-    canvas.glow(at, SPLASH * 3.0, faded(FIRE, 0.55 * left * left));
+    let (at, left, splash) = (now.at, now.left(), now.measure(now.ids.splash));
+    canvas.glow(at, splash * 3.0, faded(FIRE, 0.55 * left * left));
     for direction in now.scatter(9) {
-        let (centre, size) = (at + direction * 1.3 * now.eased(), 0.75 * left);
+        let (centre, size) = (
+            at + direction * splash * 0.65 * now.eased(),
+            0.375 * splash * left,
+        );
         canvas.disc(
             centre,
             size,
@@ -196,10 +207,10 @@ fn explosion(canvas: &mut Canvas, now: &Moment) {
     for direction in now.scatter(6) {
         canvas.disc(at + direction * 0.7 * now.eased(), 0.6 * left * left, FLAME);
     }
-    canvas.glow(at, SPLASH * left, TEXT);
-    canvas.ring(at, SPLASH * now.eased(), 0.16 * left, faded(FLAME, left));
+    canvas.glow(at, splash * left, TEXT);
+    canvas.ring(at, splash * now.eased(), 0.16 * left, faded(FLAME, left));
     for direction in now.scatter(14) {
-        let head = at + direction * 3.6 * now.eased();
+        let head = at + direction * splash * 1.8 * now.eased();
         canvas.streak(
             head,
             head - direction * left,

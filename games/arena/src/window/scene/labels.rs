@@ -5,6 +5,7 @@ use bevy_gasworks::cue::{CueEvent, CueHandler};
 use bevy_gasworks::prelude::*;
 
 use super::{Colours, View, camera, flat};
+use crate::game::Layout;
 use crate::window::Ids;
 use crate::window::canvas::noise;
 use crate::window::theme::*;
@@ -12,10 +13,15 @@ use crate::window::theme::*;
 const NUMBER_SECONDS: f32 = 0.8;
 
 pub fn plugin(app: &mut App) {
-    app.add_cue_handler("GameplayCue.Hurt", CueHandler::system(spawn_number))
+    app.add_cue_handler("GameplayCue.Hurt", CueHandler::system(number_blow))
+        .add_cue_handler("GameplayCue.Burn", CueHandler::system(number_burn))
         .add_systems(
             Update,
-            (name_pawns, move_names, float_numbers)
+            (
+                name_pawns.run_if(resource_exists::<Layout>),
+                move_names,
+                float_numbers,
+            )
                 .chain()
                 .after(camera::follow),
         );
@@ -35,6 +41,17 @@ struct Number {
     from: Vec2,
     drift: Vec2,
     age: f32,
+}
+
+impl Number {
+    fn at(place: Vec2, seed: u64) -> Self {
+        let side = noise(seed, 0) * 2.0 - 1.0;
+        Self {
+            from: place + vec2(side.signum() * 0.6, 0.3),
+            drift: vec2(side * 1.2, 1.4),
+            age: 0.0,
+        }
+    }
 }
 
 /// Under the HUD, and centred on the point that [`stand`] gives it.
@@ -86,7 +103,7 @@ fn move_names(
     }
 }
 
-fn spawn_number(
+fn number_blow(
     In(hurt): In<CueEvent>,
     me: Option<Single<&Abilities, With<LocalPlayer>>>,
     ids: Res<Ids>,
@@ -106,13 +123,25 @@ fn spawn_number(
         true => (size + 7.0, format!("{damage:.0}!")),
         false => (size, format!("{damage:.0}")),
     };
-    let side = noise(hurt.cue.id.to_bits(), 0) * 2.0 - 1.0;
-    let number = Number {
-        from: flat(at) + vec2(side.signum() * 0.6, 0.3),
-        drift: vec2(side * 1.2, 1.4),
-        age: 0.0,
-    };
+    let number = Number::at(flat(at), hurt.cue.id.to_bits());
     commands.spawn((label(), bold(words, size, colour), number));
+}
+
+/// A tick's cue is placed where the fireball hit, which its victim has left since.
+fn number_burn(
+    In(burn): In<CueEvent>,
+    (actors, pawns): (Actors, Query<&Transform>),
+    mut commands: Commands,
+) {
+    if burn.cue.kind == CueKind::Executed
+        && let Some(damage) = burn.cue.magnitude
+        && let Some(pawn) = burn.entity.and_then(|it| actors.get(it)?.avatar())
+        && let Ok(pawn) = pawns.get(pawn)
+    {
+        let number = Number::at(pawn.translation.xy(), burn.cue.id.to_bits());
+        let words = bold(format!("{damage:.0}"), 15.0, FIRE.mix(&FLAME, 0.4));
+        commands.spawn((label(), words, number));
+    }
 }
 
 type Floating<'a> = (

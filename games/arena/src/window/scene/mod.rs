@@ -23,6 +23,15 @@ use super::canvas::Canvas;
 use crate::game::Layout;
 
 pub fn plugin(app: &mut App) {
+    // A client hears of these before its map has loaded.
+    let on_the_floor = (
+        things::paint_point,
+        things::paint_pickups,
+        fighters::paint,
+        things::paint_shots,
+        flourishes::paint,
+        fighters::paint_health,
+    );
     app.insert_resource(Perspective::TopDown)
         .insert_resource(Painting(Canvas::new(1.0)))
         .add_plugins((camera::plugin, flourishes::plugin, labels::plugin))
@@ -33,12 +42,7 @@ pub fn plugin(app: &mut App) {
             (
                 floor::paint,
                 backdrop::paint.run_if(not(resource_exists::<Layout>)),
-                things::paint_point,
-                things::paint_pickups,
-                fighters::paint,
-                things::paint_shots,
-                flourishes::paint,
-                fighters::paint_health,
+                on_the_floor.chain().run_if(resource_exists::<Layout>),
                 present,
             )
                 .chain()

@@ -109,9 +109,9 @@ fn emblem(canvas: &mut Canvas, name: &str, at: Vec2, colour: Color) {
 pub fn paint_point(
     mut canvas: ResMut<Painting>,
     state: Single<&ControlPoint>,
-    (layout, time): (Option<Res<Layout>>, Res<Time>),
+    (layout, time): (Res<Layout>, Res<Time>),
 ) {
-    let Some(point) = layout.and_then(|layout| layout.point) else {
+    let Some(point) = layout.point else {
         return;
     };
     let (at, radius, seconds) = (flat(point.at), point.radius, time.elapsed_secs_wrapped());
