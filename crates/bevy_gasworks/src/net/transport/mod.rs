@@ -3,6 +3,7 @@
 //! A transport may lose, repeat and reorder datagrams, which are at most
 //! [`MAX_DATAGRAM`] bytes long. Reliability, time-outs and limits are built above it.
 
+mod handshakes;
 mod memory;
 pub(crate) mod status;
 pub(crate) mod token_ledger;

@@ -10,6 +10,7 @@ use renetcode::{
     ServerAuthentication, ServerConfig, ServerResult,
 };
 
+use super::handshakes::Handshakes;
 use super::token_ledger::{CREDENTIAL_BYTES, Presented, TokenLedger};
 use super::{ClientTransport, PeerEvent, PeerId, ServerTransport, Traffic, status};
 use crate::net::Password;
@@ -179,6 +180,7 @@ pub(crate) struct UdpServer {
     netcode: NetcodeServer,
     options: ServerOptions,
     tokens: TokenLedger,
+    handshakes: Handshakes,
 }
 
 impl UdpServer {
@@ -190,6 +192,7 @@ impl UdpServer {
         Ok(Self {
             socket,
             netcode: options.netcode(),
+            handshakes: Handshakes::new(options.private_key.as_ref().map(|it| *it.as_bytes())),
             options,
             tokens: TokenLedger::default(),
         })
@@ -234,7 +237,7 @@ impl ServerTransport for UdpServer {
             if token.is_some_and(|token| !self.tokens.allows(token, from, now)) {
                 return debug!("refusing a used or expired token from {from}");
             }
-            let mut result = self.netcode.process_packet(from, packet);
+            let mut result = self.handshakes.process(&mut self.netcode, from, packet);
             match (&mut result, token) {
                 (ServerResult::PacketToSend { .. }, Some(token)) => {
                     self.tokens.bind(token, from, now)
