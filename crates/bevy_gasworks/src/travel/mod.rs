@@ -13,6 +13,8 @@ pub(crate) use journey::{advance, fail};
 pub(crate) use online::{plugin as net_plugin, redirect};
 pub use order::{Travel, TravelCommands};
 pub(crate) use url::Options;
+#[cfg(feature = "net")]
+pub(crate) use url::split_off_password;
 pub use url::{Url, UrlError};
 
 use crate::MapError;

@@ -12,6 +12,8 @@ pub(super) const DEFAULT_PORT: u16 = 7777;
 /// In bytes.
 const LONGEST: usize = 2048;
 
+const PASSWORD: &str = "password";
+
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'?').add(b'=').add(b'%').add(b' ');
 
 /// Why text is not a [`Url`]. It never quotes an option, which may be a password.
@@ -79,6 +81,22 @@ impl fmt::Display for Options {
         }
         Ok(())
     }
+}
+
+/// Takes each option `password` out of text, and leaves the rest as it is, even if it is no URL's.
+#[cfg(feature = "net")]
+pub(crate) fn split_off_password(options: &str) -> (String, Option<String>) {
+    let mut password = None;
+    let is_other = |option: &&str| {
+        let (key, value) = option.split_once('=').unwrap_or((option, ""));
+        let is_it = decode(key.trim()).is_ok_and(|key| key.eq_ignore_ascii_case(PASSWORD));
+        if is_it {
+            password = Some(decode(value).unwrap_or_else(|_| value.to_owned()));
+        }
+        !is_it
+    };
+    let others: Vec<_> = options.split('?').filter(is_other).collect();
+    (others.join("?"), password)
 }
 
 fn decode(text: &str) -> Result<String, UrlError> {
@@ -173,7 +191,7 @@ impl Url {
     #[must_use]
     pub fn with_option(mut self, key: &str, value: impl Into<String>) -> Self {
         self.options.set(key, value.into());
-        self.password = self.options.take("password").or(self.password);
+        self.password = self.options.take(PASSWORD).or(self.password);
         self
     }
 
@@ -207,7 +225,7 @@ impl FromStr for Url {
         let mut options = Options::parse(options)?;
         Ok(Self {
             place: Place::parse(place.trim())?,
-            password: options.take("password"),
+            password: options.take(PASSWORD),
             options,
         })
     }

@@ -35,3 +35,18 @@ fn a_new_password_binds_only_newcomers() {
     early.update();
     assert_eq!(verdict(&early), Some(Ok(())));
 }
+
+#[test]
+fn a_password_among_the_options_is_proved_and_not_sent() {
+    let (mut server, address) = serve(ServerOptions::default().password("open sesame?"));
+    for (given, sent) in [
+        ("password=open%20sesame%3F", ""),
+        ("name=Ana? PassWord=open sesame%3f?100%", "name=Ana?100%"),
+        ("password=old?a?%70assword=open sesame%3F", "a"),
+    ] {
+        let _client = log_in(&mut server, address, Join::default().options(given)).unwrap();
+        let connection = heard::<LoginRequested>(&server).last().unwrap().connection;
+        let login = server.world().get::<Login>(connection).unwrap();
+        assert_eq!(login.options(), sent);
+    }
+}

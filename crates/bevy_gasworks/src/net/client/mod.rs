@@ -72,11 +72,14 @@ pub struct Join {
 }
 
 impl Join {
-    /// Text for the game on the server, such as `name=Ana`.
+    /// Text for the game on the server, such as `name=Ana?team=2`.
+    ///
+    /// As in a URL, the option `password` is not sent: it becomes the [`password`](Self::password).
     #[must_use]
     pub fn options(mut self, options: impl Into<String>) -> Self {
-        self.application.options = options.into();
-        self
+        let (options, password) = crate::travel::split_off_password(&options.into());
+        self.application.options = options;
+        password.into_iter().fold(self, Self::password)
     }
 
     /// Bytes for the game on the server, such as a saved character. With the options, up to 64 KiB.
@@ -127,6 +130,7 @@ pub struct NetStats {
 /// Insert this resource to join a server. Any actors that the app had are despawned.
 ///
 /// [`Joined`] or [`Disconnected`] follows. Removing the resource leaves without a message.
+/// It counts its traffic, so to Bevy it changes in every frame.
 #[derive(Resource)]
 pub struct Client {
     transport: Box<dyn ClientTransport>,
