@@ -5,6 +5,7 @@ mod client;
 mod faults;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
+mod naming;
 mod own_state;
 mod protocol;
 mod rpc;
@@ -24,6 +25,7 @@ pub(crate) use client::predict_with;
 pub use client::{Client, Correction, Disconnected, ForceRollback, Join, Joined, NetStats};
 pub use faults::Faults;
 pub(crate) use faults::Link;
+pub(crate) use naming::named_fields;
 pub use own_state::PredictAppExt;
 pub(crate) use own_state::{OwnState, describe_own_state};
 pub use protocol::{DisconnectReason, NetError};

@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::named_fields;
 use crate::lookup::avatar_of;
 use crate::player::Counterpart;
 use crate::shot::Flights;
@@ -227,11 +228,13 @@ pub(crate) fn describe_own_state(world: &World, bytes: &[u8]) -> Value {
             "components": pawn.components.describe(world),
         })
     });
-    json!({
-        "origin": state.origin,
+    let core = json!({
         "abilities": fields(&state.system),
-        "components": state.components.describe(world),
-        "pawn": pawn,
         "projectiles": fields(&state.projectiles),
-    })
+    });
+    let mut all = named_fields(world.resource::<GameContent>(), &core);
+    all["origin"] = json!(state.origin);
+    all["components"] = state.components.describe(world);
+    all["pawn"] = json!(pawn);
+    all
 }

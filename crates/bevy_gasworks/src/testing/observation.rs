@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::Difference;
 use crate::lookup::avatar_of;
-use crate::net::{Interest, OwnState, audience, describe_own_state, pose_of};
+use crate::net::{Interest, OwnState, audience, describe_own_state, named_fields, pose_of};
 use crate::shot::Flight;
 use crate::transport::PeerId;
 use crate::{
@@ -36,7 +36,7 @@ pub struct Observation {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 struct Other {
-    view: ActorView,
+    view: Value,
     place: Option<Place>,
 }
 
@@ -120,16 +120,17 @@ impl Observation {
 
     fn add_actor(&mut self, world: &World, entity: Entity, view: ActorView) {
         let place = place(world, entity);
-        self.others
-            .insert(view.id().to_string(), Other { view, place });
+        let id = view.id().to_string();
+        let view = named_fields(world.resource::<GameContent>(), &view);
+        self.others.insert(id, Other { view, place });
     }
 
     fn add_thing(&mut self, world: &World, entity: Entity) {
-        let place = place(world, entity);
-        self.shots
-            .extend(world.get::<Shot>(entity).map(|shot| fields(&(shot, place))));
-        self.areas
-            .extend(world.get::<Area>(entity).map(|area| fields(&(area, place))));
+        let (place, content) = (place(world, entity), world.resource::<GameContent>());
+        let shot = |it: &Shot| fields(&(content.name(it.kind), it.source, place));
+        let area = |it: &Area| fields(&(content.name(it.kind), it.active, place));
+        self.shots.extend(world.get(entity).map(shot));
+        self.areas.extend(world.get(entity).map(area));
     }
 
     fn finish(mut self, world: &World) -> Self {

@@ -107,7 +107,10 @@ fn forced_rollback_catches_a_planted_nondeterministic_step() {
     game.client(client).world_mut().tap("Stance");
     game.run_for(ms(100));
     let difference = game.nondeterminism(client).unwrap();
-    assert_eq!(difference.field, "abilities.kit.runs[0].cursors[0].due");
+    assert_eq!(
+        difference.field,
+        "abilities.kit.runs[0].Stance.cursors[0].due"
+    );
 }
 
 #[test]
@@ -123,11 +126,27 @@ fn a_planted_difference_is_found_and_named() {
     let fields: Vec<_> = (game.divergences().into_iter())
         .map(|it| it.difference.field)
         .collect();
-    assert!(
-        fields[0].starts_with("own.abilities.attributes["),
-        "{fields:?}"
-    );
+    assert_eq!(fields[0], "own.abilities.attributes.Health.base");
     assert!(fields[1].starts_with("replicated.Score."), "{fields:?}");
+}
+
+#[test]
+fn a_correction_and_a_stale_view_go_by_the_contents_names() {
+    let mut game = Game::new();
+    let (player, other) = (game.player(lag(100)), game.player(lag(100)));
+    game.host().apply("Wound", player.id);
+    game.wait(500);
+    let world = &*game.at(player);
+    let last = world.heard::<Correction>().last().unwrap();
+    let field = last.difference(world).unwrap().field;
+    assert_eq!(field, "abilities.attributes.Health.base");
+
+    game.assert_converged();
+    game.host().apply("Wound", player.id);
+    let mut divergences = game.divergences().into_iter();
+    let stale = divergences.find(|it| it.client == other.client).unwrap();
+    let expected = format!("others.{}.view.attributes.Health", player.id);
+    assert_eq!(stale.difference.field, expected);
 }
 
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -35,7 +35,8 @@ impl Correction {
         self.tick
     }
 
-    /// The first field that differed, with the server's value as the expected one.
+    /// The first field that differed, with the server's value as the expected one. It goes by the
+    /// content's names: `abilities.attributes.Health.base`.
     pub fn difference(&self, world: &World) -> Option<Difference> {
         compare(world, &self.actual, &self.predicted)
     }
