@@ -27,11 +27,12 @@ use std::time::Duration;
 use bevy::asset::AssetPath;
 use bevy::ecs::system::{BoxedSystem, SystemState};
 use bevy::prelude::*;
-use gasworks::{ActorId, Cue};
+use gasworks::{ActorId, Content, Cue, Tag};
 
 use crate::{Objects, Pool, Soft};
 use needs::Needs;
 use stage::Stage;
+pub(crate) use stage::catch_up;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Stage>()
@@ -40,6 +41,18 @@ pub(crate) fn plugin(app: &mut App) {
             RunFixedMainLoop,
             (stage::run.in_set(CueSystems)).after(RunFixedMainLoopSystems::AfterFixedMainLoop),
         );
+}
+
+/// Gives a cue the ids of new content. A tag that has gone becomes its nearest ancestor that has
+/// not, or else keeps its old id, so that the cue can still be told to end.
+pub(crate) fn translate(cue: &mut Cue, old: &Content, new: &Content) {
+    let find = |tag: Tag| new.find::<Tag>(old.name(tag)).ok();
+    let mut lineage = std::iter::successors(Some(cue.tag), |&tag| old.parent(tag));
+    cue.tag = lineage.find_map(find).unwrap_or(cue.tag);
+    cue.tags = cue.tags.iter().filter_map(find).collect();
+    if let Some(hit) = &mut cue.hit {
+        hit.zone = hit.zone.and_then(find);
+    }
 }
 
 /// The system that runs cue handlers and moves their visuals, after the ticks and before `Update`.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::ecs::message::MessageCursor;
 use bevy::ecs::system::SystemId;
 use bevy::prelude::*;
-use gasworks::{ContentHash, Cue, CueKind, CueRouter, EventKind};
+use gasworks::{Cue, CueKind, CueRouter, EventKind};
 
 use super::needs::Needs;
 use super::place::Place;
@@ -21,7 +21,9 @@ pub(super) struct Stage {
     handlers: Vec<Handler>,
     /// Gives indices into `handlers`.
     router: CueRouter<usize>,
-    routed_for: Option<ContentHash>,
+    is_routed: bool,
+    /// What the ids in `shows` are of. There is none until it has run.
+    content: Option<GameContent>,
     events: MessageCursor<ActorEvent>,
     /// In the order of their coming.
     shows: Vec<Show>,
@@ -59,7 +61,7 @@ pub(super) fn register(world: &mut World, tag: &str, handler: CueHandler) {
         }
     };
     let mut stage = world.get_resource_or_init::<Stage>();
-    stage.routed_for = None;
+    stage.is_routed = false;
     stage.handlers.push(Handler {
         tag: tag.into(),
         performer,
@@ -73,16 +75,38 @@ pub(super) fn run(world: &mut World) {
     world.resource_scope(|world, mut stage: Mut<Stage>| stage.run(world));
 }
 
+/// Hands out the cues that wait, before other content gives their ids another meaning.
+pub(crate) fn catch_up(world: &mut World) {
+    if (world.get_resource::<Stage>()).is_some_and(|stage| stage.content.is_some()) {
+        world.resource_scope(|world, mut stage: Mut<Stage>| stage.hand_out(world));
+    }
+}
+
 impl Stage {
     fn run(&mut self, world: &mut World) {
-        let content = world.resource::<GameContent>().clone();
-        if self.routed_for.replace(content.hash()) != Some(content.hash()) {
-            self.route(&content);
-        }
+        self.follow_content(world);
         self.handlers.iter_mut().for_each(|it| it.load(world));
         let (handlers, delta) = (&self.handlers, world.resource::<Time<Virtual>>().delta());
         (self.shows).retain_mut(|show| show.advance(world, &handlers[show.handler], delta));
+        self.hand_out(world);
+    }
 
+    fn follow_content(&mut self, world: &World) -> GameContent {
+        let content = world.resource::<GameContent>().clone();
+        let last = self.content.replace(content.clone());
+        if let Some(old) = last.filter(|it| it.hash() != content.hash()) {
+            let cues = self.shows.iter_mut().map(|show| &mut show.event.cue);
+            cues.for_each(|cue| super::translate(cue, &old, &content));
+            self.is_routed = false;
+        }
+        if !std::mem::replace(&mut self.is_routed, true) {
+            self.route(&content);
+        }
+        content
+    }
+
+    fn hand_out(&mut self, world: &mut World) {
+        let content = self.follow_content(world);
         let events = self.events.read(world.resource());
         let events: Vec<_> = events.filter_map(|it| cue_event(world, it)).collect();
         for event in events {
@@ -229,6 +253,7 @@ impl Show {
         let mut playing = world.get_mut::<PlayingCue>(self.lease?.entity())?;
         playing.age += delta;
         (playing.event.position, playing.event.facing) = (self.event.position, self.event.facing);
+        playing.event.cue.clone_from(&self.event.cue);
         let age = playing.age;
         self.place_visual(world);
         Some(age)

@@ -18,6 +18,7 @@ use crate::{Abilities, ActorInput, GameContent, LocalInput, LocalPlayer, Mover, 
 pub(crate) fn change_content(world: &mut World, content: Content) -> Result<Report, SaveError> {
     prepare(world)?;
     publish_events(world);
+    crate::cue::catch_up(world);
     let (mut actors, mut zones) = (
         world.query::<(Entity, &Abilities)>(),
         world.query::<(Entity, &ZoneState)>(),
@@ -74,28 +75,19 @@ fn replace_actor(world: &mut World, entity: Entity, actor: AbilitySystem) {
 
 /// Stops the looping cues that the change has ended, and starts those that it has brought.
 fn announce_difference(world: &mut World, entity: Entity, before: Vec<Cue>, old: &Content) {
-    let (content, now) = (
-        world.resource::<GameContent>().clone(),
-        looping_cues(world, entity),
-    );
-    let translate = |tag| content.find(old.name(tag)).ok();
-    let renumbered = |mut cue: Cue| {
-        (cue.tag, cue.hit) = (translate(cue.tag)?, None);
-        cue.tags = cue.tags.iter().filter_map(translate).collect();
-        Some(cue)
-    };
-    let before: Vec<_> = before.into_iter().filter_map(renumbered).collect();
-    let among =
-        |cues: &[Cue], cue: &Cue| cues.iter().any(|it| (it.id, it.tag) == (cue.id, cue.tag));
-    let ended = before
-        .iter()
-        .filter(|cue| !among(&now, cue))
-        .map(|cue| cue.clone().with_kind(CueKind::Removed));
-    announce(
-        world,
-        entity,
-        ended.chain(now.iter().filter(|cue| !among(&before, cue)).cloned()),
-    );
+    let content = world.resource::<GameContent>();
+    let (mut started, mut ended) = (looping_cues(world, entity), Vec::new());
+    for mut cue in before {
+        let same = content.find(old.name(cue.tag)).ok();
+        match (started.iter()).position(|it| (it.id, Some(it.tag)) == (cue.id, same)) {
+            Some(goes_on) => drop(started.remove(goes_on)),
+            None => {
+                crate::cue::translate(&mut cue, old, content);
+                ended.push(cue.with_kind(CueKind::Removed));
+            }
+        }
+    }
+    announce(world, entity, ended.into_iter().chain(started));
 }
 
 fn replace_projectiles(world: &mut World, projectiles: impl Iterator<Item = Projectile>) {

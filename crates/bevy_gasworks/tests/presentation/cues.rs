@@ -19,14 +19,14 @@ use crate::game::*;
 #[derive(Resource, Default)]
 struct Handled(Vec<(&'static str, CueKind)>);
 
-fn noting(name: &'static str) -> CueHandler {
+pub fn noting(name: &'static str) -> CueHandler {
     CueHandler::system(move |In(event): In<CueEvent>, world: &mut World| {
         let mut handled = world.get_resource_or_init::<Handled>();
         handled.0.push((name, event.cue.kind));
     })
 }
 
-fn handled(app: &mut App) -> Vec<(&'static str, CueKind)> {
+pub fn handled(app: &mut App) -> Vec<(&'static str, CueKind)> {
     app.frames(1);
     (app.world_mut().remove_resource::<Handled>()).map_or(Vec::new(), |it| it.0)
 }
