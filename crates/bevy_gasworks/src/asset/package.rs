@@ -12,13 +12,17 @@ use bevy::asset::io::{
 };
 use bevy::prelude::*;
 use gasworks::ObjectPath;
-use gasworks::package::Package;
+use gasworks::package::{self, Package};
 
 use super::ObjectError;
 use super::object::await_required;
 use super::startup::refuse_to_start;
 
 const SOURCE: &str = "packages";
+
+/// The extensions of models that keep parts of themselves in other files, and of those files.
+const MODELS: [&str; 3] = ["gltf", "glb", "obj"];
+const MODEL_PARTS: [&str; 7] = ["bin", "mtl", "png", "jpg", "jpeg", "ktx2", "webp"];
 
 /// Says where the packages in object paths are.
 ///
@@ -109,8 +113,7 @@ impl Mounts {
         match mount.filter(|_| stays_inside(file)) {
             Some(Mount::Folder(folder)) => std::fs::read(folder.join(file)),
             Some(Mount::Package(package)) => {
-                let name = file.with_extension("").to_string_lossy().replace('\\', "/");
-                let asset = package.asset(&name).ok_or(io::ErrorKind::NotFound)?;
+                let asset = packed_file(package, file).ok_or(io::ErrorKind::NotFound)?;
                 Ok(asset.bytes().to_vec())
             }
             None => Err(io::ErrorKind::NotFound.into()),
@@ -144,6 +147,9 @@ fn find_file<'a>(folder: &Path, path: &'a ObjectPath) -> Found<'a> {
         .filter(|name| Path::new(name).extension() != Some(OsStr::new("meta")))
         .filter(|name| beside.join(name).is_file())
         .collect();
+    if names.iter().any(|name| has_extension(name, &MODELS)) {
+        names.retain(|name| !has_extension(name, &MODEL_PARTS));
+    }
     names.sort();
     match &names[..] {
         [] => Err(ObjectError::Missing(path.clone())),
@@ -155,6 +161,11 @@ fn find_file<'a>(folder: &Path, path: &'a ObjectPath) -> Found<'a> {
     }
 }
 
+fn has_extension(name: impl AsRef<Path>, extensions: &[&str]) -> bool {
+    let found = name.as_ref().extension().unwrap_or_default();
+    extensions.iter().any(|it| found.eq_ignore_ascii_case(it))
+}
+
 /// Up to the first dot, since extensions such as `scn.ron` have several.
 fn stem(name: &OsStr) -> Option<&str> {
     name.to_str()?.split('.').next()
@@ -164,12 +175,25 @@ fn find_packed<'a>(package: &Package, path: &'a ObjectPath) -> Found<'a> {
     let own = (path.within_package(), None);
     let labelled = (path.asset(), path.sub_object());
     let found = [own, labelled].into_iter().find_map(|(name, label)| {
-        let kind = package.asset(name)?.kind();
-        let is_extension = !kind.is_empty() && kind.chars().all(char::is_alphanumeric);
-        let extension = if is_extension { kind } else { "asset" };
+        let extension = extension_of(package.asset(name)?);
         Some((format!("{name}.{extension}").into(), label))
     });
     found.ok_or_else(|| ObjectError::Missing(path.clone()))
+}
+
+fn extension_of(asset: &package::Asset) -> &str {
+    let kind = asset.kind();
+    let is_extension = !kind.is_empty() && kind.chars().all(char::is_alphanumeric);
+    if is_extension { kind } else { "asset" }
+}
+
+/// Names have no dots, so the `Ship.bin` that `Ship.gltf` asks for is the sub-object `Ship:bin`.
+fn packed_file<'a>(package: &'a Package, file: &Path) -> Option<&'a package::Asset> {
+    let asset = package.asset(&file.with_extension("").to_string_lossy().replace('\\', "/"))?;
+    match has_extension(file, &[extension_of(asset)]) {
+        true => Some(asset),
+        false => asset.sub_object(file.extension()?.to_str()?),
+    }
 }
 
 impl AssetReader for Mounts {

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use bevy::asset::io::Reader;
+use bevy::asset::{AssetLoader, LoadContext};
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use bevy_gasworks::gasworks::package::{self, Package};
@@ -230,4 +232,59 @@ fn a_missing_or_broken_scene_fails_only_where_scenes_are_loaded() {
         assert!(said.contains("`Forge`") && said.contains(scene), "{said}");
         assert!(!app.world().contains_resource::<CurrentMap>());
     }
+}
+
+#[derive(Asset, TypePath)]
+struct Model(Vec<u8>);
+
+/// Reads the file that a model names, beside it, as the loader of glTF reads a buffer.
+#[derive(TypePath)]
+struct ModelLoader;
+
+impl AssetLoader for ModelLoader {
+    type Asset = Model;
+    type Settings = ();
+    type Error = BevyError;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        _: &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<Model> {
+        let mut name = Vec::new();
+        reader.read_to_end(&mut name).await?;
+        let buffer = context.path().resolve_embed_str(str::from_utf8(&name)?)?;
+        Ok(Model(context.read_asset_bytes(buffer).await?))
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["gltf"]
+    }
+}
+
+#[test]
+fn a_model_loads_with_the_files_that_share_its_name() {
+    let root = files();
+    for (name, text) in [("gltf", "Ship.bin"), ("bin", "hull"), ("PNG", "paint")] {
+        fs::write(root.path().join(format!("loose/Ship.{name}")), text).unwrap();
+    }
+    let ship = package::Asset::new("gltf", "Ship.bin");
+    let ship = ship.with_sub_object("bin", package::Asset::new("bin", "hull"));
+    let mut package = Package::default();
+    package.insert_asset("Ship", ship.unwrap()).unwrap();
+    (package.insert_asset("Wreck", package::Asset::new("gltf", "Wreck.bin"))).unwrap();
+    package.write(root.path().join("packed.gwpack")).unwrap();
+    let mut app = game(root.path(), "");
+    app.init_asset::<Model>().register_asset_loader(ModelLoader);
+    let mut buffer = |path: &str| {
+        let model = load_blocking::<Model>(app.world_mut(), &path.parse().unwrap())?;
+        let models = app.world().resource::<Assets<Model>>();
+        Ok::<_, ObjectError>(models.get(&model).unwrap().0.clone())
+    };
+
+    assert_eq!(buffer("loose.Ship").unwrap(), b"hull");
+    assert_eq!(buffer("packed.Ship").unwrap(), b"hull");
+    let said = buffer("packed.Wreck").unwrap_err().to_string();
+    assert!(said.contains("Wreck.bin"), "{said}");
 }
