@@ -186,24 +186,30 @@ pub(super) fn forget(context: &mut Context, world: &mut World) {
     set_status(world, None);
 }
 
-/// Publishes what has changed, and ends a session whose server or connection has gone.
-pub(super) fn follow(context: &mut Context, world: &mut World) {
+/// Publishes what has changed, and ends a session whose server or connection has gone. Says
+/// whether there was any such news.
+pub(super) fn follow(context: &mut Context, world: &mut World) -> bool {
     match &mut context.current {
-        None => {}
+        None => false,
         Some(Current::Host(host)) if is_serving(world, host.server) => {
             host.since_review += world.resource::<Time<Real>>().delta();
-            if host.since_review >= REVIEW_INTERVAL && host.review(world) {
+            let has_news = host.since_review >= REVIEW_INTERVAL && host.review(world);
+            if has_news {
                 Awaited::tell(|reply| context.provider.update(&host.published, reply));
             }
+            has_news
         }
         Some(Current::Guest(info, client))
             if world.get_resource().map(Client::id) == Some(*client) =>
         {
+            let before = info.0.clone();
             follow_as_guest(&mut info.0, world);
+            info.0 != before
         }
         Some(_) => {
             forget(context, world);
             Awaited::tell(|reply| context.provider.destroy(reply));
+            true
         }
     }
 }

@@ -18,6 +18,8 @@ use crate::Join;
 ///
 /// Each operation returns at once, and ends in exactly one [`SessionEvent`]. Searches run side by
 /// side; everything else runs in the order of asking.
+///
+/// To Bevy it changes when the session does, and while an operation other than a search runs.
 #[derive(Resource)]
 pub struct Sessions {
     pub(super) context: Context,
@@ -172,21 +174,48 @@ fn report(world: &mut World, task: &Task, result: Result<SessionOutcome, Session
     });
 }
 
+/// Lends the sessions beside the world. A `resource_scope` would count as adding them each time.
+fn lend<T>(world: &mut World, run: impl FnOnce(&mut Sessions, &mut World) -> T) -> T {
+    let mut sessions = world.resource_mut::<Sessions>();
+    let sessions = sessions.bypass_change_detection();
+    let mut stand_in = Sessions::new("", Duration::ZERO);
+    stand_in.requests_so_far = sessions.requests_so_far;
+    let mut lent = std::mem::replace(sessions, stand_in);
+    let result = run(&mut lent, world);
+
+    // An observer, such as one of a new `Server`, may have asked the stand-in for something.
+    let mut sessions = world.resource_mut::<Sessions>();
+    let sessions = sessions.bypass_change_detection();
+    let stand_in = std::mem::replace(sessions, lent);
+    sessions.requests_so_far = stand_in.requests_so_far;
+    sessions.queue.extend(stand_in.queue);
+    sessions.searches.extend(stand_in.searches);
+    result
+}
+
 pub(super) fn carry_out(world: &mut World) {
-    let order = world.resource_scope(|world, mut sessions: Mut<Sessions>| {
-        sessions.context.provider.poll();
-        current::follow(&mut sessions.context, world);
+    let mut sessions = world.resource_mut::<Sessions>();
+    let sessions = sessions.bypass_change_detection();
+    sessions.context.provider.poll();
+    let is_busy = !sessions.queue.is_empty();
+    if !is_busy && sessions.searches.is_empty() && sessions.current().is_none() {
+        return;
+    }
+    let (has_news, order) = lend(world, |sessions, world| {
+        let has_news = current::follow(&mut sessions.context, world);
         sessions.advance(world);
-        sessions.context.order.take()
+        (has_news, sessions.context.order.take())
     });
+    if has_news || is_busy {
+        world.resource_mut::<Sessions>().set_changed();
+    }
     if let Some(order) = order {
         crate::with_game(world, order);
     }
 }
 
 pub(super) fn leave_on_exit(world: &mut World) {
-    world.resource_scope(|world, mut sessions: Mut<Sessions>| {
-        let sessions = &mut *sessions;
+    lend(world, |sessions, world| {
         let tasks = sessions.queue.iter_mut().chain(&mut sessions.searches);
         tasks.for_each(|task| task.cancelled = true);
         sessions.advance(world);

@@ -25,8 +25,15 @@ pub(super) enum Stage {
     Online(online::Stage),
 }
 
+/// To change them. Bevy counts that as a change, so what runs in every frame must not call it.
 pub(super) fn whereabouts(world: &mut World) -> &mut Whereabouts {
     world.resource_mut::<Whereabouts>().into_inner()
+}
+
+/// Bevy does not count this as a change, since each frame takes the stage out and puts it back.
+pub(super) fn swap_stage(world: &mut World, stage: Stage) -> Stage {
+    let mut here = world.resource_mut::<Whereabouts>();
+    std::mem::replace(&mut here.bypass_change_detection().stage, stage)
 }
 
 pub(crate) fn advance(world: &mut World, mut failures: Local<MessageCursor<MapFailed>>) {
@@ -38,7 +45,9 @@ pub(crate) fn advance(world: &mut World, mut failures: Local<MessageCursor<MapFa
     }
     #[cfg(feature = "net")]
     online::follow_connection(world);
-    let outcome = match whereabouts(world).order.take() {
+    let is_ordered = world.resource::<Whereabouts>().order.is_some();
+    let order = is_ordered.then(|| whereabouts(world).order.take());
+    let outcome = match order.flatten() {
         Some(order) => obey(world, order),
         None => proceed(world),
     };
@@ -78,12 +87,14 @@ fn obey(world: &mut World, order: Order) -> Result<(), TravelError> {
 }
 
 fn proceed(world: &mut World) -> Result<(), TravelError> {
-    match std::mem::take(&mut whereabouts(world).stage) {
+    match swap_stage(world, Stage::Settled) {
         Stage::Settled => {
             // A game can start to serve the map that it is in.
             let is_alone = *world.resource::<Role>() == Role::Standalone;
-            let here = whereabouts(world);
-            here.in_menu &= is_alone || here.loaded.is_none();
+            let here = world.resource::<Whereabouts>();
+            if here.in_menu && here.loaded.is_some() && !is_alone {
+                whereabouts(world).in_menu = false;
+            }
         }
         #[cfg(feature = "net")]
         Stage::Departed(travel) if travel.is_to_server() => online::connect(world, *travel)?,
@@ -95,7 +106,7 @@ fn proceed(world: &mut World) -> Result<(), TravelError> {
             whereabouts(world).url = Some(url);
             arrive(world, state);
         }
-        loading @ Stage::Loading { .. } => whereabouts(world).stage = loading,
+        loading @ Stage::Loading { .. } => _ = swap_stage(world, loading),
         #[cfg(feature = "net")]
         Stage::Online(stage) => online::proceed(world, stage)?,
     }

@@ -27,7 +27,7 @@ pub(crate) fn plugin(app: &mut App) {
 #[derive(Message, Serialize, Deserialize)]
 struct Redirect(String);
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 struct Inbox {
     disconnections: MessageCursor<Disconnected>,
     redirects: MessageCursor<Redirect>,
@@ -58,7 +58,7 @@ fn network_error(error: NetError) -> TravelError {
 }
 
 fn set_stage(world: &mut World, stage: Stage) {
-    whereabouts(world).stage = journey::Stage::Online(stage);
+    journey::swap_stage(world, journey::Stage::Online(stage));
 }
 
 fn followed_client(world: &World) -> Option<PeerId> {
@@ -70,15 +70,14 @@ fn followed_client(world: &World) -> Option<PeerId> {
 
 /// Notices a connection that has ended, and a `Client` that the game has inserted itself.
 pub(super) fn follow_connection(world: &mut World) {
-    let news = world.try_resource_scope(|world, mut inbox: Mut<Inbox>| {
-        let lost = inbox.disconnections.read(world.resource()).last();
-        let lost = lost.map(|it| it.reason.clone());
-        let redirect = inbox.redirects.read(world.resource()).last();
-        (lost, redirect.map(|it| it.0.parse::<Url>()))
-    });
-    let Some((lost, redirect)) = news else {
+    let Some(mut inbox) = world.get_resource::<Inbox>().cloned() else {
         return;
     };
+    let lost = inbox.disconnections.read(world.resource()).last();
+    let lost = lost.map(|it| it.reason.clone());
+    let redirect = inbox.redirects.read(world.resource()).last();
+    let redirect = redirect.map(|it| it.0.parse::<Url>());
+    *world.resource_mut() = inbox;
     let (followed, client) = (followed_client(world), world.get_resource().map(Client::id));
     if let Some(client) = client.filter(|&client| followed != Some(client)) {
         journey::leave_match(world);
@@ -235,10 +234,11 @@ fn follow_map(world: &mut World, known: Option<Entity>) -> Result<Option<Entity>
     let Ok(Some((game, map))) = world.run_system_cached(game_state) else {
         return Ok(known);
     };
+    let is_loading = world.resource::<Whereabouts>().loaded.is_none();
     if known != Some(game) {
         whereabouts(world).loaded = None;
         load_map(world, &map)?;
-    } else if whereabouts(world).loaded.is_none() && world.contains_resource::<CurrentMap>() {
+    } else if is_loading && world.contains_resource::<CurrentMap>() {
         journey::arrive(world, game);
     }
     Ok(Some(game))

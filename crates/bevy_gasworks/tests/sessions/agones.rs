@@ -11,6 +11,7 @@ use bevy_gasworks::{
     Agones, AgonesOptions, AgonesPlugin, AgonesState, ConnectToken, PrivateKey, TokenRequest,
 };
 
+use crate::changes::{noticed, watch};
 use crate::game::{CONTENT, run_frames};
 use crate::namespace::isolated;
 use crate::sdk_server::SdkServer;
@@ -69,6 +70,12 @@ fn occupied(options: AgonesOptions) -> (App, App) {
     let mut player = client_of(&server, Join::default());
     run_to(AgonesState::Allocated, &mut [&mut server, &mut player]);
     (server, player)
+}
+
+fn terminate_this_process() {
+    let terminate = format!("kill -TERM {}", std::process::id());
+    let status = Command::new("sh").args(["-c", &terminate]).status();
+    assert!(status.unwrap().success());
 }
 
 fn farewell(client: &App) -> String {
@@ -199,17 +206,50 @@ fn it_finds_a_late_sdk_server_by_the_environment_without_a_proxy_and_drains_on_s
         let sdk = SdkServer::on(TcpListener::bind("127.0.0.1:19358").unwrap());
         run_to(AgonesState::Ready, &mut [&mut server]);
 
-        let terminate = format!("kill -TERM {}", std::process::id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &terminate])
-                .status()
-                .unwrap()
-                .success()
-        );
+        terminate_this_process();
         run_to_exit(&mut [&mut server]);
         assert_eq!(sdk.life(), ["/ready", "/shutdown"]);
         proxy.set_nonblocking(true).unwrap();
         assert!(proxy.accept().is_err());
     });
+}
+
+#[test]
+fn only_a_second_signal_cuts_short_a_drain_that_the_game_began() {
+    let test = || {
+        let sdk = sdk_server();
+        let (mut server, mut player) = occupied(patient(sdk.port).catch_signals(true));
+        agones(&server).drain();
+        run_to(AgonesState::Draining, &mut [&mut server, &mut player]);
+
+        terminate_this_process();
+        let pings = sdk.count("/health");
+        run_until(&mut [&mut server, &mut player], |apps| {
+            sdk.count("/health") > pings + 3 || agones(apps[0]).state() != AgonesState::Draining
+        });
+        assert_eq!(agones(&server).state(), AgonesState::Draining);
+
+        terminate_this_process();
+        run_to_exit(&mut [&mut server, &mut player]);
+    };
+    isolated(|_| {}, test);
+}
+
+#[test]
+fn the_resource_changes_only_when_agones_has_news() {
+    let sdk = sdk_server();
+    let mut server = dedicated(patient(sdk.port), ServerOptions::default());
+    watch::<Agones>(&mut server);
+    run_to(AgonesState::Ready, &mut [&mut server]);
+    let mut relabel = |mode| {
+        sdk.record().labels = vec![("mode", mode)];
+        run_until(&mut [&mut server], |apps| {
+            agones(apps[0]).label("mode") == Some(mode)
+        });
+        let news = noticed(&mut server);
+        run_frames(&mut [&mut server], 100);
+        (news, noticed(&mut server).len())
+    };
+    relabel("Duel");
+    assert_eq!(relabel("Brawl"), (vec!["Agones changed".to_owned()], 0));
 }

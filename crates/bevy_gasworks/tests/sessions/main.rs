@@ -4,6 +4,7 @@
 
 #[cfg(feature = "agones")]
 mod agones;
+mod changes;
 mod failures;
 mod game;
 mod keys;

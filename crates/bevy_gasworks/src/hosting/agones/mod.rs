@@ -5,7 +5,7 @@ mod sidecar;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
 
 use bevy::prelude::*;
@@ -65,8 +65,11 @@ pub struct Agones {
     options: AgonesOptions,
     state: AgonesState,
     game_server: GameServer,
-    /// How often it has been asked to stop.
-    stop_requests: Arc<AtomicU32>,
+    /// Whether `game_server` has changed in this frame.
+    has_news: bool,
+    /// How many signals have come. Only a second one cuts a drain short, whatever began it.
+    signals: Arc<AtomicU32>,
+    told_to_drain: AtomicBool,
     until_health: Duration,
     /// The last of `Ready` and `Allocate` that was asked for, and has not been seen to hold.
     asked: Option<Call>,
@@ -88,10 +91,10 @@ struct Situation {
 impl Agones {
     /// Starts talking to the SDK server, which need not be up yet.
     pub fn start(options: AgonesOptions) -> Result<Self, AgonesError> {
-        let stop_requests = Arc::new(AtomicU32::new(0));
+        let signals = Arc::new(AtomicU32::new(0));
         if options.catch_signals {
-            let requests = stop_requests.clone();
-            ctrlc::set_handler(move || _ = requests.fetch_add(1, Ordering::Relaxed))
+            let signals = signals.clone();
+            ctrlc::set_handler(move || _ = signals.fetch_add(1, Ordering::Relaxed))
                 .map_err(|error| AgonesError::Signals(error.to_string()))?;
         }
         Ok(Self {
@@ -99,7 +102,9 @@ impl Agones {
             options,
             state: AgonesState::Starting,
             game_server: GameServer::default(),
-            stop_requests,
+            has_news: false,
+            signals,
+            told_to_drain: AtomicBool::new(false),
             until_health: Duration::ZERO,
             asked: None,
             waited: Duration::ZERO,
@@ -127,9 +132,9 @@ impl Agones {
         self.game_server.annotation(key)
     }
 
-    /// Drains and exits, as the first SIGTERM does.
+    /// Drains and exits, as the first SIGTERM does. It does not count as a signal.
     pub fn drain(&self) {
-        self.stop_requests.fetch_max(1, Ordering::Relaxed);
+        self.told_to_drain.store(true, Ordering::Relaxed);
     }
 
     /// Pings come from the frame, so they stop if the game hangs.
@@ -150,11 +155,11 @@ impl Agones {
     fn next_state(&mut self, now: Situation, ready: bool) -> AgonesState {
         use AgonesState::*;
 
-        let (state, stop_requests) = (self.state, self.stop_requests.load(Ordering::Relaxed));
+        let (state, signals) = (self.state, self.signals.load(Ordering::Relaxed));
         match state {
-            Draining if stop_requests > 1 || self.has_drained(now) => ShuttingDown,
+            Draining if signals > 1 || self.has_drained(now) => ShuttingDown,
             Draining | ShuttingDown => state,
-            _ if stop_requests > 0 => Draining,
+            _ if signals > 0 || self.told_to_drain.load(Ordering::Relaxed) => Draining,
             Starting if !ready => {
                 if now.serving
                     && now
@@ -209,7 +214,10 @@ impl Agones {
     fn listen(&mut self, server: Option<&mut Server>) -> bool {
         let mut heard = self.sidecar.heard();
         match heard.game_server.take() {
-            Some(game_server) => self.game_server = game_server,
+            Some(game_server) => {
+                self.has_news |= game_server != self.game_server;
+                self.game_server = game_server;
+            }
             // What was read before it was ready may be about an earlier run in the same pod.
             None if self.state == AgonesState::Starting => return false,
             None => {}
@@ -234,9 +242,13 @@ fn follow(
         clients: clients.iter().count(),
         match_state: game.iter().next().map(GameState::match_state),
     };
-    agones.ping(now.elapsed);
-    let ready = agones.listen(server.as_deref_mut());
-    let state = agones.next_state(now, ready);
+    let unmarked = agones.bypass_change_detection();
+    unmarked.ping(now.elapsed);
+    let ready = unmarked.listen(server.as_deref_mut());
+    let state = unmarked.next_state(now, ready);
+    if std::mem::take(&mut unmarked.has_news) {
+        agones.set_changed();
+    }
     if state != agones.state {
         (agones.state, agones.waited) = (state, Duration::ZERO);
         commands.write_message(state);
@@ -246,7 +258,7 @@ fn follow(
         (AgonesState::ShuttingDown, Some(mut server)) => server.shut_down(FAREWELL),
         // Agones may delete the pod as soon as it hears, so the players are told first.
         (AgonesState::ShuttingDown, None) => {
-            agones.sidecar.close();
+            agones.bypass_change_detection().sidecar.close();
             if agones.sidecar.has_finished() {
                 commands.write_message(AppExit::Success);
             }

@@ -188,21 +188,21 @@ impl Worker {
 }
 
 /// The gateway leaves out what is unset, or writes it as `null` or empty, depending on its version.
-#[derive(Default, Deserialize)]
+#[derive(Default, PartialEq, Deserialize)]
 pub(super) struct GameServer {
     #[serde(alias = "objectMeta")]
     object_meta: Option<ObjectMeta>,
     status: Option<Status>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, PartialEq, Deserialize)]
 #[serde(default)]
 struct ObjectMeta {
     labels: BTreeMap<String, String>,
     annotations: BTreeMap<String, String>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, PartialEq, Deserialize)]
 #[serde(default)]
 struct Status {
     state: String,
@@ -212,13 +212,13 @@ struct Status {
     ports: Vec<Port>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, PartialEq, Deserialize)]
 #[serde(default)]
 struct NodeAddress {
     address: String,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, PartialEq, Deserialize)]
 #[serde(default)]
 struct Port {
     port: u16,

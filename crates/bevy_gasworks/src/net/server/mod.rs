@@ -78,6 +78,7 @@ pub(super) fn plugin(app: &mut App) {
 /// Insert this resource to serve. The game goes on as it was, and clients can join it.
 ///
 /// Removing it disconnects everyone at once; [`shut_down`](Self::shut_down) gives them a reason.
+/// It counts its traffic, so to Bevy it changes in every frame.
 #[derive(Resource)]
 pub struct Server {
     transport: Box<dyn ServerTransport>,

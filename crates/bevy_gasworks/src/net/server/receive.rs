@@ -16,7 +16,7 @@ use super::connection::Connection;
 use super::feed::Feed;
 use super::login::Handshake;
 use crate::net::channels::{Channels, STATE};
-use crate::net::transport::{PeerEvent, PeerId};
+use crate::net::transport::PeerEvent;
 use crate::{Clock, DisconnectReason, NetSettings};
 
 /// How many seconds' worth of its limits a client may use at once.
@@ -87,56 +87,77 @@ impl Connection {
     }
 }
 
-pub(super) fn poll(world: &mut World, connections: &mut QueryState<&mut Connection>) {
-    let elapsed = world.resource::<Time<Real>>().delta();
-    let settings = world.resource::<NetSettings>().clone();
-    connections
-        .iter_mut(world)
-        .for_each(|mut it| it.elapse(elapsed));
-    world.resource_scope(|world, mut server: Mut<Server>| {
-        let server = &mut *server;
-        server.transport.poll(elapsed, &mut |event| match event {
-            PeerEvent::Connected {
-                peer,
-                address,
-                credentials,
-            } => {
-                let handshake = Handshake::new(peer, address, credentials);
-                let entity = open(world, peer, server.connections.len(), handshake);
-                server.farewells.retain(|farewell| farewell.peer != peer);
-                lose(world, server.connections.insert(peer, entity));
+/// It leaves [`Server`] in the world: a `resource_scope` would count as adding it, in every frame.
+pub(super) fn poll(
+    mut server: ResMut<Server>,
+    mut connections: Query<&mut Connection>,
+    (time, settings, replicon): (Res<Time<Real>>, Res<NetSettings>, Res<RepliconChannels>),
+    mut commands: Commands,
+) {
+    let (server, elapsed, mut newcomers) = (&mut *server, time.delta(), Vec::new());
+    connections.iter_mut().for_each(|mut it| it.elapse(elapsed));
+    server.transport.poll(elapsed, &mut |event| {
+        let (PeerEvent::Connected { peer, .. }
+        | PeerEvent::Datagram(peer, _)
+        | PeerEvent::Disconnected(peer)) = event;
+        let known = server.connections.get(&peer);
+        let known = known.and_then(|&it| find(it, &mut connections, &mut newcomers));
+        if let PeerEvent::Datagram(_, datagram) = event {
+            if let Some(connection) = known.filter(|it| it.ending.is_none())
+                && let Err(reason) = connection.accept(datagram, &settings)
+            {
+                connection.end(reason);
             }
-            PeerEvent::Datagram(peer, datagram) => {
-                let entity = server.connections.get(&peer);
-                if let Some(mut connection) = entity.and_then(|&it| world.get_mut::<Connection>(it))
-                    && connection.ending.is_none()
-                    && let Err(reason) = connection.accept(datagram, &settings)
-                {
-                    connection.end(reason);
-                }
-            }
-            PeerEvent::Disconnected(peer) => {
-                server.farewells.retain(|farewell| farewell.peer != peer);
-                lose(world, server.connections.remove(&peer));
-            }
-        });
+            return;
+        }
+        if let Some(connection) = known {
+            connection.end(DisconnectReason::Lost("the client has gone".to_owned()));
+        }
+        server.connections.remove(&peer);
+        server.farewells.retain(|farewell| farewell.peer != peer);
+        if let PeerEvent::Connected {
+            address,
+            credentials,
+            ..
+        } = event
+        {
+            let (entity, others) = (commands.spawn_empty().id(), server.connections.len());
+            server.connections.insert(peer, entity);
+            newcomers.push(Newcomer {
+                entity,
+                connection: Connection::new(peer, Channels::for_server(&replicon), others as u64),
+                handshake: Handshake::new(peer, address, credentials),
+            });
+        }
     });
+    newcomers.into_iter().for_each(|it| it.open(&mut commands));
 }
 
-fn open(world: &mut World, peer: PeerId, others: usize, handshake: Handshake) -> Entity {
-    let channels = Channels::for_server(world.resource::<RepliconChannels>());
-    let connection = Connection::new(peer, channels, others as u64);
-    let max_size = MAX_MESSAGE;
-    let replicon = (ConnectedClient { max_size }, NetworkId::new(peer.0));
-    world.spawn((connection, handshake, replicon)).id()
+/// A connection that has come in this frame, and whose entity is still empty.
+struct Newcomer {
+    entity: Entity,
+    connection: Connection,
+    handshake: Handshake,
 }
 
-fn lose(world: &mut World, connection: Option<Entity>) {
-    if let Some(entity) = connection
-        && let Some(mut connection) = world.get_mut::<Connection>(entity)
-    {
-        connection.end(DisconnectReason::Lost("the client has gone".to_owned()));
+impl Newcomer {
+    fn open(self, commands: &mut Commands) {
+        let (max_size, id) = (MAX_MESSAGE, NetworkId::new(self.connection.peer.0));
+        let replicon = (ConnectedClient { max_size }, id);
+        (commands.entity(self.entity)).insert((self.connection, self.handshake, replicon));
     }
+}
+
+fn find<'a>(
+    entity: Entity,
+    connections: &'a mut Query<&mut Connection>,
+    newcomers: &'a mut [Newcomer],
+) -> Option<&'a mut Connection> {
+    if let Ok(connection) = connections.get_mut(entity) {
+        return Some(connection.into_inner());
+    }
+    let newcomer = newcomers.iter_mut().find(|it| it.entity == entity)?;
+    Some(&mut newcomer.connection)
 }
 
 type Client = (
