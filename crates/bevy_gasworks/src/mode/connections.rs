@@ -14,7 +14,7 @@ use super::{Game, GameModeSystems, GameState, LoginRequest, MapSerial, MatchStat
 use crate::player::{Restraint, take_requests};
 use crate::travel::{Options, Whereabouts};
 use crate::{Admission, ConnectionCommands, DisconnectReason, Login, NetSettings, OwnedBy};
-use crate::{Body, Controller, ControllerOf, PlayerRequest, PlayerScore, PlayerState};
+use crate::{Body, Controller, ControllerOf, PlayerRequest, PlayerScore};
 use crate::{ClientLeft, PredictAppExt, RejoinSecret, Role, Viewpoint};
 
 /// How long a client may take to load a map.
@@ -26,8 +26,10 @@ pub(super) fn plugin(app: &mut App) {
         (GameModeSystems::Frame.after(ServerSystems::Receive)).after(ClientSystems::Receive);
     let report = (report.run_if(resource_equals(Role::Client))).before(ClientSystems::Send);
     app.init_resource::<Inbox>()
+        .add_observer(note_login)
+        .add_observer(forget_login)
         .replicate::<GameState>()
-        .replicate::<PlayerState>()
+        .add_plugins(crate::player::sharing_plugin)
         .replicate::<PlayerScore>()
         .replicate::<Controller>()
         .replicate::<ControllerOf>()
@@ -61,10 +63,6 @@ impl VisibilityFilter for OnlyFor {
     }
 }
 
-/// On a connection whose login has had its answer.
-#[derive(Component)]
-struct Answered;
-
 /// On a connection whose [`Viewpoint`] is that of a followed player, and not the game's own.
 #[derive(Component)]
 struct Following;
@@ -73,6 +71,8 @@ struct Following;
 struct Inbox {
     reports: MessageCursor<FromClient<Report>>,
     departures: MessageCursor<ClientLeft>,
+    /// Connections that have yet to be answered.
+    logins: Vec<Entity>,
 }
 
 fn report(world: &mut World, mut reported: Local<Option<Entity>>) {
@@ -88,38 +88,51 @@ fn report(world: &mut World, mut reported: Local<Option<Entity>>) {
     }
 }
 
-fn unanswered(logins: Query<Entity, (With<Login>, Without<Answered>)>) -> Vec<Entity> {
-    logins.iter().collect()
+/// Reports with their connections, and departures.
+type Mail = (Vec<(Entity, Report)>, Vec<ClientLeft>);
+
+fn note_login(login: On<Add, Login>, mut inbox: ResMut<Inbox>) {
+    inbox.logins.push(login.entity);
+}
+
+fn forget_login(login: On<Remove, Login>, mut inbox: ResMut<Inbox>) {
+    inbox.logins.retain(|&it| it != login.entity);
 }
 
 impl Referee<'_> {
-    pub fn serve_connections(&mut self) {
-        if !self.game.contains_resource::<Inbox>() {
-            return;
-        }
-        let (reports, departures) = self.game.resource_scope(|world, mut inbox: Mut<Inbox>| {
-            let reports = inbox.reports.read(world.resource());
-            let reports =
-                reports.filter_map(|it| Some((it.client_id.entity()?, it.message.clone())));
-            let reports: Vec<_> = reports.collect();
-            let departures: Vec<_> = inbox.departures.read(world.resource()).cloned().collect();
-            (reports, departures)
-        });
+    /// Says whether there was anything to do.
+    pub fn serve_connections(&mut self) -> bool {
+        let (reports, departures) = self.read_inbox().unwrap_or_default();
+        let has_mail = !(reports.is_empty() && departures.is_empty());
         departures.iter().for_each(|left| self.see_off(left));
         (reports.into_iter()).for_each(|(from, report)| self.hear(from, report));
-        self.game
-            .players()
-            .into_iter()
-            .for_each(|it| self.time_out(it));
-        // Those who come between two maps wait for the next.
-        if self.match_state() != MatchState::LeavingMap {
-            let waiting = self.game.run_system_cached(unanswered).unwrap_or_default();
-            waiting.into_iter().for_each(|it| self.answer(it));
+
+        let mut overdue = self.game.players();
+        overdue.retain(|&player| self.is_overdue(player));
+        for &player in &overdue {
+            // A seat that is only kept has nobody to tell.
+            self.kick(player, "the map took too long to load");
         }
+        // Those who come between two maps wait for the next.
+        let is_open = self.match_state() != MatchState::LeavingMap;
+        let inbox = self.game.get_resource_mut::<Inbox>().filter(|_| is_open);
+        let logins = inbox.map_or(Vec::new(), |mut it| std::mem::take(&mut it.logins));
+        logins.iter().for_each(|&it| self.answer(it));
+        has_mail || !overdue.is_empty() || !logins.is_empty()
+    }
+
+    fn read_inbox(&mut self) -> Option<Mail> {
+        let mut inbox = std::mem::take(&mut *self.game.get_resource_mut::<Inbox>()?);
+        let reports = inbox.reports.read(self.game.resource());
+        let reports = reports.filter_map(|it| Some((it.client_id.entity()?, it.message.clone())));
+        let reports = reports.collect();
+        let departures = inbox.departures.read(self.game.resource());
+        let departures = departures.cloned().collect();
+        *self.game.resource_mut() = inbox;
+        Some((reports, departures))
     }
 
     fn answer(&mut self, connection: Entity) {
-        self.game.insert_on(connection, Answered);
         if let Err(reason) = self.request_of(connection).and_then(|it| self.log_in(&it)) {
             self.game.disconnect(connection, &reason);
         }
@@ -191,21 +204,19 @@ impl Referee<'_> {
         }
     }
 
-    fn time_out(&mut self, player: Entity) {
+    /// Whether a seat has been kept for long enough, or its client has had its time to load.
+    fn is_overdue(&self, player: Entity) -> bool {
         let (Some(seat), now) = (self.game.seat(player), self.game.real_time()) else {
-            return;
+            return false;
         };
-        let is_loading = self
-            .game
-            .player(player)
-            .is_some_and(|it| it.loaded.is_none())
-            && self.match_state() != MatchState::LeavingMap;
         match seat.occupant {
-            Occupant::Expected(until) if until <= now => self.remove_player(player),
-            Occupant::Remote(_) if is_loading && seat.loading_since + LOAD_TIMEOUT <= now => {
-                self.kick(player, "the map took too long to load");
+            Occupant::Expected(until) => until <= now,
+            Occupant::Remote(_) => {
+                (self.game.player(player)).is_some_and(|it| it.loaded.is_none())
+                    && self.match_state() != MatchState::LeavingMap
+                    && seat.loading_since + LOAD_TIMEOUT <= now
             }
-            _ => {}
+            _ => false,
         }
     }
 }

@@ -8,7 +8,7 @@ use super::seats::Roster;
 use super::{Dedicated, Game, GameMode, GameState, LoginRequest, MatchState, MatchStateChanged};
 use crate::gameplay::with_actor;
 use crate::plugin::Rules;
-use crate::{ActorEvent, ActorRef, CurrentMap, PlayerRequest, TravelError, Url};
+use crate::{ActorEvent, ActorRef, Clock, CurrentMap, PlayerRequest, TravelError, Url};
 
 /// A mode together with its match.
 pub(super) struct Referee<'a> {
@@ -19,6 +19,14 @@ pub(super) struct Referee<'a> {
 /// Calls `run`, and then does all that has been ordered. It gives `None` if there is no match, or
 /// if the mode is in a call already, whose end will see to the orders.
 pub(super) fn referee<T>(world: &mut World, run: impl FnOnce(&mut Referee) -> T) -> Option<T> {
+    borrow_mode(world, |referee| {
+        let result = run(referee);
+        referee.catch_up();
+        result
+    })
+}
+
+fn borrow_mode<T>(world: &mut World, run: impl FnOnce(&mut Referee) -> T) -> Option<T> {
     world.get::<GameState>(world.get_resource::<Running>()?.state)?;
     let mut mode = world.resource_mut::<Running>().mode.take()?;
     let mut referee = Referee {
@@ -27,7 +35,6 @@ pub(super) fn referee<T>(world: &mut World, run: impl FnOnce(&mut Referee) -> T)
     };
     referee.game.read_settings();
     let result = run(&mut referee);
-    referee.catch_up();
     world.resource_mut::<Running>().mode = Some(mode);
     Some(result)
 }
@@ -85,14 +92,20 @@ fn drop_match(world: &mut World) {
     }
 }
 
+/// A frame in which nothing happens leaves the catching up to the next tick, if one is to come.
 pub(super) fn run_frame(world: &mut World) {
     let requests = crate::player::take_requests(world);
-    referee(world, |referee| {
-        referee.notice_deaths();
+    let stands_still = world.resource::<Clock>().is_paused()
+        || world.resource::<Time<Virtual>>().delta().is_zero();
+    borrow_mode(world, |referee| {
+        let has_news = referee.notice_deaths() || !requests.is_empty();
         #[cfg(feature = "net")]
-        referee.serve_connections();
+        let has_news = referee.serve_connections() || has_news;
         if let Some(player) = referee.game.local_player() {
             (requests.into_iter()).for_each(|it: PlayerRequest| referee.grant(player, it));
+        }
+        if has_news || stands_still {
+            referee.catch_up();
         }
     });
 }
@@ -216,7 +229,8 @@ impl Referee<'_> {
         }
     }
 
-    fn notice_deaths(&mut self) {
+    /// Says whether there were any.
+    fn notice_deaths(&mut self) -> bool {
         let mut cursor = std::mem::take(&mut self.game.running_mut().events);
         let events = cursor.read(self.game.resource::<Messages<ActorEvent>>());
         let deaths = events.filter_map(|event| match event.kind {
@@ -225,10 +239,11 @@ impl Referee<'_> {
         });
         let deaths: Vec<_> = deaths.collect();
         self.game.running_mut().events = cursor;
-        for (victim, killer) in deaths {
+        for &(victim, killer) in &deaths {
             let killer = killer.and_then(|id| Some(ActorRef::find(&self.game, id)?.entity()));
             self.bury(victim, killer);
         }
+        !deaths.is_empty()
     }
 }
 

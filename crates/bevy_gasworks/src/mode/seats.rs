@@ -9,7 +9,7 @@ use gasworks::{ArchetypeId, Team, WarmUp};
 use super::game::Order;
 use super::{Game, MapSerial, MatchState};
 use crate::gameplay::with_actor;
-use crate::player::{Restraint, tidy_name};
+use crate::player::{PawnKey, Restraint, tidy_name};
 use crate::{Abilities, Actor, AiController, Avatar, ControlledBy, Controller, ControllerOf};
 use crate::{ActorInput, GameContent, PlayerId, PlayerScore, PlayerState, Travel, TravelCommands};
 
@@ -280,10 +280,10 @@ impl Game<'_> {
     pub(super) fn refresh(&mut self, player: Entity) {
         let (pawn, team) = (self.pawn(player), self.team(player));
         let actor = self.get::<Abilities>(player).map(|it| it.id());
-        self.edit_player(player, |state| {
-            (state.team, state.actor) = (team, actor);
-            state.pawn = pawn.map(Entity::to_bits);
-        });
+        let found = (team, actor, pawn.map(PawnKey::of));
+        if (self.player(player)).is_some_and(|it| (it.team, it.actor, it.pawn) != found) {
+            self.edit_player(player, |it| (it.team, it.actor, it.pawn) = found);
+        }
         let restraint = self.restraint(player);
         if let Some(mut current) = self.get_mut::<Restraint>(player) {
             current.set_if_neq(restraint);

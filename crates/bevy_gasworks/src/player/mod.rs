@@ -6,6 +6,8 @@ mod ready;
 #[cfg(feature = "net")]
 mod rejoin;
 mod restraint;
+#[cfg(feature = "net")]
+mod sharing;
 mod view;
 
 use bevy::prelude::*;
@@ -23,6 +25,8 @@ pub(crate) use rejoin::plugin as rejoin_plugin;
 #[cfg(feature = "net")]
 pub use rejoin::{Rejoin, RejoinSecret};
 pub(crate) use restraint::Restraint;
+#[cfg(feature = "net")]
+pub(crate) use sharing::plugin as sharing_plugin;
 pub use view::{Hud, SpectatorView};
 
 use crate::mode::MapSerial;
@@ -93,7 +97,17 @@ pub struct PlayerState {
     pub(crate) pawn_due: Option<Time>,
     /// The actor and the server's entity of the pawn, which reach a client by another way.
     pub(crate) actor: Option<ActorId>,
-    pub(crate) pawn: Option<u64>,
+    pub(crate) pawn: Option<PawnKey>,
+}
+
+/// The server's entity of a pawn, in fewer bytes than an `Entity` takes on the wire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct PawnKey(u32, u32);
+
+impl PawnKey {
+    pub fn of(pawn: Entity) -> Self {
+        Self(pawn.index_u32(), pawn.generation().to_bits())
+    }
 }
 
 impl PlayerState {

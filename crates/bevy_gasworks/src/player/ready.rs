@@ -3,7 +3,7 @@
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 
-use super::{ControlledBy, PlayerState};
+use super::{ControlledBy, PawnKey, PlayerState};
 use crate::{Actors, GameState, LocalPlayer, Whereabouts};
 
 /// A player can be used on this machine: the map has loaded here and at the player's, and their
@@ -59,7 +59,7 @@ pub(super) fn announce(
             continue;
         };
         // Others are shown a little in the past, so theirs may still be those of the last map.
-        let on_server = |pawn| counterparts.get(pawn).map_or(pawn, |it| it.0).to_bits();
+        let on_server = |pawn| PawnKey::of(counterparts.get(pawn).map_or(pawn, |it| it.0));
         if parts.state.actor == Some(actor.id())
             && parts.state.pawn == actor.avatar().map(on_server)
             && (parts.controller.is_some() || !parts.is_local)

@@ -94,3 +94,59 @@ fn a_sweep_on_request_leaves_the_match_whole() {
     assert_eq!(bevy_gasworks::sweep(game.server().world_mut()), 0);
     assert_eq!(bevy_gasworks::sweep(game.client(ana).world_mut()), 0);
 }
+
+#[test]
+fn a_death_sends_no_name_and_a_new_name_still_arrives() {
+    let bytes_of_a_life = |name: &str| {
+        let mut game = Match::dedicated("respawn_delay = 0.5");
+        let ana = game.join("Ana");
+        let bot = game.server().game(|game| game.add_bot(name)).unwrap();
+        game.wait(2.0);
+        let received = |game: &mut Match| {
+            let client = game.client(ana).world().resource::<Client>();
+            client.stats().bytes_down
+        };
+        let before = received(&mut game);
+        game.server().kill(name);
+        for status in [PlayerStatus::Waiting, PlayerStatus::Playing] {
+            game.until(|it| it.client(ana).player(name).status() == status);
+            assert_eq!(game.client(ana).player(name), game.server().player(name));
+        }
+        let bytes = received(&mut game) - before;
+
+        game.server().game(|game| game.set_name(bot, "Bob"));
+        game.until(|it| it.client(ana).names() == ["Ana", "Bob"]);
+        bytes
+    };
+    let (short, long) = (bytes_of_a_life("R"), bytes_of_a_life(&"語".repeat(24)));
+    assert!(short > 0 && long == short, "{short} and {long}");
+}
+
+#[derive(Resource, Default)]
+struct Asked(u32);
+
+/// Counts how often the referee goes over its one spectator.
+#[derive(Clone)]
+struct Watchful;
+
+impl GameMode for Watchful {
+    fn can_follow(&mut self, game: &mut Game, _: Entity, _: Entity) -> bool {
+        game.get_resource_or_init::<Asked>().0 += 1;
+        true
+    }
+}
+
+#[test]
+fn the_referee_goes_over_the_players_once_a_tick_or_once_a_frame_in_a_pause() {
+    let plugin = GameModePlugin::default().open("Yard?spectator");
+    let mut app = alone_with(content(""), plugin, |app| {
+        app.add_game_mode("Test", Watchful);
+    });
+    app.game(|game| game.add_bot("Rob"));
+    for paused in [false, true] {
+        app.run_ticks(10);
+        app.game(|game| game.set_paused(paused));
+        app.insert_resource(Asked(0)).run_ticks(10);
+        assert_eq!(app.world().resource::<Asked>().0, 10);
+    }
+}
