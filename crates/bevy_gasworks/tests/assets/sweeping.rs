@@ -102,3 +102,16 @@ fn a_sweep_in_mid_match_leaves_what_stands_in_the_map() {
     assert_eq!(sweep(app.world_mut()), 1);
     assert!(!app.exists(litter));
 }
+
+#[test]
+fn a_delayed_command_outlives_a_sweep_and_runs() {
+    let mut app = game();
+    let mut commands = app.world_mut().commands();
+    (commands.delayed().secs(0.5)).insert_resource(Favourite(Entity::PLACEHOLDER));
+    app.ticks(2);
+
+    assert_eq!(sweep(app.world_mut()), 0);
+    assert!(!app.world().contains_resource::<Favourite>());
+    app.ticks(40);
+    assert!(app.world().contains_resource::<Favourite>());
+}

@@ -252,3 +252,21 @@ fn a_client_that_never_loads_holds_the_match_up_for_two_minutes_at_most() {
     assert_eq!(game.server().names(), ["Rob", "Bob"]);
     assert_eq!(game.server().match_state(), MatchState::InProgress);
 }
+
+#[test]
+fn going_back_after_a_failed_travel_does_not_restore_an_old_password() {
+    let mut game = Match::new(1, "", dedicated("Yard?password=old"), |_| {});
+    let server = game.server().world_mut();
+    assert!(server.resource::<Server>().has_password());
+    server.resource_mut::<Server>().set_password(Some("new"));
+    server.server_travel("Yrad");
+    game.wait(1.0);
+    assert_eq!(game.server().heard::<TravelFailed>().len(), 1);
+
+    let refusals = ["old", "new"].map(|password| {
+        let client = game.knock(Join::default().password(password), lag(0));
+        game.await_answer(client);
+        game.client(client).failure()
+    });
+    assert_eq!(refusals, [Some("the password is wrong".to_owned()), None]);
+}

@@ -1,10 +1,13 @@
 //! Filters, order, and quick match.
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
-use bevy_gasworks::session::MemorySessions;
+use bevy_gasworks::session::{HostedSession, MemorySessions, Reply, Route, SessionProvider};
+use bevy_gasworks::transport::PeerId;
+use bevy_gasworks::{ConnectToken, PrivateKey, TokenRequest};
 
 use crate::game::*;
 
@@ -106,4 +109,72 @@ fn quick_match_moves_on_from_a_host_that_refuses_or_is_silent() {
     );
     assert_eq!(result.unwrap(), SessionOutcome::Created);
     assert!(player.world().contains_resource::<Server>());
+}
+
+/// Lists its sessions, and notes each that a quick match asks the way to.
+struct Directory {
+    sessions: Vec<FoundSession>,
+    tried: Arc<Mutex<Vec<String>>>,
+}
+
+impl SessionProvider for Directory {
+    fn name(&self) -> &str {
+        "directory"
+    }
+
+    fn create(&mut self, _: &HostedSession, reply: Reply<()>) {
+        reply.send(Ok(()));
+    }
+
+    fn update(&mut self, _: &HostedSession, reply: Reply<()>) {
+        reply.send(Ok(()));
+    }
+
+    fn find(&mut self, _: &str, _: &SessionSearch, reply: Reply<Vec<FoundSession>>) {
+        reply.send(Ok(self.sessions.clone()));
+    }
+
+    fn join(&mut self, session: &FoundSession, reply: Reply<Route>) {
+        self.tried.lock().unwrap().push(session.id().to_owned());
+        reply.send(Err(SessionError::Provider("no way there".into())));
+    }
+
+    fn destroy(&mut self, reply: Reply<()>) {
+        reply.send(Ok(()));
+    }
+}
+
+#[test]
+fn quick_match_tries_keyed_sessions_last_unless_it_has_a_token() {
+    let key = PrivateKey::generate();
+    let directory = |sessions, tried| machine(Directory { sessions, tried });
+    let listed = |(name, ping, options): (&str, u64, ServerOptions)| {
+        let settings = yard(name).server(options);
+        let mut host = hosting(directory(Vec::new(), default()), settings);
+        let info = sessions(&mut host).current().unwrap().clone();
+        FoundSession::new(name, info).with_ping(Duration::from_millis(ping))
+    };
+    let keyed = ServerOptions::default().private_key(key.clone(), Vec::new());
+    let sessions = [
+        ("near", 10, default()),
+        ("keyed", 20, keyed),
+        ("far", 30, default()),
+    ]
+    .map(listed);
+    let request = TokenRequest::new(PeerId(1), ([127, 0, 0, 1], 1).into());
+    let token = ConnectToken::issue(&key, &request).unwrap();
+
+    for (join, expected) in [
+        (Join::default(), ["near", "far", "keyed"]),
+        (Join::default().token(token), ["keyed", "near", "far"]),
+    ] {
+        let tried = Arc::<Mutex<Vec<String>>>::default();
+        let mut player = directory(sessions.to_vec(), tried.clone());
+        let quick = |it: &mut Sessions| it.quick_match(SessionSearch::default(), join, yard("own"));
+        assert_eq!(
+            ask(&mut [&mut player], quick).unwrap(),
+            SessionOutcome::Created
+        );
+        assert_eq!(*tried.lock().unwrap(), expected);
+    }
 }
