@@ -228,15 +228,6 @@ impl Loader<'_> {
                 format!("{omitted} more problems are not listed"),
             ));
         }
-        let count = files.len();
-        if built.is_err() {
-            // A table with a mistake stops the loader before it has looked at the other files.
-            files.retain(|file| file.is_toml() || problems.iter().all(|it| it.file() != file.name));
-        }
-        if (1..count).contains(&files.len()) {
-            self.lacks_files = true;
-            self.content(files);
-        }
         built.ok().filter(|_| !self.lacks_files)
     }
 }

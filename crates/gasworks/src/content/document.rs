@@ -61,6 +61,7 @@ pub(crate) struct Document {
 
 impl Document {
     /// Fails if a file cannot be parsed, since every name that it defines would be reported too.
+    /// After a mistake in one of Unreal's files, the TOML is still checked for all but unknown names.
     pub fn merge(sources: Vec<Source>, problems: &mut Problems) -> Result<Self, ContentErrors> {
         let mut document = Self {
             sources,
@@ -71,10 +72,6 @@ impl Document {
             files_used_by_game: BTreeSet::new(),
         };
         let mut files = Vec::new();
-        let (imports, warnings) = Import::read_all(&document.sources, problems);
-        for warning in warnings {
-            document.warnings.add(|| warning);
-        }
         let sources = (0..).zip(&document.sources);
         for (file, source) in sources.filter(|(_, source)| source.format == Format::Toml) {
             match source.parse(file) {
@@ -87,7 +84,17 @@ impl Document {
             .flatten()
             .filter(|entry| entry.key == "format")
             .for_each(|entry| document.check_format(&entry.node, problems));
-        problems.check()?;
+        let lacks_files = !problems.listed().is_empty();
+        let (mut imports, warnings) = Import::read_all(&document.sources, problems);
+        if lacks_files {
+            problems.check()?;
+        } else if !problems.listed().is_empty() {
+            imports.clear();
+            problems.hold_back_unknown_names();
+        }
+        for warning in warnings {
+            document.warnings.add(|| warning);
+        }
         files
             .into_iter()
             .flatten()

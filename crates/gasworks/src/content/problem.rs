@@ -73,7 +73,18 @@ pub enum Flaw {
     Invalid(String),
 }
 
+/// What an unknown word in front of a bracket is called.
+pub(crate) const CALLEE: &str = "function or curve";
+
 impl Flaw {
+    /// Whether a definition in another file could put it right.
+    fn is_unknown_name(&self) -> bool {
+        matches!(
+            self,
+            Self::UnknownName(_) | Self::UnknownWord { what: CALLEE, .. }
+        )
+    }
+
     pub(crate) fn unknown_word(what: &'static str, word: &str, known: &[&str]) -> Self {
         let hint = match nearest(word, known.iter().copied()) {
             Some(nearest) => format!("; did you mean `{nearest}`?"),
@@ -298,6 +309,7 @@ impl std::error::Error for ContentErrors {}
 pub(crate) struct Problems {
     listed: Vec<Problem>,
     omitted: usize,
+    holds_back_unknown_names: bool,
 }
 
 impl Problems {
@@ -308,10 +320,18 @@ impl Problems {
 
     pub fn add(&mut self, problem: impl FnOnce() -> Problem) {
         if self.is_full() {
-            self.omitted += 1
-        } else {
-            self.listed.push(problem())
+            self.omitted += 1;
+            return;
         }
+        let problem = problem();
+        if !(self.holds_back_unknown_names && problem.flaw().is_unknown_name()) {
+            self.listed.push(problem);
+        }
+    }
+
+    /// For when a file that may define them has been reported, and left out.
+    pub fn hold_back_unknown_names(&mut self) {
+        self.holds_back_unknown_names = true;
     }
 
     pub fn add_at(&mut self, sources: &[Source], at: Location, flaw: impl Into<Flaw>) {

@@ -145,3 +145,21 @@ fn a_games_other_files_are_skipped_with_a_warning() {
     assert_eq!(content.all::<CurveId>().len(), 0);
     assert!(build(&others[..1]).is_err());
 }
+
+#[test]
+fn a_mistake_in_a_table_hides_only_unknown_names() {
+    let errors = gasworks::Content::builder()
+        .file("T.csv", "---,1\nFire,hot")
+        .toml(
+            "a.toml",
+            "attributes.Heat = 'Fire(level)'\neffects.Burn.duraton = 1",
+        )
+        .build()
+        .unwrap_err();
+    let places: Vec<_> = errors
+        .problems()
+        .iter()
+        .map(|it| (it.file(), it.line()))
+        .collect();
+    assert_eq!(places, [("T.csv", 2), ("a.toml", 2)], "{errors}");
+}

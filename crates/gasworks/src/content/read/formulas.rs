@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{FromNode, Reader};
 use crate::content::Flaw;
 use crate::content::node::{Location, Node, Value};
-use crate::content::problem::nearest;
+use crate::content::problem::{CALLEE, nearest};
 use crate::formula::{self, Dialect, Formula, Names};
 use crate::{AttributeId, Cause, CurveId, Kind, Tag, UnknownName};
 
@@ -171,7 +171,7 @@ impl Names for Reader<'_> {
             .copied()
             .chain(defined)
             .take_while(|_| !self.problems.is_full());
-        Flaw::unknown_word("function or curve", name, nearest(name, known).as_slice())
+        Flaw::unknown_word(CALLEE, name, nearest(name, known).as_slice())
     }
 
     fn next_roll(&mut self) -> Cause {
