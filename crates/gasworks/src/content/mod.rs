@@ -7,7 +7,7 @@ mod builder;
 mod catalogue;
 mod definition;
 mod definitions;
-mod document;
+pub(crate) mod document;
 mod ids;
 mod import;
 mod link;

@@ -13,7 +13,8 @@ pub(super) const MAX_BYTES: usize = 1 << 30;
 const MAX_ENTRIES: usize = 1_000_000;
 const FRAME_BYTES: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>() + blake3::OUT_LEN;
 
-/// The body is these, one after another, in postcard's encoding.
+/// The body is these, one after another, in version 1 of postcard's wire format. That goes by position,
+/// so no variant or field may move. A new variant comes last, and raises [`VERSION`].
 #[derive(Serialize, Deserialize)]
 enum Record<'a> {
     Source {

@@ -21,6 +21,7 @@
 
 mod asset;
 mod format;
+mod scenario;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -33,7 +34,7 @@ pub use asset::Asset;
 
 use crate::ContentErrors;
 use crate::content::problem::Problems;
-use crate::content::source::{Source, files_at};
+use crate::content::source::{Format, Source, files_at};
 use crate::unreal;
 
 /// Why a package could not be read or written.
@@ -96,15 +97,18 @@ impl Package {
     /// Gathers a content file, or those of a folder, without compiling them.
     ///
     /// Of Unreal's `.ini` files it keeps only the lines that content reads, since others hold keys
-    /// and passwords. Tables that are not content are left out.
+    /// and passwords. Scenarios, and tables that are not content, are left out.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self, ContentErrors> {
         let (root, mut package) = (path.as_ref(), Self::default());
         let mut problems = Problems::default();
         for file in files_at(root)? {
             match Source::read(&file) {
                 Ok(source) => {
-                    let entry =
-                        unreal::text_to_ship(&source).map(|text| (name_in(root, &file), text));
+                    let text = match source.format {
+                        Format::Toml => scenario::without_scenario(&source.text),
+                        _ => unreal::text_to_ship(&source),
+                    };
+                    let entry = text.map(|text| (name_in(root, &file), text));
                     package.sources.extend(entry);
                 }
                 Err(problem) => problems.add(|| problem),

@@ -2,23 +2,44 @@
 
 use std::fs;
 
-use gasworks::Content;
 use gasworks::package::{Asset, Package, PackageError};
+use gasworks::{Content, Tag};
 
 use crate::{starting, utf16};
 
 /// It must open for good, so it is never written again.
 const VERSION_1: &[u8] = include_bytes!("version_1.gwpack");
 
+/// Long enough that its length takes two bytes.
+const TAGS: &str = r#"[/Script/GameplayTags.GameplayTagsSettings]
++GameplayTagList=(Tag="State.Burning",DevComment="")
++GameplayTagRedirects=(OldTagName="OnFire",NewTagName="State.Burning")"#;
+
+/// Each kind of file, and assets with no sub-objects, with several and with nested ones.
 fn sample() -> Package {
     let mut package = Package::default();
     package.insert_source("hero.toml", "attributes.Health = 'Growth(level)'\n");
     package.insert_source("tables/Stats.csv", "---,1,5\nGrowth,100,180\n");
+    package.insert_source(
+        "tables/Damage.json",
+        r#"[{ "Name": "Bleed", "1": 5, "3": 9 }]"#,
+    );
+    package.insert_source(
+        "tables/Base.csv",
+        "---,BaseValue,MinValue,MaxValue\nSet.Mana,30,0,50\n",
+    );
+    package.insert_source("tables/Tags.csv", "---,Tag,DevComment\n0,State.Wet,젖음\n");
+    package.insert_source("Config/DefaultGameplayTags.ini", TAGS);
+    package.insert_source(
+        "Config/DefaultGame.ini",
+        "[/Script/Engine.GameSession]\nMaxPlayers=8\n",
+    );
     let edge = Asset::new("Bytes", [0, 255]);
     let blade = Asset::from_value("Size", &[90, 4]).unwrap();
     let blade = blade.with_sub_object("Edge", edge).unwrap();
     let sword = Asset::new("Mesh", "sword")
         .with_sub_object("Blade", blade)
+        .and_then(|sword| sword.with_sub_object("손잡이", Asset::new("", [])))
         .unwrap();
     package
         .insert_asset("Shield", Asset::new("Mesh", "shield"))
@@ -40,7 +61,54 @@ fn the_first_format_still_opens() {
     let package = Package::from_bytes(VERSION_1).unwrap();
     assert_eq!(package, sample());
     let content = Content::builder().package(&package).build().unwrap();
-    assert_eq!(starting(&content, None, 3, ["Health"]), [140.0]);
+    assert_eq!(
+        starting(&content, None, 3, ["Health", "Mana"]),
+        [140.0, 30.0]
+    );
+    let tags = ["OnFire", "State.Wet"].map(|name| content.name(content.find::<Tag>(name).unwrap()));
+    assert_eq!(tags, ["State.Burning", "State.Wet"]);
+    let bleed: Vec<_> = content.curve_keys(content.find("Bleed").unwrap()).collect();
+    assert_eq!(bleed, [[1.0, 5.0], [3.0, 9.0]]);
+    assert_eq!(content.project().max_players(), Some(8));
+}
+
+#[test]
+fn other_bytes_need_another_version() {
+    assert_eq!(sample().to_bytes().unwrap(), VERSION_1);
+}
+
+#[test]
+fn scenarios_are_left_out_however_they_are_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let tables = "[scenario.variants.a]\r\n[attributes]\r\nA = 1\r\n[[scenario.timeline]]\r\nat = 1\r\n\
+        [effects.E]\r\n[[scenario.timeline]]\r\n[scenario] # Tests\r\nactors = [\r\n'hero',\r\n]";
+    for (name, text) in [
+        ("alone.toml", "format = 1\n[scenario]\nactors = ['hero']"),
+        (
+            "dotted.toml",
+            "scenario.seed = 1\nattributes.B = 1\nscenario.description = \'\'\'\n\nx\'\'\'\n",
+        ),
+        ("tables.toml", tables),
+    ] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let package = Package::from_path(folder.path()).unwrap();
+    assert_eq!(
+        Vec::from_iter(package.sources()),
+        [
+            ("dotted.toml", "\nattributes.B = 1\n\n\n\n"),
+            (
+                "tables.toml",
+                "\n[attributes]\r\nA = 1\r\n\n\n[effects.E]\r\n\n\n\n\n\n"
+            ),
+        ]
+    );
+    let builders = [
+        Content::builder().package(&package),
+        Content::builder().path(folder.path()),
+    ];
+    let [packed, loose] = builders.map(|builder| builder.build().unwrap().hash());
+    assert_eq!(packed, loose);
 }
 
 #[test]

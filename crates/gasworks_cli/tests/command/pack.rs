@@ -50,7 +50,22 @@ fn the_other_commands_take_a_package() {
     gasworks(&root, "check game.gwpack")
         .exits(0)
         .prints("2 files checked");
-    gasworks(&root, "simulate game.gwpack").exits(0);
+    gasworks(&root, "simulate game.gwpack")
+        .exits(2)
+        .complains("there is no `[scenario]`");
+    let scenario = &POTION[POTION.find("[scenario]").unwrap()..];
+    fs::write(root.path().join("test.toml"), scenario).unwrap();
+    gasworks(&root, "simulate game.gwpack test.toml").exits(0);
+}
+
+#[test]
+fn a_scenarios_file_is_not_packed() {
+    let root = folder(&[
+        GAME[0],
+        GAME[1],
+        ("content/test.toml", "scenario.actors = 'hero'"),
+    ]);
+    gasworks(&root, "pack content").exits(0).prints("2 files");
 }
 
 #[test]
