@@ -103,7 +103,8 @@ fn spliced(at: u16, inserted: &[u8]) -> Vec<u8> {
         at..body.len().min(at + inserted.len()),
         inserted.iter().copied(),
     );
-    let (length, hash) = ((body.len() as u32).to_le_bytes(), blake3::hash(&body));
+    let length = (body.len() as u32).to_le_bytes();
+    let hash = blake3::hash(&[&BINARY[8..12], &body].concat());
     [&BINARY[..12], &length, &hash.as_bytes()[..16], &body].concat()
 }
 

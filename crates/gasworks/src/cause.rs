@@ -15,26 +15,26 @@ use crate::ActorId;
 )]
 pub struct Cause(#[serde(with = "postcard::fixint::le")] u64);
 
-/// Keeps apart the things that follow from one cause.
+/// Keeps apart the things that follow from one cause. Saved ids and seeded rolls depend on these numbers.
 #[derive(Clone, Copy)]
 pub(crate) enum Via {
     Command = 1,
-    Press,
-    Ability,
-    Step,
-    Tick,
-    Cue,
-    Additional,
-    Overflow,
-    Completion,
-    Conditional,
-    Outcome,
-    Tag,
-    Attribute,
-    Chance,
-    Collision,
-    Grant,
-    Removal,
+    Press = 2,
+    Ability = 3,
+    Step = 4,
+    Tick = 5,
+    Cue = 6,
+    Additional = 7,
+    Overflow = 8,
+    Completion = 9,
+    Conditional = 10,
+    Outcome = 11,
+    Tag = 12,
+    Attribute = 13,
+    Chance = 14,
+    Collision = 15,
+    Grant = 16,
+    Removal = 17,
 }
 
 impl Cause {

@@ -19,7 +19,7 @@ Exit status: 0 if all is well, 1 for a warning under --deny-warnings, 2 for a mi
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Files, and folders of `.toml` files
+    /// Content and scenario files, folders of them, and packages
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Exit with status 1 if there is a warning
@@ -42,7 +42,7 @@ pub(crate) fn run(options: &Options, natives: &Natives, console: &mut Console) -
         _ => Status::Passed,
     };
     if options.json {
-        console.print_json(&json!({ "passed": status == Status::Passed, "files": project.file_count, "problems": project.diagnostics }));
+        console.print_json(&json!({ "passed": status == Status::Passed, "file_count": project.file_count, "problems": project.diagnostics }));
     } else {
         console.report(&project.diagnostics);
         let (files, errors, warnings) = (

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use gasworks::{ContentErrors, Problem};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::console::printable;
 use crate::files::File;
@@ -22,6 +22,8 @@ pub(crate) enum Severity {
 /// Ordered by file and place.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Diagnostic {
+    /// Empty for a mistake on the command line.
+    #[serde(serialize_with = "null_if_empty")]
     file: String,
     /// From 1. `None` for the file as a whole.
     line: Option<usize>,
@@ -30,6 +32,10 @@ pub(crate) struct Diagnostic {
     message: String,
     #[serde(skip)]
     excerpt: Option<Box<Excerpt>>,
+}
+
+fn null_if_empty<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    (!text.is_empty()).then_some(text).serialize(serializer)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

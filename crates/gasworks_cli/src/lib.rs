@@ -87,7 +87,11 @@ pub enum Status {
 
 impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
-        Self::from(status as u8)
+        Self::from(match status {
+            Status::Passed => 0,
+            Status::Failed => 1,
+            Status::BadInput => 2,
+        })
     }
 }
 

@@ -1,8 +1,9 @@
 //! Writing a plot, a table or a schema, but never over a designer's own data.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gasworks::package::Package;
 use gasworks::save::{self, Encoding};
@@ -10,10 +11,15 @@ use gasworks::unreal::UnrealFile;
 
 use crate::diagnostic::Diagnostic;
 
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+/// `inputs` are the canonical paths of what the command has read, which may have any name.
+pub(crate) fn write(
+    path: &Path,
+    bytes: &[u8],
+    inputs: &BTreeSet<PathBuf>,
+) -> Result<(), Diagnostic> {
     let mistake = |why: String| Diagnostic::about(path.display(), why);
     // As after `--plot a.toml b.toml`, where the output's name was forgotten.
-    if holds_data(path) {
+    if path.canonicalize().is_ok_and(|it| inputs.contains(&it)) || holds_data(path) {
         let why = "this is content or a save, and is not written over; name another file";
         return Err(mistake(why.into()));
     }

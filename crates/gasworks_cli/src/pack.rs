@@ -19,7 +19,7 @@ pub(crate) struct Options {
     /// A content folder, or one file
     path: PathBuf,
     /// Where to write the package [default: PATH with `.gwpack`]
-    #[arg(short, long, visible_alias = "out", value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Add a file as an asset, whose kind is the file's extension; may be repeated
     #[arg(long = "asset", value_name = "NAME=FILE", value_parser = named_file)]
@@ -58,7 +58,7 @@ pub(crate) fn run(options: &Options, natives: &Natives, console: &mut Console) -
         let (files, assets) = (package.sources().count(), package.assets().count());
         report["package"] = json!(output.to_string_lossy());
         report["content_hash"] = json!(hash.to_string());
-        (report["files"], report["assets"]) = (json!(files), json!(assets));
+        (report["file_count"], report["asset_count"]) = (json!(files), json!(assets));
         if !options.json {
             let (files, assets) = (counted(files, "file"), counted(assets, "asset"));
             console.print(format!(

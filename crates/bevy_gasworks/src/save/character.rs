@@ -7,7 +7,8 @@ use gasworks::AbilitySystem;
 use gasworks::save::Saver;
 
 use super::arrival::{announce, looping_cues, place_actor, remove_actor, settle};
-use super::component::{Codecs, Links};
+use super::component::Codecs;
+use super::link::{Ids, Links};
 use super::record::{self, Record};
 use super::{LossKind, Report, Save, SaveError, prepare};
 use crate::gameplay::with_actor;
@@ -26,11 +27,13 @@ pub fn save_character(world: &World, entity: Entity) -> Result<Save, SaveError> 
     let (entity, system) = actor.ok_or(SaveError::NotACharacter)?;
     let mut saver = Saver::new(world.resource::<Rules>());
     saver.add_actor(system);
-    let components = Codecs::for_characters(world).encode(world.entity(entity), world)?;
+    let mut ids = Ids::default();
+    let id = ids.of(entity);
+    let components = Codecs::for_characters(world).encode(world.entity(entity), world, &mut ids)?;
     record::write(
         saver.finish(),
         vec![Record {
-            id: entity.to_bits(),
+            id,
             actor: Some(0),
             components,
             ..default()

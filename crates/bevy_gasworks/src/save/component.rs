@@ -1,16 +1,16 @@
 //! The components that saves hold.
 
 use std::any::TypeId;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use bevy::ecs::entity::EntityMapper;
 use bevy::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::link::{self, Ids, Links};
 use super::{LossKind, Report, SaveError, pawn};
 use crate::ActorRef;
 
@@ -22,7 +22,7 @@ pub trait SaveAppExt: crate::sealed::Sealed {
     /// or a deadline would not last: use [`save_component_as`](Self::save_component_as) for those.
     ///
     /// # Panics
-    /// If another component has the name.
+    /// If another component has the name, or it starts with `gasworks.`.
     fn save_component<C: Component + Serialize + DeserializeOwned>(
         &mut self,
         name: &str,
@@ -31,8 +31,11 @@ pub trait SaveAppExt: crate::sealed::Sealed {
     /// Saves `C` under `name` in another form, such as with names in the place of content ids. An
     /// error from `load` leaves the component out, and is reported.
     ///
+    /// Both must pass an entity of a field marked `#[entities]` on as it is, since it may be a stand-in.
+    /// Saving also calls `load`, to find those fields.
+    ///
     /// # Panics
-    /// If another component has the name.
+    /// If another component has the name, or it starts with `gasworks.`.
     fn save_component_as<
         C: Component,
         S: Serialize + DeserializeOwned + 'static,
@@ -72,6 +75,10 @@ impl SaveAppExt for App {
 }
 
 fn register<'a>(app: &'a mut App, name: &str, codec: Codec) -> &'a mut App {
+    assert!(
+        !name.starts_with("gasworks."),
+        "names such as `{name}` are the library's"
+    );
     let mut codecs = app.world_mut().get_resource_or_init::<Codecs>();
     let type_id = codec.type_id;
     let other = codecs.0.insert(name.into(), codec);
@@ -86,7 +93,7 @@ fn register<'a>(app: &'a mut App, name: &str, codec: Codec) -> &'a mut App {
 #[derive(Resource, Clone, Default)]
 pub(super) struct Codecs(BTreeMap<String, Codec>);
 
-type Encode = dyn Fn(EntityRef, &World) -> Option<Result<Value, String>> + Send + Sync;
+type Encode = dyn Fn(EntityRef, &World, &mut Ids) -> Option<Result<Value, String>> + Send + Sync;
 type Decode = dyn Fn(&Value, &World, &mut Links) -> Result<Box<dyn Decoded>, String> + Send + Sync;
 
 #[derive(Clone)]
@@ -127,11 +134,23 @@ impl Codec {
         save: impl Fn(&C, &World) -> Result<Value, String> + Send + Sync + 'static,
         load: fn(S, &World) -> Result<C, E>,
     ) -> Self {
+        let encode = move |component: &C, world: &World, ids: &mut Ids| -> Result<Value, String> {
+            let mut value = save(component, world)?;
+            // Only a copy can be given stand-ins, and reading it back is the one way to make any.
+            let copy = S::deserialize(&value).ok();
+            if let Some(mut copy) = copy.and_then(|saved| load(saved, world).ok()) {
+                C::map_entities(&mut copy, ids);
+                if std::mem::take(&mut ids.used) {
+                    value = save(&copy, world)?;
+                }
+            }
+            Ok(link::spell(value))
+        };
         Self {
             type_id: TypeId::of::<C>(),
-            encode: Arc::new(move |entity, world| Some(save(entity.get()?, world))),
+            encode: Arc::new(move |entity, world, ids| Some(encode(entity.get()?, world, ids))),
             decode: Arc::new(move |value, world, links| {
-                let saved = S::deserialize(value).map_err(|error| error.to_string())?;
+                let saved = S::deserialize(link::read(value)).map_err(|error| error.to_string())?;
                 let mut component = load(saved, world).map_err(|error| error.to_string())?;
                 C::map_entities(&mut component, links);
                 Ok(Box::new(component))
@@ -167,9 +186,11 @@ impl Codecs {
         &self,
         entity: EntityRef,
         world: &World,
+        ids: &mut Ids,
     ) -> Result<BTreeMap<String, Value>, SaveError> {
         let encoded = self.0.iter().filter_map(|(name, codec)| {
-            let value = (codec.encode)(entity, world)?.map_err(|why| SaveError::data(name, why));
+            let value =
+                (codec.encode)(entity, world, ids)?.map_err(|why| SaveError::data(name, why));
             Some(value.map(|value| (name.clone(), value)))
         });
         encoded.collect()
@@ -237,24 +258,5 @@ impl Codecs {
                 report.add(actor, name, LossKind::BrokenLink);
             }
         }
-    }
-}
-
-/// Which entity each one in a save is now. Any other becomes the placeholder.
-#[derive(Default)]
-pub(super) struct Links {
-    pub entities: HashMap<u64, Entity>,
-    broken: bool,
-}
-
-impl EntityMapper for Links {
-    fn get_mapped(&mut self, saved: Entity) -> Entity {
-        let found = self.entities.get(&saved.to_bits()).copied();
-        self.broken |= found.is_none() && saved != Entity::PLACEHOLDER;
-        found.unwrap_or(Entity::PLACEHOLDER)
-    }
-
-    fn set_mapped(&mut self, saved: Entity, entity: Entity) {
-        self.entities.insert(saved.to_bits(), entity);
     }
 }

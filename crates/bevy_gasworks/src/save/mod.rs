@@ -26,6 +26,7 @@ mod arrival;
 mod character;
 mod component;
 mod content;
+mod link;
 mod pawn;
 mod record;
 mod world;

@@ -70,10 +70,17 @@ impl SavedBody {
 pub(super) struct SavedMover {
     speed: String,
     gravity: f32,
-    /// The input and the speed.
-    jump: Option<(String, f32)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    jump: Option<SavedJump>,
     vertical_speed: f32,
     grounded: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedJump {
+    input: String,
+    speed: f32,
 }
 
 impl SavedMover {
@@ -81,9 +88,10 @@ impl SavedMover {
         Self {
             speed: content.name(mover.speed).into(),
             gravity: mover.gravity,
-            jump: mover
-                .jump
-                .map(|jump| (content.name(jump.input).into(), jump.speed)),
+            jump: mover.jump.map(|jump| SavedJump {
+                input: content.name(jump.input).into(),
+                speed: jump.speed,
+            }),
             vertical_speed: mover.vertical_speed,
             grounded: mover.grounded,
         }
@@ -91,7 +99,7 @@ impl SavedMover {
 
     pub fn resolve(self, content: &Content) -> Result<Mover, UnknownName> {
         let mut mover = Mover::new(content.find(&self.speed)?).gravity(self.gravity);
-        if let Some((input, speed)) = self.jump {
+        if let Some(SavedJump { input, speed }) = self.jump {
             mover = mover.jump(content.find(&input)?, speed);
         }
         (mover.vertical_speed, mover.grounded) = (self.vertical_speed, self.grounded);

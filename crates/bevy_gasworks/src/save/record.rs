@@ -1,4 +1,5 @@
-//! An entity in a save. Like the rest of the format, it only ever gains fields that have defaults.
+//! An entity in a save. Like the rest of the format, it only ever gains fields that have defaults,
+//! and each of those raises the save's version.
 
 use std::collections::BTreeMap;
 
@@ -13,8 +14,8 @@ const KEY: &str = "gasworks.entities";
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Record {
-    /// The number that a reference to it is written as.
-    pub id: u64,
+    /// The number that a reference to it is written as, from 1.
+    pub id: u32,
     /// That of its [`Saved`](super::Saved).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
@@ -26,7 +27,7 @@ pub(super) struct Record {
     pub zone: Option<usize>,
     /// The id of the actor whose pawn it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub avatar_of: Option<u64>,
+    pub avatar_of: Option<u32>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub components: BTreeMap<String, Value>,
 }

@@ -8,7 +8,8 @@ use gasworks::save::Saver;
 use gasworks::{Cause, Zone};
 
 use super::arrival::{announce, looping_cues, place_actor, place_zone, remove_actor, settle};
-use super::component::{Codecs, Links};
+use super::component::Codecs;
+use super::link::{Ids, Links};
 use super::pawn::LOCAL_PLAYER;
 use super::record::{self, Record};
 use super::{Report, Save, SaveError, prepare};
@@ -55,6 +56,7 @@ pub fn save_world(world: &mut World) -> Result<Save, SaveError> {
     let (entities, codecs) = (saved_entities(world), Codecs::for_worlds(world));
     let mut saver = Saver::new(world.resource::<Rules>());
     let (mut actors, mut zones, mut records) = (0.., 0.., Vec::new());
+    let mut ids = Ids::default();
     for entity in entities.into_iter().map(|entity| world.entity(entity)) {
         let actor = entity
             .get::<Abilities>()
@@ -63,12 +65,12 @@ pub fn save_world(world: &mut World) -> Result<Save, SaveError> {
             .get::<ZoneState>()
             .inspect(|zone| saver.add_zone(&zone.0));
         records.push(Record {
-            id: entity.id().to_bits(),
+            id: ids.of(entity.id()),
             name: entity.get::<Saved>().and_then(|saved| saved.name.clone()),
             actor: actor.and_then(|_| actors.next()),
             zone: zone.and_then(|_| zones.next()),
-            avatar_of: entity.get::<AvatarOf>().map(|owner| owner.0.to_bits()),
-            components: codecs.encode(entity, world)?,
+            avatar_of: entity.get::<AvatarOf>().map(|owner| ids.of(owner.0)),
+            components: codecs.encode(entity, world, &mut ids)?,
         });
     }
     (world.resource::<Flights>().flying.values()).for_each(|it| saver.add_projectile(it));
@@ -217,7 +219,7 @@ fn find_again(
     let named: HashMap<&str, Entity> = present.iter().copied().filter_map(name).collect();
     let placed: HashMap<Cause, Entity> = present.iter().copied().filter_map(zone).collect();
     let by_name = |record: &Record| named.get(record.name.as_deref()?).copied();
-    let owners: HashMap<u64, Entity> = records
+    let owners: HashMap<u32, Entity> = records
         .iter()
         .filter_map(|it| Some((it.id, by_name(it)?)))
         .collect();

@@ -2,6 +2,7 @@
 
 mod characters;
 mod content;
+mod links;
 #[cfg(feature = "net")]
 mod online;
 mod worlds;
@@ -15,6 +16,7 @@ use bevy_gasworks::prelude::*;
 use bevy_gasworks::save::{Encoding, Report, Save, SaveAppExt, Saved};
 use serde::{Deserialize, Serialize};
 
+/// `v1.json` was played with this, so nothing in it may change.
 const GAME: &str = r#"
 tags."GameplayCue.Burn" = ""
 [attributes]

@@ -55,8 +55,11 @@ fn to_json(node: &Node) -> Json {
         Value::Text(text) => text.as_str().into(),
         Value::Number(number) => (*number).into(),
         Value::Flag(flag) => (*flag).into(),
-        // Content may write a list of one as the item alone.
-        Value::List(items) if items.len() == 1 => to_json(&items[0]),
+        // Content may write a list of one as the item alone. But one arm of two steps is not two arms.
+        Value::List(items) if items.len() == 1 => match to_json(&items[0]) {
+            list @ Json::Array(_) => Json::Array(vec![list]),
+            item => item,
+        },
         Value::List(items) => items.iter().map(to_json).collect(),
         Value::Table(entries) => entries
             .iter()

@@ -8,7 +8,9 @@
 //! | 8 | `GASWSAVE` |
 //! | 4 | The version, little-endian |
 //! | 4 | The length of the body, little-endian |
-//! | 16 | The start of the body's BLAKE3 hash |
+//! | 16 | The start of the BLAKE3 hash of the version's bytes and the body |
+//!
+//! Every version keeps this header, so a damaged version number is told from a newer one.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -126,13 +128,14 @@ fn text_of(bytes: &[u8]) -> Cow<'_, str> {
 fn pack(document: &[u8]) -> Vec<u8> {
     let body = compress_to_vec(document, COMPRESSION);
     let (version, length) = (VERSION.to_le_bytes(), (body.len() as u32).to_le_bytes());
-    [&MAGIC[..], &version, &length, &checksum(&body), &body].concat()
+    let sum = checksum(version, &body);
+    [&MAGIC[..], &version, &length, &sum, &body].concat()
 }
 
 fn unpack(mut bytes: &[u8], limit: usize) -> Result<Vec<u8>, SaveError> {
-    accept_version(u32::from_le_bytes(take(&mut bytes)?))?;
+    let version = take(&mut bytes)?;
     let (length, sum) = (u32::from_le_bytes(take(&mut bytes)?), take(&mut bytes)?);
-    let intact = sum == checksum(bytes);
+    let intact = sum == checksum(version, bytes);
     if !intact && bytes.len() < length as usize {
         return Err(SaveError::Truncated);
     }
@@ -140,6 +143,7 @@ fn unpack(mut bytes: &[u8], limit: usize) -> Result<Vec<u8>, SaveError> {
         intact && bytes.len() == length as usize,
         "its checksum or length does not match",
     )?;
+    accept_version(u32::from_le_bytes(version))?;
     decompress_to_vec_with_limit(bytes, limit).map_err(|error| match error.status {
         TINFLStatus::HasMoreOutput => SaveError::TooLarge(limit),
         _ => SaveError::Corrupt(error.to_string()),
@@ -152,8 +156,11 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], SaveError> {
     Ok(*first)
 }
 
-fn checksum(body: &[u8]) -> [u8; 16] {
-    let hash = blake3::hash(body);
+fn checksum(version: [u8; 4], body: &[u8]) -> [u8; 16] {
+    let hash = blake3::Hasher::new()
+        .update(&version)
+        .update(body)
+        .finalize();
     std::array::from_fn(|index| hash.as_bytes()[index])
 }
 

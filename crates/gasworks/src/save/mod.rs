@@ -52,6 +52,8 @@ pub struct Save(pub(crate) schema::File);
 
 impl Save {
     /// Keeps a value of the game's own under `key`. It is stored by field name, as JSON would be.
+    ///
+    /// Keys that start with `gasworks.` are the library's.
     pub fn set<T: Serialize + DeserializeOwned>(
         &mut self,
         key: &str,

@@ -3,19 +3,17 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::Serialize;
-
 use super::{Save, schema};
 use crate::Time;
 
 /// What a save holds, for a load menu or a tool.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
     /// The version of its format.
     pub version: u32,
     /// The hash of the content that it was played with.
-    pub content: String,
+    pub content_hash: String,
     /// Seconds of game time, if it holds a whole world.
     pub time: Option<f64>,
     /// Its actors.
@@ -25,11 +23,11 @@ pub struct Summary {
     /// The kind of each zone.
     pub zones: Vec<String>,
     /// The keys of the game's own data.
-    pub game: Vec<String>,
+    pub game_keys: Vec<String>,
 }
 
 /// One actor of a [`Summary`], as the save claims it to be.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ActorSummary {
     /// Its id in the save.
@@ -54,7 +52,7 @@ impl Save {
         let file = &self.0;
         Summary {
             version: file.version,
-            content: file.content.clone(),
+            content_hash: file.content_hash.clone(),
             time: file
                 .world
                 .as_ref()
@@ -62,7 +60,7 @@ impl Save {
             actors: file.actors.iter().map(ActorSummary::of).collect(),
             projectiles: file.projectiles.iter().map(|it| it.kind.clone()).collect(),
             zones: file.zones.iter().map(|it| it.kind.clone()).collect(),
-            game: file.game.keys().cloned().collect(),
+            game_keys: file.game.keys().cloned().collect(),
         }
     }
 }
@@ -95,7 +93,7 @@ impl fmt::Display for Summary {
         if let Some(time) = self.time {
             write!(f, ", of a world at {}", Time::from_secs(time))?;
         }
-        write!(f, "\ncontent: {}", self.content.escape_debug())?;
+        write!(f, "\ncontent hash: {}", self.content_hash.escape_debug())?;
         for actor in &self.actors {
             let archetype = actor
                 .archetype
@@ -119,7 +117,7 @@ impl fmt::Display for Summary {
         }
         line(f, "projectiles", &self.projectiles)?;
         line(f, "zones", &self.zones)?;
-        line(f, "game data", &self.game)
+        line(f, "game data", &self.game_keys)
     }
 }
 

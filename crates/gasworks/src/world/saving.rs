@@ -34,7 +34,10 @@ impl World {
         if let Some(world) = &mut saver.file.world {
             let walls = self.space().walls().iter();
             world.walls = walls
-                .map(|wall| [wall.min(), wall.max()].map(finite))
+                .map(|wall| schema::Wall {
+                    min: finite(wall.min()),
+                    max: finite(wall.max()),
+                })
                 .collect();
             world.summons = summons;
         }
@@ -57,7 +60,7 @@ impl World {
             runtime,
             store: Store::default(),
         };
-        for &[min, max] in save.0.world.iter().flat_map(|saved| &saved.walls) {
+        for &schema::Wall { min, max } in save.0.world.iter().flat_map(|saved| &saved.walls) {
             world
                 .store
                 .space

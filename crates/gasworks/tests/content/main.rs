@@ -3,6 +3,7 @@
 mod archetypes;
 mod code;
 mod files;
+mod frozen;
 mod hash;
 mod limits;
 mod links;

@@ -323,3 +323,20 @@ fn an_equipped_item_follows_its_definition() {
         (0.0, vec!["Mend", "Dash"], vec!["Undead"])
     );
 }
+
+#[test]
+fn two_arms_that_become_one_are_a_change_of_steps() {
+    let content = |arms: &str| {
+        format!(
+            "abilities.Cast.steps = [{{ parallel = {arms} }}]\narchetypes.Hero.abilities = 'Cast'"
+        )
+    };
+    let mut game = Solo::new(&content("[[{ wait = 1 }], [{ wait = 2 }]]"));
+    game.activate("Cast");
+    assert_eq!(
+        game.patch(&content("[{ wait = 1 }, { wait = 2 }]")),
+        [""; 0]
+    );
+    let losses = game.patch(&content("[[{ wait = 1 }, { wait = 2 }]]"));
+    assert_eq!((losses.len(), game.state().runs().len()), (1, 0));
+}

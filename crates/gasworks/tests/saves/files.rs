@@ -45,7 +45,6 @@ fn any_changed_byte_of_a_binary_file_is_noticed() {
         damaged[place] ^= 1 << (place % 8);
         let expected = match place {
             0..=7 => "this is not a Gasworks save",
-            9..=11 => "the save is from a newer release",
             _ => "the save is corrupt",
         };
         assert!(
@@ -64,7 +63,9 @@ fn a_newer_file_says_so_whatever_is_in_it() {
         error(r#"{ "actors": 5, "format": "gasworks-save", "version": 99 }"#),
         expected
     );
-    assert_eq!(error(b"GASWSAVE\x63\0\0\0anything"), expected);
+    let sum = blake3::hash(b"\x63\0\0\0anything");
+    let header = [b"GASWSAVE\x63\0\0\0\x08\0\0\0", &sum.as_bytes()[..16]].concat();
+    assert_eq!(error([&header[..], b"anything"].concat()), expected);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod changes;
 mod characters;
+mod coverage;
 mod damage;
 mod files;
 mod future;

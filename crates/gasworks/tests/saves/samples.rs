@@ -1,12 +1,20 @@
 //! Files that version 1 wrote. They are never written again: a new version adds its own.
 
 use gasworks::save::{Encoding, Save};
-use gasworks::{AbilityId, ActorId, Span, World};
+use gasworks::{AbilityId, ActorId, Content, Span, World};
+use serde_json::Value;
 
+use crate::json;
 use crate::play::CONTENT;
 
-const JSON: &[u8] = include_bytes!("v1/world.json");
+pub const JSON: &[u8] = include_bytes!("v1/world.json");
 const BINARY: &[u8] = include_bytes!("v1/world.sav");
+/// What the world lacks. It also spells out the defaults that a writer leaves out.
+pub const RARE: &[u8] = include_bytes!("v1/rare.json");
+
+fn rare_content() -> Content {
+    Content::from_toml(include_str!("v1/rare.toml")).unwrap()
+}
 
 #[test]
 fn both_encodings_hold_the_same() {
@@ -67,4 +75,74 @@ fn a_summary_needs_no_content() {
     ] {
         assert!(text.lines().any(|it| it == line), "{line} in {text}");
     }
+}
+
+/// A later version may write more.
+fn assert_kept(then: &Value, now: &Value, place: &str) {
+    match (then, now) {
+        (Value::Object(fields), _) => {
+            for (key, value) in fields {
+                assert_kept(value, &now[key], &format!("{place}/{key}"));
+            }
+        }
+        (Value::Array(then), Value::Array(now)) if then.len() == now.len() => {
+            for (index, (then, now)) in then.iter().zip(now).enumerate() {
+                assert_kept(then, now, &format!("{place}/{index}"));
+            }
+        }
+        _ => assert_eq!(then, now, "at {place}"),
+    }
+}
+
+#[test]
+fn every_value_reaches_the_game_and_is_saved_again() {
+    for (bytes, content) in [(JSON, CONTENT.clone()), (RARE, rare_content())] {
+        let save = Save::from_bytes(bytes).unwrap();
+        let (world, report) = World::load(content, &save).unwrap();
+        assert!(report.is_empty(), "{report}");
+        let [mut then, now] =
+            [save, world.save()].map(|save| json(&save).parse::<Value>().unwrap());
+        let fields = then.as_object_mut().unwrap();
+        fields.retain(|key, _| !matches!(&**key, "version" | "game"));
+        assert_kept(&then, &now, "");
+    }
+}
+
+/// A cursor is a number, so this fails if steps are counted in another way.
+#[test]
+fn a_run_goes_on_from_the_step_that_it_was_at() {
+    let content = rare_content();
+    let (mut world, _) = World::load(content.clone(), &Save::from_bytes(RARE).unwrap()).unwrap();
+    let (hero, score) = (
+        world.actors().next().unwrap().id(),
+        content.find("Score").unwrap(),
+    );
+    world.advance(Span::from_secs(1.49));
+    assert_eq!(world.value(hero, score), Some(0.0));
+    world.advance(Span::from_secs(0.01));
+    assert_eq!(world.value(hero, score), Some(7.0));
+}
+
+/// Ids and rolls are hashes of their causes, which a later release must work out in the same way.
+#[test]
+fn a_saved_world_rolls_as_it_always_did() {
+    let (mut world, _) = World::load(CONTENT.clone(), &Save::from_bytes(JSON).unwrap()).unwrap();
+    world.advance(Span::from_secs(5.0));
+    // This actor soaks itself, or not, by a roll in each round of its rally.
+    let save: Value = json(&world.save()).parse().unwrap();
+    let effects = save["actors"][1]["effects"].as_array().unwrap().iter();
+    let soaks = effects.filter(|it| it["spec"]["effect"] == "Soak");
+    let soaks: Vec<_> = soaks
+        .map(|it| {
+            format!(
+                "{} until {}",
+                it["spec"]["id"].as_str().unwrap(),
+                it["ends"]
+            )
+        })
+        .collect();
+    assert_eq!(
+        soaks,
+        ["88eccf9a824c9e73 until 0.4", "4b0007643d137bc9 until 1.2"]
+    );
 }

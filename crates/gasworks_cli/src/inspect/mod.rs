@@ -2,13 +2,14 @@
 
 mod data;
 mod package;
+mod save;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use gasworks::package::Package;
-use gasworks::save::{self, Encoding, Save};
+use gasworks::save::{Encoding, MAX_BYTES, Save};
 use gasworks::unreal::UnrealFile;
 use gasworks::{Natives, Problem};
 use serde::Serialize;
@@ -62,8 +63,9 @@ pub(crate) fn run(options: &Options, natives: &Natives, console: &mut Console) -
         Err(problems) => {
             if options.json {
                 console.print_json(&json!({ "passed": false, "problems": problems }));
+            } else {
+                console.report(&problems);
             }
-            console.report(&problems);
             return Status::BadInput;
         }
     };
@@ -91,7 +93,9 @@ fn inspect(path: &Path, natives: &Natives) -> Result<Findings, Vec<Diagnostic>> 
         let package = Package::read(path).map_err(|error| mistake(&error))?;
         Ok(package::findings(&package, natives))
     } else if is_save(path).map_err(|error| mistake(&error))? {
-        Ok(of_save(&Save::read(path).map_err(|error| mistake(&error))?))
+        Ok(save::findings(
+            &Save::read(path).map_err(|error| mistake(&error))?,
+        ))
     } else if is_unreals(path) {
         let file = UnrealFile::read(path).map_err(|errors| Diagnostic::all(&errors))?;
         Ok(data::of_unreal_file(&file))
@@ -106,20 +110,9 @@ fn inspect(path: &Path, natives: &Natives) -> Result<Findings, Vec<Diagnostic>> 
 fn is_save(path: &Path) -> io::Result<bool> {
     let mut bytes = Vec::new();
     File::open(path)?
-        .take(save::MAX_BYTES as u64)
+        .take(MAX_BYTES as u64)
         .read_to_end(&mut bytes)?;
     Ok(Encoding::of(&bytes).is_some() || path.extension().is_some_and(|found| found == "sav"))
-}
-
-fn of_save(save: &Save) -> Findings {
-    let summary = save.summary();
-    let mut json = exact_json(&summary);
-    json["kind"] = json!("save");
-    Findings {
-        json,
-        lines: summary.to_string().lines().map(String::from).collect(),
-        ..Findings::default()
-    }
 }
 
 /// By way of text, so that `0.05` does not gain the digits of a wider number.

@@ -16,14 +16,15 @@ const SEEDS: u64 = 200;
 
 #[derive(Serialize)]
 pub(super) struct Report {
+    actor: String,
     attribute: String,
     goal: &'static str,
     by: String,
     seconds: f64,
     step: f64,
-    start: Option<f64>,
+    start_value: Option<f64>,
     /// At the end, if nothing is cast.
-    idle: Option<f64>,
+    idle_value: Option<f64>,
     value: Option<f64>,
     proven: bool,
     /// It cannot go further, since this is its `min` or `max`.
@@ -39,7 +40,7 @@ struct Row {
     at: f64,
     ability: String,
     /// The attribute as the cast starts.
-    before: Option<f64>,
+    value_before: Option<f64>,
 }
 
 impl Report {
@@ -62,15 +63,12 @@ impl Report {
         let row = |(cast, before): (&Cast, _)| Row {
             at: cast.at.as_secs(),
             ability: content.name(cast.ability).into(),
-            before,
+            value_before: before,
         };
         let value = fight.value(&end).map(widened);
         Some(Self {
-            attribute: format!(
-                "{}.{}",
-                actors[question.target.0].name,
-                content.name(question.attribute)
-            ),
+            actor: actors[question.target.0].name.clone(),
+            attribute: content.name(question.attribute).into(),
             goal: if question.maximise {
                 "maximise"
             } else {
@@ -79,8 +77,8 @@ impl Report {
             by: actors[question.caster.0].name.clone(),
             seconds: question.end.as_secs(),
             step: question.step.as_secs(),
-            start: fight.value(&fight.start).map(widened),
-            idle: fight.value(idle).map(widened),
+            start_value: fight.value(&fight.start).map(widened),
+            idle_value: fight.value(idle).map(widened),
             value,
             proven: search.is_proven(fight),
             at_bound: search.best.score <= fight.best_possible(),
@@ -93,12 +91,9 @@ impl Report {
     }
 
     pub fn print(&self, console: &mut Console) {
+        let attribute = format!("{}.{}", self.actor, self.attribute);
         let Self {
-            attribute,
-            by,
-            seconds,
-            step,
-            ..
+            by, seconds, step, ..
         } = self;
         let show = |value: Option<f64>| value.map_or("none".into(), rounded);
         let mut say = |line: String| console.print(printable(line.trim_end()));
@@ -108,7 +103,7 @@ impl Report {
         let rows = self
             .casts
             .iter()
-            .map(|row| (row.at, &*row.ability, row.before));
+            .map(|row| (row.at, &*row.ability, row.value_before));
         for (at, ability, value) in rows.chain([(*seconds, "", self.value)]) {
             say(format!(
                 "{:>9}s  {ability:width$}  {}",
@@ -120,8 +115,8 @@ impl Report {
         let (casts, value) = (counted(self.casts.len(), "cast"), show(self.value));
         say(format!(
             "{attribute} goes from {} to {value} in {seconds}s with {casts}, and to {} with none.",
-            show(self.start),
-            show(self.idle)
+            show(self.start_value),
+            show(self.idle_value)
         ));
         if self.casts.is_empty() {
             say(format!("The caster was {by}; `--by` names another."));

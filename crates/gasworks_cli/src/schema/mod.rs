@@ -11,6 +11,7 @@ mod effects;
 mod maps;
 mod scenario;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -46,7 +47,11 @@ pub(crate) fn run(options: &Options, console: &mut Console) -> Status {
         .extension()
         .is_some_and(|it| it.eq_ignore_ascii_case("json"))
     {
-        true => crate::output::write(path, format!("{:#}\n", schema()).as_bytes()),
+        true => crate::output::write(
+            path,
+            format!("{:#}\n", schema()).as_bytes(),
+            &BTreeSet::new(),
+        ),
         false => Err(Diagnostic::about(
             path.display(),
             "the schema's file must end in `.json`",

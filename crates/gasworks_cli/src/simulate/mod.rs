@@ -224,13 +224,8 @@ fn export(
     summaries: &[Summary],
     project: &Project,
 ) -> Result<(), Diagnostic> {
-    let mistake = |why: String| Diagnostic::about(path.display(), why);
-    let is_source = |path: PathBuf| project.sources.contains(&path);
-    if path.canonicalize().is_ok_and(is_source) {
-        let why = "this is content, and is not written over; name another file";
-        return Err(mistake(why.into()));
-    }
-    crate::output::write(path, &render(summaries).map_err(mistake)?)
+    let bytes = render(summaries).map_err(|why| Diagnostic::about(path.display(), why))?;
+    crate::output::write(path, &bytes, &project.sources)
 }
 
 fn mark(passed: bool) -> &'static str {

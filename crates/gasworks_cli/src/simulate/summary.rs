@@ -35,6 +35,7 @@ pub(super) struct Tally {
     pub subject: String,
     pub expected: Value,
     pub line: usize,
+    #[serde(rename = "runs_passed")]
     pub held: usize,
     /// Of the readings that were numbers.
     pub actual: Option<Spread>,

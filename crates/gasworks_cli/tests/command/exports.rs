@@ -154,6 +154,14 @@ fn content_is_not_written_over() {
 }
 
 #[test]
+fn an_input_is_not_written_over_whatever_its_name() {
+    let folder = folder(&[("a.txt", POTION)]);
+    gasworks(&folder, "simulate a.txt --csv ./a.txt")
+        .exits(2)
+        .complains("is not written over");
+}
+
+#[test]
 fn runs_give_the_mean_and_spread_of_their_seeds() {
     let gold = |seed| {
         rows(&written("--csv", &format!("--seed {seed}"), COIN))

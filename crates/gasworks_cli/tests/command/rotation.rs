@@ -107,7 +107,7 @@ fn it_can_maximise() {
     )
     .json();
     assert_eq!(
-        (&answer["value"], &answer["idle"]),
+        (&answer["value"], &answer["idle_value"]),
         (&120.0.into(), &100.0.into())
     );
 }

@@ -12,7 +12,7 @@ use crate::{POTION, folder, gasworks};
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const NONSENSE: &str = "zzzzzzzzzzzz";
 
-static SCHEMA: LazyLock<Value> = LazyLock::new(|| gasworks(".", "schema").exits(0).json());
+pub static SCHEMA: LazyLock<Value> = LazyLock::new(|| gasworks(".", "schema").exits(0).json());
 
 fn validator() -> impl Fn(&Value) -> Result<(), String> {
     let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
@@ -128,7 +128,7 @@ fn all_tables(shape: &Value) -> Vec<&Value> {
 }
 
 /// What a shape may be, through references and alternatives.
-fn alternatives(shape: &'static Value) -> Vec<&'static Value> {
+pub fn alternatives(shape: &'static Value) -> Vec<&'static Value> {
     if let Some(reference) = shape["$ref"].as_str() {
         return alternatives(SCHEMA.pointer(&reference[1..]).unwrap());
     }
@@ -138,7 +138,7 @@ fn alternatives(shape: &'static Value) -> Vec<&'static Value> {
     }
 }
 
-fn keys_of(table: &Value) -> BTreeSet<String> {
+pub fn keys_of(table: &Value) -> BTreeSet<String> {
     let keys = table["properties"]
         .as_object()
         .into_iter()
@@ -146,7 +146,7 @@ fn keys_of(table: &Value) -> BTreeSet<String> {
     keys.cloned().collect()
 }
 
-fn strings(list: &Value) -> impl Iterator<Item = String> {
+pub fn strings(list: &Value) -> impl Iterator<Item = String> {
     let items = list.as_array().into_iter().flatten();
     items.map(|item| item.as_str().unwrap().into())
 }

@@ -59,7 +59,10 @@ impl Saver<'_> {
                 Body::Dead => schema::Life::Dead,
             },
             body: None,
-            commands: (self.time(*commanded_at), *commands),
+            commands: schema::Commands {
+                at: self.time(*commanded_at),
+                count: *commands,
+            },
             attributes: attributes.collect(),
             tags: loose
                 .map(|count| (self.name(count.tag), count.loose))

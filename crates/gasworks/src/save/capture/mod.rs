@@ -24,7 +24,7 @@ impl<'a> Saver<'a> {
         let file = schema::File {
             format: FORMAT.into(),
             version: VERSION,
-            content: runtime.content().hash().to_string(),
+            content_hash: runtime.content().hash().to_string(),
             world: None,
             actors: Vec::new(),
             projectiles: Vec::new(),

@@ -38,8 +38,8 @@ impl<'a> Loader<'a> {
                 schema::Life::Bodiless => Body::Absent,
                 schema::Life::Dead => Body::Dead,
             },
-            commanded_at: self.time(saved.commands.0),
-            commands: saved.commands.1,
+            commanded_at: self.time(saved.commands.at),
+            commands: saved.commands.count,
             ..AbilitySystem::blank(id, self.dice.seed_for(id))
         };
         let mut upkeep = Upkeep {

@@ -20,9 +20,8 @@ pub(crate) struct Actor {
     pub life: Life,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub body: Option<Body>,
-    /// When the game last gave it a command, and how many it gave then.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub commands: (Seconds, u32),
+    pub commands: Commands,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub attributes: BTreeMap<String, Attribute>,
     /// Loose tags, with their counts.
@@ -62,6 +61,14 @@ pub(crate) enum Life {
 pub(crate) struct Body {
     pub position: Point,
     pub radius: f32,
+}
+
+/// When the game last gave an actor a command, and how many it gave then.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Commands {
+    pub at: Seconds,
+    pub count: u32,
 }
 
 /// Tells what content has given or withdrawn since the save from what was won or lost in play.
@@ -179,6 +186,7 @@ pub(crate) struct Grant {
     pub wanted: Option<Wanted>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub started: Option<Seconds>,
+    /// Numbers its starts, to give each its own id. It does not count from 0.
     #[serde(default, skip_serializing_if = "is_default")]
     pub starts: u32,
 }
@@ -247,17 +255,20 @@ pub(crate) struct Run {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Cursor {
     pub id: Hex,
+    /// Its place among the ability's steps, counted depth first from 0.
     pub step: u16,
     pub since: Seconds,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub due: Option<Seconds>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub waiting: bool,
+    /// How many rounds, arms or events the step has begun.
     #[serde(default, skip_serializing_if = "is_default")]
     pub round: u32,
+    /// The rounds or arms that have yet to finish. The largest number is for ever.
     #[serde(default, skip_serializing_if = "is_default")]
     pub left: u32,
-    /// What a game's own step remembers.
+    /// What a game's own step remembers, in version 1 of postcard's wire format.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub memory: Vec<u8>,
 }

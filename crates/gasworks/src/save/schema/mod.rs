@@ -3,6 +3,7 @@
 //! Every save ever written must open in every later release. So a field is never renamed, removed or
 //! given another meaning. A new one has a default that means what older saves meant, and raises
 //! [`VERSION`](super::VERSION), so that an older release says "newer" rather than "corrupt".
+//! A test fails until some sample has it.
 //!
 //! Content is named, never numbered. Times are seconds from the instant of saving, and a deadline
 //! that is left out never comes.
@@ -27,7 +28,7 @@ pub(crate) struct File {
     pub version: u32,
     /// The hash of the content. Only for people: loading goes by names.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub content: String,
+    pub content_hash: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub world: Option<World>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -47,7 +48,7 @@ pub(crate) struct File {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct World {
-    /// The clock.
+    /// The clock, in 705,600,000ths of a second.
     pub flicks: i64,
     pub seed: Hex,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -60,11 +61,17 @@ pub(crate) struct World {
     /// The indices to give out again, last first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub free: Vec<u32>,
-    /// Opposite corners.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub walls: Vec<[Point; 2]>,
+    pub walls: Vec<Wall>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub summons: Vec<Summon>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Wall {
+    pub min: Point,
+    pub max: Point,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,30 @@
+//! Content of format 1, with every key. The command's tests see to it that none is missing.
+
+use gasworks::{ArchetypeId, Content};
+
+use crate::{spawn, value};
+
+fn version_1() -> Content {
+    let builder = Content::builder().toml("content.toml", include_str!("v1/content.toml"));
+    builder.check().unwrap()
+}
+
+#[test]
+fn version_1_still_loads_with_the_same_hash() {
+    assert_eq!(
+        version_1().hash().to_string(),
+        "9c5305e683fffc868655f06343168524bd53aed2e4eb7ce95dd98b680b3a4a58"
+    );
+}
+
+#[test]
+fn its_formulas_and_curves_mean_what_they_did() {
+    let content = version_1();
+    let (world, actor) = spawn(
+        &content,
+        content.find::<ArchetypeId>("Creature").unwrap().into(),
+    );
+    let values = ["Health", "Operators", "Logic", "Functions", "Reads"]
+        .map(|name| value(&world, actor, name).unwrap());
+    assert_eq!(values, [104.0, 18.0, 3.0, 224.0, 23.25]);
+}
