@@ -117,7 +117,7 @@ fn a_name_that_is_both_a_curve_and_a_calculation_is_refused() {
 
 #[test]
 fn a_games_names_hide_built_in_ones() {
-    let text = "curves.sqrt = [[1, 5]]\nattributes = { held = 2, A = 'sqrt(9) * held' }";
+    let text = "curves.sqrt.keys = [[1, 5]]\nattributes = { held = 2, A = 'sqrt(9) * held' }";
     let (world, actor) = spawn(&Content::from_toml(text).unwrap(), NewActor::default());
     assert_eq!(value(&world, actor, "A"), Some(10.0));
 }
