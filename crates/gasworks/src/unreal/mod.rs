@@ -149,13 +149,12 @@ pub(crate) fn parents(tag: &str) -> impl Iterator<Item = &str> {
     tag.match_indices('.').map(|(dot, _)| &tag[..dot])
 }
 
-/// As much of a file as content reads, on the same lines. `None` if that is nothing.
+/// As much of one of Unreal's files as content reads, on the same lines. `None` if that is nothing.
 pub(crate) fn text_to_ship(source: &Source) -> Option<String> {
     match source.format {
-        Format::Toml => Some(source.text.to_string()),
         _ if UnrealFile::parse(source, &BTreeSet::new(), &mut Problems::default()).is_err() => None,
         Format::Ini => Some(config::lines_read(&source.text)),
-        Format::Csv | Format::Json => Some(source.text.to_string()),
+        _ => Some(source.text.to_string()),
     }
 }
 
