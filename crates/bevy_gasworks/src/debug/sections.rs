@@ -79,13 +79,13 @@ fn identity(model: &Model, actor: ActorRef) -> Vec<String> {
 
 fn attributes(model: &Model, actor: ActorRef) -> Vec<String> {
     let content = model.content();
-    let plain = |attribute: AttributeId, value| format!("{} = {value}", content.name(attribute));
+    let plain = |id: AttributeId, value| format!("{} = {}", content.name(id), rounded(value));
     let mut lines = Vec::new();
     for attribute in content.all::<AttributeId>() {
         let explain = |it: &gasworks::AbilitySystem| it.explain(content, attribute, model.now());
         match actor.system().and_then(explain).filter(needs_explaining) {
             Some(why) => {
-                let text = why.describe(content, |source| name_of(model, source));
+                let text = legible(why).describe(content, |source| name_of(model, source));
                 lines.extend(text.lines().map(String::from));
             }
             None if content.is_meta(attribute) => {}
@@ -93,6 +93,25 @@ fn attributes(model: &Model, actor: ActorRef) -> Vec<String> {
         }
     }
     lines
+}
+
+/// To three decimals, so that 6 times 1.2 reads as 7.2.
+fn rounded(value: f32) -> f32 {
+    ((f64::from(value) * 1000.0).round() / 1000.0) as f32
+}
+
+/// With its values rounded, and its times in tenths of a second.
+fn legible(mut why: Explanation) -> Explanation {
+    let values = [&mut why.base, &mut why.unbounded, &mut why.current];
+    for value in values.into_iter().chain(&mut why.min).chain(&mut why.max) {
+        *value = rounded(*value);
+    }
+    let in_tenths = |left: Span| Span::from_secs((left.as_secs() * 10.0).round() / 10.0);
+    for modifier in &mut why.modifiers {
+        modifier.magnitude = rounded(modifier.magnitude);
+        modifier.time_left = modifier.time_left.map(in_tenths);
+    }
+    why
 }
 
 fn needs_explaining(why: &Explanation) -> bool {
