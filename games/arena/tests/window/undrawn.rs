@@ -14,6 +14,7 @@ use bevy::render::settings::WgpuSettings;
 use bevy::time::TimeUpdateStrategy;
 use bevy::winit::WinitPlugin;
 use bevy_gasworks::prelude::*;
+use bevy_gasworks::ui::DebugOverlay;
 
 const FRAME: Duration = Duration::from_millis(20);
 
@@ -110,6 +111,12 @@ impl Seat {
         self.frames(3);
     }
 
+    fn apply(&mut self, effect: &str) {
+        let (player, world) = (self.the::<LocalPlayer>(), self.app.world_mut());
+        let effect: EffectId = world.resource::<GameContent>().find(effect).unwrap();
+        (world.entity_mut(player)).with_actor(move |mut it| it.apply(effect));
+    }
+
     fn the<C: Component>(&mut self) -> Entity {
         let world = self.app.world_mut();
         let mut all = world.query_filtered::<Entity, With<C>>();
@@ -196,15 +203,37 @@ fn a_gamepad_chooses_a_map_with_its_mode_plays_it_and_leaves() {
 #[test]
 fn a_burn_shows_the_damage_of_its_stacks() {
     let mut seat = Seat::in_the_lobby();
-    let player = seat.the::<LocalPlayer>();
-    let content = seat.app.world().resource::<GameContent>();
-    let burn: EffectId = content.find("Burn").unwrap();
-    for _ in 0..2 {
-        let mut player = seat.app.world_mut().entity_mut(player);
-        player.with_actor(move |mut it| it.apply(burn));
-    }
+    seat.apply("Burn");
+    seat.apply("Burn");
     assert!(!seat.reads("4"));
     seat.until("a tick", |seat| seat.reads("96 / 100"));
     seat.frames(2);
     assert!(seat.reads("4"));
+}
+
+#[test]
+fn the_results_of_a_team_match_give_its_score() {
+    let mut seat = Seat::at_the_menu();
+    seat.app.world_mut().travel("CP-Pumphouse?bots=0");
+    seat.until("the match", |seat| seat.reads("FIRST TO 120"));
+    with_game(seat.app.world_mut(), |game| {
+        game.add_team_score(Team(1), 7);
+        game.add_team_score(Team(2), 120);
+    });
+    seat.until("the results", |seat| seat.reads("Steam wins, 120 to 7"));
+}
+
+#[test]
+fn the_overlay_rounds_values_and_times() {
+    let mut seat = Seat::in_the_lobby();
+    seat.apply("Overcharged");
+    let overlay = seat.the::<DebugOverlay>();
+    let overlay = seat.app.world_mut().get_mut::<DebugOverlay>(overlay);
+    overlay.unwrap().set_open(true);
+    seat.frames(11);
+    let world = seat.app.world_mut();
+    let mut spans = world.query::<&TextSpan>();
+    let text: String = spans.iter(world).map(|it| it.as_str()).collect();
+    let speed = "Speed = 7.2\n    base 6\n    multiply 1.2 from Overcharged by Ana, 9.8 s left";
+    assert!(text.contains(speed), "{text}");
 }

@@ -148,7 +148,9 @@ impl WidgetController for Scoreboard {
         let mut rows = first(MOST_ROWS, standings(world));
         rows.sort_by_key(|row| row.team);
         Some(Results {
-            title: winner.map_or(mode_title(&status.mode), Winner::to_string),
+            title: winner.map_or(mode_title(&status.mode), |it| {
+                verdict(it, &status.team_scores)
+            }),
             colour: match winner {
                 Some(&Winner::Team(team)) => team_colour(team),
                 Some(_) => ACCENT,
@@ -160,6 +162,14 @@ impl WidgetController for Scoreboard {
             },
             rows,
         })
+    }
+}
+
+/// The clock has gone by now, and the teams' scores with it.
+fn verdict(winner: &Winner, teams: &[(Team, i32)]) -> String {
+    match *teams {
+        [(_, one), (_, other)] => format!("{winner}, {} to {}", one.max(other), one.min(other)),
+        _ => winner.to_string(),
     }
 }
 

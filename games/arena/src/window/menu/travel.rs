@@ -130,7 +130,14 @@ fn note_failure(
     (mut menu, mut pause): (ResMut<Menu>, ResMut<Pause>),
 ) {
     if let Some(failure) = failures.read().last() {
-        (menu.notice, pause.0) = (Some(sentence(&failure.reason)), false);
+        let notice = match &failure.reason {
+            // The library's words allow for a token, which the menu never gives.
+            TravelError::Disconnected(DisconnectReason::NoAnswer) => {
+                sentence("no game answers at that address")
+            }
+            reason => sentence(reason),
+        };
+        (menu.notice, pause.0) = (Some(notice), false);
     }
 }
 
