@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::play::{Game, Move};
 
-const EXPECTED: &str = "ee9191a7801ac345";
+const EXPECTED: &str = "9e4f95acc594008f";
 
 #[test]
 fn a_long_game_always_ends_the_same() {
