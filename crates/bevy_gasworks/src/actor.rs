@@ -21,6 +21,9 @@ pub(crate) fn plugin(app: &mut App) {
 ///
 /// Put it on the pawn of an AI. For a player, put it on an entity that outlives the pawn, and give
 /// the pawn [`AvatarOf`].
+///
+/// It is read once, so neither a load nor a reload keeps it current. [`ActorRef`](crate::ActorRef)
+/// says what the actor is now.
 #[derive(Component, Clone, Debug, Default)]
 #[component(immutable)]
 pub struct Actor(pub(crate) NewActor);

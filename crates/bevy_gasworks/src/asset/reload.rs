@@ -79,7 +79,7 @@ pub fn replace_content(world: &mut World, content: Content) {
         world.insert_resource(Waiting(content));
         take_up_waiting(world);
     } else if let Err(objections) = resolve_all(world, &content) {
-        warn_and_reject(world, ReloadError::Unfit(objections));
+        reject(world, ReloadError::Unfit(objections));
     } else {
         info!("the content has changed, and will be played from the next travel");
         world.insert_resource(Waiting(content));
@@ -96,20 +96,16 @@ pub(crate) fn take_up_waiting(world: &mut World) {
     if let Some(content) = waiting(world).cloned() {
         world.remove_resource::<Waiting>();
         if let Err(error) = change(world, content) {
-            warn_and_reject(world, error);
+            reject(world, error);
         }
     }
 }
 
 /// An earlier edit that still waits is dropped too, as no machine has those files any more.
 pub(super) fn reject(world: &mut World, error: ReloadError) {
+    warn!("the old content stays: {error}");
     world.remove_resource::<Waiting>();
     world.write_message(ReloadFailed { error });
-}
-
-fn warn_and_reject(world: &mut World, error: ReloadError) {
-    warn!("the old content stays: {error}");
-    reject(world, error);
 }
 
 fn change(world: &mut World, content: Content) -> Result<(), ReloadError> {

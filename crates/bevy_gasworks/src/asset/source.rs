@@ -40,18 +40,9 @@ impl ContentSource {
 
     /// Reads and compiles it on another thread. The app needs a [`ContentPlugin`](crate::ContentPlugin).
     pub fn load_in_background(&self, server: &AssetServer) -> Handle<ContentAsset> {
-        self.load_or_tell(server, |_| {})
-    }
-
-    /// The asset server keeps only the text of an error.
-    pub(super) fn load_or_tell(
-        &self,
-        server: &AssetServer,
-        tell: impl FnOnce(&ContentErrors) + Send + 'static,
-    ) -> Handle<ContentAsset> {
         let source = self.clone();
         // Bevy's task pools share the main thread unless it is built with `multi_threaded`.
-        let load = move || source.load().map(ContentAsset).inspect_err(tell);
+        let load = move || source.load().map(ContentAsset);
         server.add_async(blocking::unblock(load))
     }
 

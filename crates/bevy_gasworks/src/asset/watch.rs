@@ -2,11 +2,13 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use gasworks::{ContentBuilder, ContentErrors};
+use bevy::tasks::futures::check_ready;
+use blocking::Task;
+use gasworks::{Content, ContentBuilder, ContentErrors};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::reload::reject;
@@ -50,13 +52,8 @@ impl Plugin for ContentPlugin {
 pub(super) struct Watch {
     pub source: ContentSource,
     edited: LastEdit,
-    reading: Option<Reading>,
+    reading: Option<Task<Result<Content, ContentErrors>>>,
     _watcher: Mutex<Option<RecommendedWatcher>>,
-}
-
-struct Reading {
-    content: Handle<ContentAsset>,
-    errors: Arc<OnceLock<ContentErrors>>,
 }
 
 /// When a file last changed, if it has since the content was read.
@@ -101,16 +98,13 @@ fn may_be_content(path: &Path) -> bool {
     !path.file_name().is_some_and(is_hidden) && path.extension().is_none_or(is_ours)
 }
 
-fn start_reading(mut watch: ResMut<Watch>, server: Res<AssetServer>) {
+fn start_reading(mut watch: ResMut<Watch>) {
     let settled = watch
         .edited
         .with(|at| at.take_if(|at| at.elapsed() >= QUIET));
     if settled.is_some() {
-        let errors = Arc::new(OnceLock::new());
-        let slot = errors.clone();
-        let tell = move |found: &ContentErrors| _ = slot.set(found.clone());
-        let content = watch.source.load_or_tell(&server, tell);
-        watch.reading = Some(Reading { content, errors });
+        let source = watch.source.clone();
+        watch.reading = Some(blocking::unblock(move || source.load()));
     } else if watch.edited.with(|at| at.is_some()) {
         // A read that is under way may have met a file half saved.
         watch.reading = None;
@@ -118,17 +112,13 @@ fn start_reading(mut watch: ResMut<Watch>, server: Res<AssetServer>) {
 }
 
 fn finish_reading(world: &mut World) {
-    let Some(reading) = &world.resource::<Watch>().reading else {
+    let reading = &mut world.resource_mut::<Watch>().into_inner().reading;
+    let Some(loaded) = reading.as_mut().and_then(check_ready) else {
         return;
     };
-    let loaded = world
-        .resource::<Assets<ContentAsset>>()
-        .get(&reading.content);
-    match (loaded.cloned(), reading.errors.get().cloned()) {
-        (Some(content), _) => replace_content(world, (*content).clone()),
-        // The asset server has logged them.
-        (_, Some(errors)) => reject(world, ReloadError::Content(errors)),
-        _ => return,
+    *reading = None;
+    match loaded {
+        Ok(content) => replace_content(world, content),
+        Err(errors) => reject(world, ReloadError::Content(errors)),
     }
-    world.resource_mut::<Watch>().reading = None;
 }
