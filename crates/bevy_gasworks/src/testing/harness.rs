@@ -45,8 +45,26 @@ pub struct Harness {
     network: MemoryNetwork,
     server: App,
     clients: BTreeMap<ClientHandle, App>,
+    paces: BTreeMap<ClientHandle, Pace>,
     joined_so_far: u32,
     step: Duration,
+}
+
+/// How a client's frames fall among the server's ticks.
+struct Pace {
+    speed: f64,
+    ticks_per_frame: u32,
+    ticks_waited: u32,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self {
+            speed: 1.0,
+            ticks_per_frame: 1,
+            ticks_waited: 0,
+        }
+    }
 }
 
 impl Harness {
@@ -67,6 +85,7 @@ impl Harness {
             network,
             server,
             clients: BTreeMap::new(),
+            paces: BTreeMap::new(),
             joined_so_far: 0,
             step,
         }
@@ -94,6 +113,7 @@ impl Harness {
         self.joined_so_far += 1;
         app.insert_resource(Client::new(self.network.client(), join));
         self.clients.insert(handle, app);
+        self.paces.insert(handle, Pace::default());
         self.set_drift(handle, 1.0);
         self.set_faults(handle, faults);
         handle
@@ -102,6 +122,7 @@ impl Harness {
     /// Closes a client's app, which tells the server.
     pub fn leave(&mut self, client: ClientHandle) {
         self.clients.remove(&client);
+        self.paces.remove(&client);
     }
 
     /// The server's app.
@@ -145,8 +166,22 @@ impl Harness {
 
     /// Makes a client's clock run at `speed` times the server's, such as 1.001.
     pub fn set_drift(&mut self, client: ClientHandle, speed: f64) {
-        let step = TimeUpdateStrategy::ManualDuration(self.step.mul_f64(speed));
-        self.client(client).insert_resource(step);
+        self.pace(client).speed = speed;
+        self.set_frame_length(client, 1);
+    }
+
+    /// Makes a client as slow as a machine that takes this many ticks over each frame.
+    pub fn set_ticks_per_frame(&mut self, client: ClientHandle, ticks: u32) {
+        self.pace(client).ticks_per_frame = ticks;
+    }
+
+    fn pace(&mut self, client: ClientHandle) -> &mut Pace {
+        self.paces.get_mut(&client).expect("the client has left")
+    }
+
+    fn set_frame_length(&mut self, client: ClientHandle, ticks: u32) {
+        let length = self.step.mul_f64(self.pace(client).speed) * ticks;
+        (self.client(client)).insert_resource(TimeUpdateStrategy::ManualDuration(length));
     }
 
     /// Makes a client roll back and replay on every tick. See [`nondeterminism`](Self::nondeterminism).
@@ -163,9 +198,17 @@ impl Harness {
         forced.first_difference().cloned()
     }
 
-    /// Runs one frame of one tick's length on each client, and then on the server.
+    /// Lets one tick's time pass: a frame on each client that is due one, and then on the server.
     pub fn step(&mut self) {
-        self.clients.values_mut().for_each(App::update);
+        for client in self.clients() {
+            let pace = self.pace(client);
+            pace.ticks_waited += 1;
+            if pace.ticks_waited >= pace.ticks_per_frame {
+                let ticks = std::mem::take(&mut pace.ticks_waited);
+                self.set_frame_length(client, ticks);
+                self.client(client).update();
+            }
+        }
         self.server.update();
     }
 
@@ -183,11 +226,12 @@ impl Harness {
             .set_paused(paused);
     }
 
-    /// Pauses the server, mends every link and lets them drain.
+    /// Pauses the server, mends every link and slow machine, and lets them drain.
     pub fn settle(&mut self) {
         self.set_paused(true);
         for client in self.clients() {
             self.set_faults(client, Faults::default());
+            self.set_ticks_per_frame(client, 1);
         }
         self.run_for(SETTLING_TIME);
     }

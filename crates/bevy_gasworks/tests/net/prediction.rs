@@ -236,6 +236,29 @@ fn a_drifting_clock_is_kept_in_step() {
 }
 
 #[test]
+fn a_client_whose_frames_outlast_its_lead_still_plays() {
+    for (round_trip, ticks_per_frame) in [(0, 6), (0, 12), (100, 20), (0, 45)] {
+        let mut game = Game::new();
+        let player = game.player(lag(round_trip));
+        game.set_ticks_per_frame(player.client, ticks_per_frame);
+        game.wait(5000);
+        let corrected = game.corrections(player).len();
+        for _ in 0..5 {
+            game.at(player).tap("Heavy");
+            game.wait(1000);
+        }
+        game.wait(1500);
+        let case = format!("{round_trip} ms, {ticks_per_frame} ticks a frame");
+        assert_eq!(game.host().activations(player.id, "Heavy"), 5, "{case}");
+        // Past this, a packet no longer holds all the frames that are made at once.
+        if ticks_per_frame <= 24 {
+            assert_eq!(game.corrections(player).len(), corrected, "{case}");
+        }
+        game.assert_converged();
+    }
+}
+
+#[test]
 fn a_pause_freezes_every_machine_and_play_goes_on_after_it() {
     let mut game = Game::new();
     let player = game.player(lag(200));

@@ -20,6 +20,12 @@ const MAX_DRIFT: f64 = 0.25;
 /// A clock may be this many ticks early before it slows, so that it mostly runs evenly.
 const TOLERANCE: f64 = 1.5;
 
+/// A machine counts as slow once three of this many updates have been, so that one hitch does not.
+const RECENT_UPDATES: usize = 8;
+
+/// The longest update that the lead allows for, in seconds.
+const MAX_UPDATE: f64 = 0.5;
+
 /// How often things happen on a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -71,6 +77,8 @@ pub struct Pacing {
     input_offsets: Samples,
     snapshot_offsets: Samples,
     frames_made: VecDeque<(Tick, f64)>,
+    /// The ticks that the latest calls of `elapse` have let pass, newest first.
+    updates: [f64; RECENT_UPDATES],
 }
 
 impl Pacing {
@@ -85,6 +93,7 @@ impl Pacing {
             input_offsets: Samples::default(),
             snapshot_offsets: Samples::default(),
             frames_made: VecDeque::new(),
+            updates: [0.0; RECENT_UPDATES],
         };
         let lead = pacing.ticks(round_trip) + f64::from(rates.input_interval);
         let offset = f64::from(snapshot.0) + lead;
@@ -123,7 +132,13 @@ impl Pacing {
     pub fn elapse(&mut self, seconds: f64) {
         let ticks = self.ticks(seconds);
         self.now += ticks;
+        if ticks > 0.0 {
+            self.updates.rotate_right(1);
+            self.updates[0] = ticks;
+        }
         self.predicted = self.steer(self.predicted, self.predicted_target(), ticks);
+        // Behind the server it would make no frames, and so never learn how late they are.
+        self.predicted = self.predicted.max(f64::from(self.newest_snapshot.0) + 1.0);
         if self.predicted > self.horizon() {
             self.predicted = self.horizon();
             // These frames now wait for the link to come back, which says nothing of its delay.
@@ -146,7 +161,14 @@ impl Pacing {
     /// Early enough for the slowest recent frame and for one more lost packet.
     fn predicted_target(&self) -> f64 {
         let slowest = self.input_offsets.values().fold(f64::MIN, f64::max);
-        self.now + slowest + f64::from(self.rates.input_interval) + 1.0
+        self.now + slowest + f64::from(self.rates.input_interval) + self.update_length()
+    }
+
+    /// A slow machine makes several frames at once, and the first of them has waited this long.
+    fn update_length(&self) -> f64 {
+        let mut lengths = self.updates;
+        lengths.sort_by(|a, b| b.total_cmp(a));
+        lengths[2].min(self.ticks(MAX_UPDATE)).max(1.0)
     }
 
     /// Late enough for the slowest recent snapshot and for one lost one.

@@ -60,3 +60,27 @@ fn prediction_stops_when_snapshots_do() {
     (0..600).for_each(|_| pacing.elapse(1.0 / 60.0));
     assert_eq!((pacing.viewed(), pacing.predicted()), (100.0, 205.0));
 }
+
+#[test]
+fn a_client_is_ahead_of_its_newest_snapshot_although_its_first_came_late() {
+    let mut pacing = Pacing::new(Rates::new(60), Tick(100), 0.0);
+    pacing.note_snapshot(Tick(130), None);
+    pacing.elapse(0.0);
+    assert_eq!(pacing.predicted(), 131.0);
+}
+
+#[test]
+fn slow_updates_lengthen_the_lead_and_one_hitch_does_not() {
+    let lead = |lengths: &[u32]| {
+        let (mut pacing, mut now) = (Pacing::new(Rates::new(60), Tick(0), 0.0), 0);
+        for &ticks in lengths {
+            now += ticks;
+            pacing.elapse(f64::from(ticks) / 60.0);
+            pacing.note_snapshot(Tick(now), None);
+        }
+        (pacing.predicted() - f64::from(now)).round()
+    };
+    assert_eq!(lead(&[1; 60]), 3.0);
+    assert_eq!(lead(&[1, 1, 20, 1, 1, 1, 1]), 3.0);
+    assert_eq!(lead(&[12; 20]), 14.0);
+}

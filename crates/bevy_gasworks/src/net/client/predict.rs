@@ -188,8 +188,9 @@ impl Prediction {
         let head = match &self.pacing {
             None => tick,
             Some(_) if was_running && clock.tick() >= tick => clock.tick(),
-            // It has not run these ticks, and input for them would come too late.
-            Some(pacing) => due_tick(pacing).max(tick),
+            // It has not run these ticks, and input for them would come too late. The last is left
+            // to run with input, or a client whose frames are always this slow would never send any.
+            Some(pacing) => (due_tick(pacing) - 1).max(tick),
         };
         let head = head.min(tick + self.longest_run());
         if let Verdict::Mispredicted(predicted) = self.history.confirm(tick, &snapshot.own)
