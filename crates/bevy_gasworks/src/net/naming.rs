@@ -1,9 +1,9 @@
-//! Content's names in the place of its ids, in state that is compared field by field.
+//! Content's names for its ids, and seconds for flicks, in state that is compared field by field.
 
 use gasworks::internal::fields;
 use gasworks::{
     AbilityId, ArchetypeId, AttributeId, Content, ContentId, EffectId, InputId, ItemId,
-    ProjectileId, Tag,
+    ProjectileId, Span, Tag,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -41,15 +41,31 @@ fn name_field(content: &Content, key: &str, value: &mut Value) {
         "tags" | "source_tags" | "target_tags" => by_name::<Tag>(content, value),
         "effects" => label(value, &["/spec/effect", "/effect"]),
         "specs" => label(value, &["/effect"]),
-        "granted" | "cooldowns" | "runs" => label(value, &["/ability"]),
+        "granted" | "cooldowns" => label(value, &["/ability"]),
+        "runs" => {
+            // Elsewhere, `held` is a set of buttons.
+            (elements(value).filter_map(|it| it.get_mut("held"))).for_each(in_seconds);
+            label(value, &["/ability"]);
+        }
         "items" => label(value, &["/item"]),
         "projectiles" => {
             let kinds = elements(value).filter_map(|it| it.get_mut("kind"));
             kinds.for_each(|kind| name::<ProjectileId>(content, kind));
             label(value, &["/kind"]);
         }
+        "due" | "duration" | "length" | "next_tick" | "period" | "since" => in_seconds(value),
+        _ if key.ends_with("_at") || key.ends_with("_until") => in_seconds(value),
         _ => {}
     }
+}
+
+/// Not rounded, or times that differ would compare as equal.
+fn in_seconds(time: &mut Value) {
+    *time = match time.as_i64() {
+        Some(i64::MAX) => "never".into(),
+        Some(flicks) => Span::from_flicks(flicks).as_secs().into(),
+        None => return,
+    };
 }
 
 fn name<Id: ContentId + DeserializeOwned>(content: &Content, value: &mut Value) {

@@ -179,3 +179,17 @@ fn a_payload_reaches_the_actor_on_both_machines_unless_it_is_invalid() {
         assert_eq!(slot(game.host()), WeaponSlot(used));
     }
 }
+
+#[test]
+fn a_correction_gives_times_in_seconds() {
+    let mut game = Game::new();
+    let player = game.player(lag(100));
+    game.host().apply("Shield", player.id);
+    game.wait(500);
+    let world = &*game.at(player);
+    let last = world.heard::<Correction>().last().unwrap();
+    let effect = last.difference(world).unwrap().expected;
+    for time in [r#""duration":5.0,"#, r#""next_tick":"never""#] {
+        assert!(effect.contains(time), "{time} is not in {effect}");
+    }
+}
