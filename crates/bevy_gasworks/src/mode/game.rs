@@ -98,7 +98,7 @@ impl Game<'_> {
     }
 
     /// The settings of this match, to change by the options of its [`url`](Self::url), for one.
-    /// A reload of content replaces them.
+    /// A reload of content replaces them, and calls [`GameMode::content_changed`](super::GameMode::content_changed).
     pub fn settings_mut(&mut self) -> &mut ModeSettings {
         &mut self.running_mut().settings
     }
@@ -260,15 +260,16 @@ impl Game<'_> {
         limit.map_or(seats, |limit| seats.min(limit.0))
     }
 
-    /// Reads the mode's table if content has changed.
-    pub(super) fn read_settings(&mut self) {
+    /// Reads the mode's table if content has changed, and tells whether it replaced an earlier one.
+    pub(super) fn read_settings(&mut self) -> bool {
         let content = self.resource::<GameContent>();
-        let hash = Some(content.hash());
-        if self.running().content != hash {
+        let (hash, earlier) = (Some(content.hash()), self.running().content);
+        if earlier != hash {
             let settings = content.mode(self.state().mode()).cloned();
             let running = self.running_mut();
             (running.settings, running.content) = (settings.unwrap_or_default(), hash);
         }
+        earlier.is_some() && earlier != hash
     }
 
     /// Puts what clients need of the settings in the game state.

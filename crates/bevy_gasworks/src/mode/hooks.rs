@@ -36,6 +36,10 @@ pub trait GameMode: Send + Sync + 'static {
         Ok(())
     }
 
+    /// Content has been edited in the middle of the match, and [`Game::settings`] are the new
+    /// table's. Repeat here what `init` changed in them.
+    fn content_changed(&mut self, game: &mut Game) {}
+
     /// Someone asks to join, and there is room. An error is the reason that they are shown.
     fn pre_login(&mut self, game: &mut Game, login: &LoginRequest) -> Result<(), String> {
         Ok(())

@@ -33,7 +33,9 @@ fn borrow_mode<T>(world: &mut World, run: impl FnOnce(&mut Referee) -> T) -> Opt
         mode: &mut *mode,
         game: Game { world },
     };
-    referee.game.read_settings();
+    if referee.game.read_settings() && referee.match_state() != MatchState::LeavingMap {
+        referee.mode.content_changed(&mut referee.game);
+    }
     let result = run(&mut referee);
     world.resource_mut::<Running>().mode = Some(mode);
     Some(result)

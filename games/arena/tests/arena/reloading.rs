@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use arena::game::{Layout, Monster, Routes, Rules};
+use arena::game::{Layout, Monster, Routes, Rules, Setup};
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::replace_content;
@@ -63,6 +63,24 @@ fn monsters_come_back_as_what_they_were_when_an_edit_renumbers_them() {
         let expected = (Some(solo.id("Ghoul")), Some(Team(255)));
         assert_eq!((actor.archetype(), actor.team()), expected);
     }
+}
+
+#[test]
+fn a_match_keeps_the_options_of_its_url_through_an_edit() {
+    let folder = folder();
+    let rules = rules().following(Some(folder.path()));
+    let mut solo = Solo::with(rules, 1, "DM-Yard?time_limit=0?bots=2?skill=easy");
+    let next_map = solo.game(|game| game.settings().next_map.clone());
+    assert!(next_map.as_ref().is_some_and(|url| url.contains("easy")));
+
+    edit(&mut solo, "score_limit = 25", "score_limit = 30");
+    solo.wait(0.2);
+    let settings = solo.game(|game| game.settings().clone());
+    assert_eq!(
+        (settings.time_limit, settings.score_limit, settings.next_map),
+        (None, Some(30), next_map)
+    );
+    assert_eq!(solo.shared::<Setup>().unwrap().score_limit, Some(30));
 }
 
 #[test]

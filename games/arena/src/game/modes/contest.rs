@@ -76,6 +76,12 @@ impl GameMode for Contest {
         Ok(())
     }
 
+    fn content_changed(&mut self, game: &mut Game) {
+        if let Err(error) = self.init(game) {
+            warn!("the match's options do not suit the edited content: {error}");
+        }
+    }
+
     fn init_player(&mut self, game: &mut Game, player: Entity) {
         game.entity_mut(player).insert(Score::default());
         let is_bot = game.player(player).is_some_and(PlayerState::is_bot);
