@@ -94,7 +94,6 @@ pub fn run(options: &Options, rules: &Rules, json: bool) -> Result<Tally, Failur
     let (start, solo_server) = first_journey(options, rules)?;
     let preferences = Preferences {
         name: options.name.clone(),
-        setup: rules.setup(),
         address: (options.url.as_ref().and_then(Url::server))
             .unwrap_or_default()
             .to_owned(),

@@ -68,9 +68,9 @@ pub enum RulesError {
     /// The lobby has nothing to offer.
     #[error("`[game.matches]` needs at least one name in `maps`")]
     NoMaps,
-    /// What the lobby offers at first cannot be played.
-    #[error("in `[game.matches]`, {0}")]
-    Setup(#[from] SetupError),
+    /// The lobby offers a match on this map that cannot be played.
+    #[error("`[game.matches]` cannot offer `{0}`: {1}")]
+    Setup(String, SetupError),
     /// Players have nowhere to appear.
     #[error("`[maps.{0}]` needs at least one place in `starts`")]
     NoStarts(String),
@@ -113,7 +113,10 @@ impl Rules {
             bots: Tactics::read(&content)?,
             content,
         };
-        rules.setup().check_offered(&rules)?;
+        for map in rules.maps() {
+            let offered = rules.setup_for(map).check_offered(&rules);
+            offered.map_err(|error| RulesError::Setup(map.clone(), error))?;
+        }
         Ok(rules)
     }
 
@@ -149,13 +152,15 @@ impl Rules {
         self.setup_for(&self.maps()[0])
     }
 
-    /// The usual match on a map, in the mode that the map's name suggests.
+    /// The usual match on a map, in its own mode or the one that its name suggests.
     pub fn setup_for(&self, map: &str) -> Setup {
-        let project = self.content.project();
-        let mode = project.mode_for_map(map).unwrap_or(DEATHMATCH);
+        let table = (self.content.find(map).ok()).and_then(|map| self.content.map(map));
+        let mode = (table.and_then(|it| it.mode()))
+            .or(self.content.project().mode_for_map(map))
+            .unwrap_or(DEATHMATCH);
         Setup {
             map: map.to_owned(),
-            mode: project.resolve_mode(mode).to_owned(),
+            mode: self.mode_named(mode).unwrap_or(mode).to_owned(),
             bots: self.matches.bots,
             skill: self.matches.skill,
             time_limit: None,

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use bevy::prelude::*;
-use bevy_gasworks::gasworks::{ModeSettings, UnknownName};
+use bevy_gasworks::gasworks::{MapId, ModeSettings, UnknownName};
 use bevy_gasworks::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -173,20 +173,17 @@ impl Rules {
     /// Tells ahead whether a server could travel to a URL.
     pub fn check_url(&self, url: &Url) -> Result<(), SetupError> {
         let map = url.map().ok_or(SetupError::NotAMap)?;
-        let own_mode = self
-            .content
-            .map(self.content.find(map)?)
-            .and_then(|it| it.mode());
+        self.content.find::<MapId>(map)?;
         let usual = self.setup_for(map).mode;
         let asked = url.option("game").filter(|mode| !mode.is_empty());
-        match self.mode_named(asked.or(own_mode).unwrap_or(&usual))? {
+        match self.mode_named(asked.unwrap_or(&usual))? {
             LOBBY => Setup::of_lobby(self, url).map(drop),
             mode => Setup::of_match(self, map, mode, url).map(drop),
         }
     }
 
     /// The mode that a name or an alias stands for.
-    fn mode_named(&self, name: &str) -> Result<&'static str, SetupError> {
+    pub(super) fn mode_named(&self, name: &str) -> Result<&'static str, SetupError> {
         let full = self.content.project().resolve_mode(name);
         let mut modes = [LOBBY, DEATHMATCH, CONTROL_POINT, ENDLESS].into_iter();
         (modes.find(|mode| mode.eq_ignore_ascii_case(full)))

@@ -23,8 +23,6 @@ use bevy::prelude::*;
 use bevy_gasworks::gasworks::{CurveId, ids};
 use bevy_gasworks::prelude::*;
 
-use crate::game::Setup;
-
 ids! {
     /// What the window needs of the content.
     #[derive(Resource)]
@@ -51,8 +49,6 @@ ids! {
 pub struct Preferences {
     /// The player's name.
     pub name: String,
-    /// The match that a new lobby offers.
-    pub setup: Setup,
     /// The server to join.
     pub address: String,
     /// Where to listen as a host.

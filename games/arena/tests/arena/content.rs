@@ -51,6 +51,11 @@ fn a_mistake_in_a_game_table_is_named() {
         ("[modes.Endless]", "[modes.Other]", "`[modes.Endless]`"),
         ("[\"DM-Foundry\",", "[\"DM-Fondry\",", "DM-Fondry"),
         ("bots = 6", "bots = 60", "`bots` is wrong"),
+        (
+            "[maps.DM-Yard]",
+            "[maps.DM-Yard]\nmode = \"CP\"",
+            "`DM-Yard` has no point",
+        ),
         ("{ archetype = \"Ghoul\"", "{ archetype = \"Goul\"", "Goul"),
         (
             "ability = \"Stun\"",
@@ -61,4 +66,10 @@ fn a_mistake_in_a_game_table_is_named() {
         let error = edited(old, new).err().expect(new).to_string();
         assert!(error.contains(expected), "{error}");
     }
+}
+
+#[test]
+fn a_maps_own_mode_beats_the_one_that_its_name_suggests() {
+    let rules = edited("[maps.CP-Pumphouse]", "[maps.CP-Pumphouse]\nmode = \"DM\"").unwrap();
+    assert_eq!(rules.setup_for("CP-Pumphouse").mode, "Deathmatch");
 }

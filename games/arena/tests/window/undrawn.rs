@@ -40,7 +40,6 @@ impl Seat {
         let rules = Rules::load(None).unwrap();
         let preferences = Preferences {
             name: "Ana".into(),
-            setup: rules.setup(),
             address: String::new(),
             bind: String::new(),
             password: String::new(),

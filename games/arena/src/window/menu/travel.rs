@@ -6,6 +6,7 @@ use bevy_gasworks::prelude::*;
 
 use super::pages::MOST_FOUND;
 use super::{Menu, Pause};
+use crate::game::Rules;
 use crate::online;
 use crate::window::Preferences;
 
@@ -15,7 +16,7 @@ pub fn plugin(app: &mut App) {
 
 pub fn solo(world: &mut World) {
     let preferences = set_out(world);
-    let url = (preferences.solo_server).map_or(preferences.setup.lobby_url(), |it| it.to_string());
+    let url = (preferences.solo_server).map_or(lobby_url(world), |it| it.to_string());
     travel(
         world,
         url.parse::<Url>()
@@ -29,7 +30,7 @@ pub fn host(world: &mut World) {
         "" => ServerOptions::default(),
         password => ServerOptions::default().password(password),
     };
-    let lobby = preferences.setup.lobby_url().parse::<Url>().map(|url| {
+    let lobby = lobby_url(world).parse::<Url>().map(|url| {
         let url =
             online::named(url, &preferences.name).with_option("listen", preferences.bind.trim());
         Travel::from(url).server_options(options)
@@ -78,6 +79,10 @@ pub fn leave(world: &mut World) {
     cancel(world);
     world.insert_resource(Pause(false));
     world.return_to_menu();
+}
+
+fn lobby_url(world: &World) -> String {
+    world.resource::<Rules>().setup().lobby_url()
 }
 
 fn set_out(world: &mut World) -> Preferences {
