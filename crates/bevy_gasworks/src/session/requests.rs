@@ -20,12 +20,17 @@ use crate::Join;
 /// side; everything else runs in the order of asking.
 ///
 /// To Bevy it changes when the session does, and while an operation other than a search runs.
+///
+/// An observer that an operation sets off, such as one of a new `Server`, may ask and cancel. It sees
+/// no session and the default provider's name, and cannot change the provider.
 #[derive(Resource)]
 pub struct Sessions {
     pub(super) context: Context,
     requests_so_far: u64,
     queue: VecDeque<Task>,
     searches: Vec<Task>,
+    /// Only a stand-in has this: what it has been asked to cancel.
+    to_cancel: Option<Vec<RequestId>>,
 }
 
 impl Sessions {
@@ -41,6 +46,7 @@ impl Sessions {
             requests_so_far: 0,
             queue: VecDeque::new(),
             searches: Vec::new(),
+            to_cancel: None,
         }
     }
 
@@ -99,6 +105,8 @@ impl Sessions {
         let mut tasks = self.queue.iter_mut().chain(&mut self.searches);
         if let Some(task) = tasks.find(|task| task.id == request) {
             task.cancelled = true;
+        } else if let Some(to_cancel) = &mut self.to_cancel {
+            to_cancel.push(request);
         }
     }
 
@@ -131,7 +139,8 @@ impl Sessions {
 
     /// Changes the provider, unless this machine is in a session or on its way into one.
     pub fn set_provider(&mut self, provider: impl SessionProvider) -> Result<(), SessionError> {
-        if self.current().is_some() || self.queue.front().is_some_and(Task::has_begun) {
+        let is_busy = self.to_cancel.is_some() || self.queue.front().is_some_and(Task::has_begun);
+        if is_busy || self.current().is_some() {
             return Err(SessionError::AlreadyInSession);
         }
         self.context.provider = Box::new(provider);
@@ -180,6 +189,7 @@ fn lend<T>(world: &mut World, run: impl FnOnce(&mut Sessions, &mut World) -> T) 
     let sessions = sessions.bypass_change_detection();
     let mut stand_in = Sessions::new("", Duration::ZERO);
     stand_in.requests_so_far = sessions.requests_so_far;
+    stand_in.to_cancel = Some(Vec::new());
     let mut lent = std::mem::replace(sessions, stand_in);
     let result = run(&mut lent, world);
 
@@ -190,6 +200,7 @@ fn lend<T>(world: &mut World, run: impl FnOnce(&mut Sessions, &mut World) -> T) 
     sessions.requests_so_far = stand_in.requests_so_far;
     sessions.queue.extend(stand_in.queue);
     sessions.searches.extend(stand_in.searches);
+    (stand_in.to_cancel.into_iter().flatten()).for_each(|request| sessions.cancel(request));
     result
 }
 

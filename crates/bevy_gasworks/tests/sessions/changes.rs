@@ -93,3 +93,19 @@ fn an_observer_hears_of_a_server_once_and_may_ask_for_a_search() {
     let searches = events.filter(|it| it.operation == SessionOperation::Find);
     assert_eq!(searches.count(), 1);
 }
+
+#[test]
+fn an_observer_can_cancel_what_set_it_off_and_cannot_change_the_provider() {
+    let service = MemorySessions::default();
+    let mut app = machine(service.provider());
+    let request = sessions(&mut app).create(yard("own"));
+    app.add_observer(move |_: On<Add, Server>, mut sessions: ResMut<Sessions>| {
+        let other = MemorySessions::default().provider();
+        assert!(sessions.set_provider(other).is_err());
+        sessions.cancel(request);
+    });
+    run_frames(&mut [&mut app], 20);
+    let result = &events(&app, request)[0].result;
+    assert!(matches!(result, Err(SessionError::Cancelled)), "{result:?}");
+    assert!(service.hosted().is_empty());
+}
