@@ -32,7 +32,7 @@ pub trait SaveAppExt: crate::sealed::Sealed {
     /// error from `load` leaves the component out, and is reported.
     ///
     /// Both must pass an entity of a field marked `#[entities]` on as it is, since it may be a stand-in.
-    /// Saving also calls `load`, to find those fields.
+    /// Saving also calls `load`, to find those fields, and fails if that does.
     ///
     /// # Panics
     /// If another component has the name, or it starts with `gasworks.`.
@@ -137,12 +137,12 @@ impl Codec {
         let encode = move |component: &C, world: &World, ids: &mut Ids| -> Result<Value, String> {
             let mut value = save(component, world)?;
             // Only a copy can be given stand-ins, and reading it back is the one way to make any.
-            let copy = S::deserialize(&value).ok();
-            if let Some(mut copy) = copy.and_then(|saved| load(saved, world).ok()) {
-                C::map_entities(&mut copy, ids);
-                if std::mem::take(&mut ids.used) {
-                    value = save(&copy, world)?;
-                }
+            // That also refuses now what would not load, such as NaN.
+            let saved = S::deserialize(&value).map_err(unreadable)?;
+            let mut copy = load(saved, world).map_err(unreadable)?;
+            C::map_entities(&mut copy, ids);
+            if std::mem::take(&mut ids.used) {
+                value = save(&copy, world)?;
             }
             Ok(link::spell(value))
         };
@@ -160,12 +160,14 @@ impl Codec {
     }
 }
 
-/// By way of text, in which an `f32` keeps its short form. What would not load, such as NaN, is refused now.
-fn to_value<S: Serialize + DeserializeOwned>(saved: &S) -> Result<Value, String> {
+/// By way of text, in which an `f32` keeps its short form.
+fn to_value(saved: &impl Serialize) -> Result<Value, String> {
     let value = serde_json::to_string(saved).and_then(|text| serde_json::from_str::<Value>(&text));
-    let value = value.map_err(|error| error.to_string())?;
-    S::deserialize(&value).map_err(|error| format!("it would not read back: {error}"))?;
-    Ok(value)
+    value.map_err(|error| error.to_string())
+}
+
+fn unreadable(error: impl Display) -> String {
+    format!("it would not read back: {error}")
 }
 
 impl Codecs {

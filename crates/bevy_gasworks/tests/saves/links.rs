@@ -69,7 +69,7 @@ fn a_save_cannot_name_an_entity_of_the_running_game() {
     let (mut game, mut save) = (game(), Save::from_bytes(VERSION_1).unwrap());
     let bystander = game.world().spawn_empty().id();
     let record = json!({ "id": 1, "components": { "Hunting": bystander } });
-    save.set("gasworks.entities", &[record]).unwrap();
+    save.set_any("gasworks.entities", &[record]).unwrap();
     let loaded = load_world(game.world(), &save).unwrap();
     let hunter = game.all::<Saved>()[0];
     assert_eq!(
@@ -83,4 +83,15 @@ fn a_save_cannot_name_an_entity_of_the_running_game() {
 #[should_panic(expected = "are the library's")]
 fn the_librarys_names_are_not_for_a_games_components() {
     App::new().save_component::<Hunting>("gasworks.Hunting");
+}
+
+#[test]
+fn a_component_that_would_not_load_fails_the_save() {
+    let mut game = Game::new(GAME);
+    let load = |_, _: &World| Err::<Home, _>("nowhere to live");
+    (game.0).save_component_as("Home", |home: &Home, _| home.0, load);
+    let home = game.world().spawn(Saved::default()).id();
+    game.world().spawn((Saved::default(), Home(home)));
+    let error = save_world(game.world()).unwrap_err().to_string();
+    assert!(error.contains("not read back: nowhere to live"), "{error}");
 }

@@ -53,8 +53,21 @@ pub struct Save(pub(crate) schema::File);
 impl Save {
     /// Keeps a value of the game's own under `key`. It is stored by field name, as JSON would be.
     ///
-    /// Keys that start with `gasworks.` are the library's.
+    /// Keys that start with `gasworks.` are the library's, and are refused.
     pub fn set<T: Serialize + DeserializeOwned>(
+        &mut self,
+        key: &str,
+        value: &T,
+    ) -> Result<(), SaveError> {
+        if key.starts_with("gasworks.") {
+            return Err(SaveError::data(key, "such keys are the library's"));
+        }
+        self.set_any(key, value)
+    }
+
+    /// As [`set`](Self::set), for the library's own keys too.
+    #[doc(hidden)]
+    pub fn set_any<T: Serialize + DeserializeOwned>(
         &mut self,
         key: &str,
         value: &T,

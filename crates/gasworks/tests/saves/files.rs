@@ -148,6 +148,8 @@ fn a_games_own_data_comes_back_exactly_or_is_refused_at_once() {
             .to_string()
             .contains("would not read back")
     );
+    let reserved = save.set("gasworks.entities", &0).unwrap_err();
+    assert!(reserved.to_string().contains("the library's"), "{reserved}");
     let deep = (0..100).fold(serde_json::Value::Null, |inner, _| vec![inner].into());
     assert!(
         save.set("deep", &deep)
