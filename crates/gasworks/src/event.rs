@@ -162,6 +162,7 @@ pub enum EventKind {
         killer: Option<ActorId>,
     },
     /// The actor came back to life.
+    #[non_exhaustive]
     Respawned,
     /// Content went wrong while it ran. The state is still valid.
     Fault(Box<Error>),

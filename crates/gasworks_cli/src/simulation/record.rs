@@ -326,7 +326,7 @@ impl Stage<'_> {
                 new.about(Topic::PickedUp, content.name(zone), "picked up")
             }
             EventKind::Died { killer, .. } => new.plain(Topic::Died, "died").from(killer),
-            EventKind::Respawned => new.plain(Topic::Respawned, "respawned"),
+            EventKind::Respawned { .. } => new.plain(Topic::Respawned, "respawned"),
             EventKind::Fault(ref error) => new
                 .plain(Topic::Fault, format!("FAULT: {error}"))
                 .result(error_result(error)),
