@@ -236,5 +236,9 @@ pub(crate) fn describe_own_state(world: &World, bytes: &[u8]) -> Value {
     all["origin"] = json!(state.origin);
     all["components"] = state.components.describe(world);
     all["pawn"] = json!(pawn);
+    // Whatever the server does to an actor sets these, so they go after the fields that tell what.
+    for key in ["commanded_at", "commands"] {
+        all["server"][key] = all["abilities"][key].take();
+    }
     all
 }

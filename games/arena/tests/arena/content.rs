@@ -52,9 +52,9 @@ fn a_mistake_in_a_game_table_is_named() {
         ("[\"DM-Foundry\",", "[\"DM-Fondry\",", "DM-Fondry"),
         ("bots = 6", "bots = 60", "`bots` is wrong"),
         (
-            "[maps.DM-Yard]",
-            "[maps.DM-Yard]\nmode = \"CP\"",
-            "`DM-Yard` has no point",
+            "[\"DM-Foundry\",",
+            "[\"DM-Foundry\", \"Lobby\",",
+            "cannot offer `Lobby`",
         ),
         ("{ archetype = \"Ghoul\"", "{ archetype = \"Goul\"", "Goul"),
         (
