@@ -105,6 +105,7 @@ pub use zone::Zone;
 /// part of the API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::content::toml_text::parse_toml;
     pub use crate::prediction::difference::fields;
     pub use crate::prediction::framing::{Datagram, MAX_MESSAGE, Packet};
     pub use crate::world::Outlook;

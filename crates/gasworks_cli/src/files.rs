@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use gasworks::ContentBuilder;
+use gasworks::internal::parse_toml;
 use gasworks::package::Package;
 use toml::de::DeTable;
 use walkdir::{DirEntry, WalkDir};
@@ -87,12 +88,10 @@ impl File {
 
     /// One of Unreal's files reads as an empty table. The core reports its mistakes.
     pub fn parse(&self) -> Result<DeTable<'_>, Diagnostic> {
-        DeTable::parse(if self.is_toml() { &self.text } else { "" })
-            .map(toml::Spanned::into_inner)
-            .map_err(|error| match error.span() {
-                Some(span) => Diagnostic::syntax(self, span, error.message()),
-                None => Diagnostic::about(&self.name, error.message()),
-            })
+        parse_toml(if self.is_toml() { &self.text } else { "" }).map_err(|error| match error.span {
+            Some(span) => Diagnostic::syntax(self, span, &error.message),
+            None => Diagnostic::about(&self.name, error.message),
+        })
     }
 
     /// The number of the line that holds a byte, and the bytes of that line without its ending.

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use gasworks::internal::parse_toml;
+
 use crate::Status;
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
@@ -126,9 +128,9 @@ impl Source {
 fn library_in(checkout: &Path) -> Result<String, String> {
     let is_library = |folder: &PathBuf| {
         let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
-        let manifest: toml::Table = manifest.parse().unwrap_or_default();
-        let name = manifest.get("package").and_then(|it| it.get("name"));
-        name.and_then(toml::Value::as_str) == Some("bevy_gasworks")
+        let manifest = parse_toml(&manifest).unwrap_or_default();
+        let name = (manifest.get("package")).and_then(|it| it.get_ref().get("name"));
+        name.and_then(|it| it.get_ref().as_str()) == Some("bevy_gasworks")
     };
     let candidates = [checkout.join("crates/bevy_gasworks"), checkout.to_owned()];
     let library = (candidates.into_iter().find(is_library))

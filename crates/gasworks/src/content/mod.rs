@@ -17,6 +17,7 @@ pub(crate) mod problem;
 mod project;
 mod read;
 pub(crate) mod source;
+pub(crate) mod toml_text;
 
 use std::fmt;
 use std::sync::Arc;

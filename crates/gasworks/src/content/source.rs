@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,11 +10,11 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::node::Entry;
+use super::toml_text::{Unparsed, parse_toml};
 use super::{Flaw, Problem};
 
 const MAX_FILE_MEGABYTES: usize = 32;
 const MAX_FILE_BYTES: usize = MAX_FILE_MEGABYTES << 20;
-const MAX_DEPTH: usize = 80;
 
 /// What the files of a content folder end in.
 pub(crate) const EXTENSIONS: [&str; 4] = ["toml", "ini", "csv", "json"];
@@ -135,27 +134,18 @@ impl Source {
     }
 
     fn toml(&self) -> Result<DeTable<'_>, Problem> {
-        let root = DeTable::parse(&self.text).map_err(|error| {
+        parse_toml(&self.text).map_err(|error| {
             let flaw = self.syntax_flaw(&error);
-            match error.span() {
+            match error.span {
                 Some(span) => Problem::new(self, span, flaw),
                 None => Problem::about(&self.name, flaw),
             }
-        })?;
-        match root
-            .get_ref()
-            .values()
-            .find_map(|value| first_below(MAX_DEPTH, value))
-        {
-            Some(span) => Err(Problem::new(self, span, too_deep())),
-            None => Ok(root.into_inner()),
-        }
+        })
     }
 
     /// Text that was pasted from a page or a document fails for characters that look right.
-    fn syntax_flaw(&self, error: &toml::de::Error) -> Flaw {
-        let culprit = error
-            .span()
+    fn syntax_flaw(&self, error: &Unparsed) -> Flaw {
+        let culprit = (error.span.clone())
             .and_then(|span| self.text.get(span))
             .unwrap_or("");
         if let Some(space) = culprit
@@ -168,29 +158,10 @@ impl Source {
             ))
         } else if culprit.starts_with(['“', '‘', '„']) {
             Flaw::Syntax("these quotes are curly; type straight ones".into())
-        } else if error.message().contains("recursion") {
-            // The parser's own limit on nesting is the same as ours.
-            too_deep()
         } else {
-            Flaw::Syntax(error.message().into())
+            Flaw::Syntax(error.message.clone())
         }
     }
-}
-
-/// The parser limits brackets and dotted keys apart, and together they go much deeper.
-fn first_below(depth: usize, value: &Spanned<DeValue>) -> Option<Range<usize>> {
-    match value.get_ref() {
-        DeValue::Array(_) | DeValue::Table(_) if depth == 0 => Some(value.span()),
-        DeValue::Array(items) => items.iter().find_map(|item| first_below(depth - 1, item)),
-        DeValue::Table(table) => table.values().find_map(|item| first_below(depth - 1, item)),
-        _ => None,
-    }
-}
-
-fn too_deep() -> Flaw {
-    Flaw::Syntax(format!(
-        "tables and lists may nest {MAX_DEPTH} deep at most"
-    ))
 }
 
 /// The file itself, or a folder's content files at any depth. Hidden files are editors' and tools'.

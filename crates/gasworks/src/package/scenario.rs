@@ -1,14 +1,14 @@
 //! Keeps a designer's scenarios out of what ships.
 
-use toml::de::{DeTable, DeValue};
+use toml::de::DeValue;
 
 use crate::content::document::USED_BY_GAME;
+use crate::content::toml_text::parse_toml;
 
 /// A TOML file with the lines of its `[scenario]` blank, so that the others keep their numbers.
 /// `None` if it defines nothing else. One that does not parse stays whole, for loading to report.
 pub(super) fn without_scenario(text: &str) -> Option<String> {
-    let root = DeTable::parse(text).map(toml::Spanned::into_inner);
-    let root = root.unwrap_or_default();
+    let root = parse_toml(text).unwrap_or_default();
     let Some(scenario) = root.get("scenario") else {
         return Some(text.into());
     };

@@ -98,19 +98,30 @@ fn deep_nesting_is_refused_without_overflowing_the_stack() {
         "48 deep",
     );
     // Dotted keys and inline tables multiply each other's depth.
-    refused(
-        &format!(
-            "game.a = {}1{}",
-            format!("{{ a{} = ", ".a".repeat(78)).repeat(79),
-            "}".repeat(79)
-        ),
-        "80 deep",
-    );
+    for (dots, gap, end) in [(1, "", ""), (78, "", ""), (78, "\n", ""), (78, "", "\n= =")] {
+        let open = format!("{{ a{}{gap} = ", ".a".repeat(dots)).repeat(79);
+        let text = format!("game.a = {open}1{}{end}", "}".repeat(79));
+        refused(&text, "80 deep");
+    }
+    // The parser goes on after a mistake.
+    for gap in [", =", "= ,", "= ]", "= }", "", "= 1 b =", "= =", "# c\n="] {
+        let open = format!("{{ a{} {gap} ", ".a".repeat(78)).repeat(79);
+        assert!(Content::from_toml(&format!("game.a = {open}1{}", "}".repeat(79))).is_err());
+    }
     load(&format!(
         "abilities.A.steps = {}'end'{}",
         "{ branch = true, then = ".repeat(75),
         "}".repeat(75)
     ));
+}
+
+#[test]
+fn many_dots_and_an_open_bracket_are_not_taken_for_depth() {
+    let dotted = lines(400, |index| format!("attributes.A{index} = 0.5"));
+    load(&format!("{dotted}\ngame.a = [{}[1]]", "0.5, ".repeat(400)));
+    let open = format!("game.a = [\n{dotted}\n[effects.E]");
+    let errors = Content::from_toml(&open).unwrap_err().to_string();
+    assert!(!errors.contains("deep"), "{errors}");
 }
 
 #[test]
