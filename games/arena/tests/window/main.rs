@@ -34,9 +34,12 @@ fn one_window_hosts_and_another_joins_by_address_and_casts() {
     }
 
     for (key, ability) in [("q", "Fireball"), ("e", "Stun"), ("space", "Dash")] {
-        guest.press(key);
-        guest.wait_for(&format!("Bo casts {ability}"));
-        host.wait_for(&format!("Bo casts {ability}"));
+        let cast = format!("Bo casts {ability}");
+        // A frame in software can take over a second, and a server ignores a press after such a silence.
+        until("both to see the cast", || {
+            guest.press(key);
+            guest.has_said(&cast) && host.has_said(&cast)
+        });
     }
 
     // The guest may stand anywhere, so the host, who has not dashed, sweeps the dummies' side.
