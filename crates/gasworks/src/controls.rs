@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use serde::{Deserialize, Serialize};
 
 use crate::id::sealed::Indexed;
-use crate::{InputId, Vector};
+use crate::{ActorId, InputId, Vector};
 
 /// Content can name this many inputs.
 pub(crate) const MAX_INPUTS: usize = 32;
@@ -13,7 +13,7 @@ pub(crate) const MAX_INPUTS: usize = 32;
 const STEPS_PER_HALF_TURN: f32 = 32768.0;
 const STEPS_PER_DOUBLING: f32 = 2048.0;
 
-/// Buttons, movement and aim.
+/// Buttons, movement, aim and the clicked actor.
 ///
 /// Everything is quantised as it is set, so a client predicts from exactly what the server will
 /// get, and no bit pattern is out of range. Presses are counted, so a tap between two ticks or in a
@@ -27,6 +27,7 @@ pub struct Controls {
     pub(crate) pitch: i16,
     /// Logarithmic, since the game chooses the unit of length.
     pub(crate) reach: u16,
+    pub(crate) clicked: Option<ActorId>,
 }
 
 impl Controls {
@@ -38,6 +39,7 @@ impl Controls {
         yaw: 0,
         pitch: 0,
         reach: 0,
+        clicked: None,
     };
 
     /// Presses a button and holds it. Pressing one that is held changes nothing.
@@ -105,6 +107,17 @@ impl Controls {
     /// How far away the point aimed at is.
     pub fn reach(&self) -> f32 {
         libm::exp2f(f32::from(self.reach) / STEPS_PER_DOUBLING) - 1.0
+    }
+
+    /// Picks the actor that `target = "clicked"` takes, until another is picked. The ability still
+    /// checks range, sight and its filter.
+    pub fn set_clicked(&mut self, actor: Option<ActorId>) {
+        self.clicked = actor;
+    }
+
+    /// The actor that was last picked.
+    pub fn clicked(&self) -> Option<ActorId> {
+        self.clicked
     }
 
     /// The same aim, with every button released and no movement.

@@ -131,6 +131,9 @@ pub enum Refusal {
     /// It runs once at a time.
     #[error("already active")]
     AlreadyActive,
+    /// A `target` step that is `required` found nobody.
+    #[error("no target")]
+    NoTarget,
     /// The actor runs too many abilities, or a cascade was stopped.
     #[error("a limit was reached")]
     Limit,

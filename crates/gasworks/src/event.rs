@@ -141,6 +141,9 @@ pub enum EventKind {
     },
     /// Something should be shown or heard.
     Cue(Box<Cue>),
+    /// A one-shot cue that this client predicted did not happen, such as the hit marker of a shot
+    /// that the server found to miss. Only clients see this.
+    CueRetracted(Box<Cue>),
     /// An execution on this actor reported its outcome.
     Hit(Box<Outcome>),
     /// The actor received a gameplay event.

@@ -15,8 +15,8 @@ use store::{Spawns, Store};
 
 use crate::runtime::RuntimeState;
 use crate::{
-    AbilitySystem, ActorId, ActorMut, AttributeId, Content, ContentHash, Error, Event, EventKind,
-    Host, Mover, NewActor, Projectile, Runtime, SimpleSpace, Space, Span, Time, Zone,
+    AbilitySystem, ActorId, ActorMut, AttributeId, Body, Content, ContentHash, Error, Event,
+    EventKind, Host, Mover, NewActor, Projectile, Runtime, SimpleSpace, Space, Span, Time, Zone,
 };
 
 const SPACE_STEP: Span = Span::per_tick(World::TICK_RATE);
@@ -286,10 +286,27 @@ impl World {
 
     fn step_space(&mut self, now: Time) {
         self.store.move_bodies(now, SPACE_STEP);
+        self.runtime.follow_moves(&mut self.store);
         self.make_summons();
         self.runtime
             .fly_all(&mut self.store, |store| &mut store.spawns.flights);
         self.update_zones(|_| true);
+        self.despawn_dismissed();
+        self.store.scene.record(now);
+    }
+
+    fn despawn_dismissed(&mut self) {
+        for id in std::mem::take(&mut self.store.spawns.dismissed) {
+            if let Some(actor) = self
+                .actor(id)
+                .filter(|_| self.store.scene.history.rewind().is_some())
+            {
+                let last_state = (actor.clone(), self.space().body(id).copied());
+                self.store.departed.push(last_state);
+            }
+            // The game may have despawned it since.
+            let _ = self.despawn(id);
+        }
     }
 
     /// Those that are asked for meanwhile wait for the next step.
@@ -299,13 +316,19 @@ impl World {
                 break;
             };
             let (summoner, space) = (summon.summoner, self.space());
-            let radius = space.radius(summoner).unwrap_or(0.0);
+            let radius = self.content().body_radius(summon.archetype);
+            let radius = radius.or(space.radius(summoner)).unwrap_or(0.0);
             let position = summon.place().or_else(|| space.position(summoner));
+            let facing = summon.controls().aim();
             let new = position
                 .into_iter()
                 .fold(NewActor::from(summon), NewActor::with_position);
             match (self.spawn(new), position) {
-                (Ok(id), Some(position)) => self.space_mut().place(id, position, radius),
+                (Ok(id), Some(position)) => {
+                    let mut body = Body::new(position, radius);
+                    body.facing = facing;
+                    self.space_mut().set_body(id, body);
+                }
                 (Ok(_), None) => {}
                 (Err(error), _) => self
                     .runtime

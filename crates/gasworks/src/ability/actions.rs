@@ -1,20 +1,19 @@
 //! Steps that do something at once.
 
-use smallvec::SmallVec;
-
 use super::Stop;
 use super::run::At;
 use super::step::{Act, Application, ItemAct, Recipient, SpecSettings};
 use super::walk::Flow;
 use crate::actor::Validate;
-use crate::effect::Lender;
+use crate::cause::Via;
+use crate::effect::{Adjustment, Lender};
 use crate::formula::{Formula, Scope};
 use crate::native::{Progress, StepContext};
 use crate::runtime::{Action, Operation, Origin};
 use crate::tag::Tagged;
 use crate::{
-    ActorId, ActorMut, Cause, Cue, CueKind, EffectId, Error, GameplayEvent, Hit, Payload, Reason,
-    Span, Spec, Tag,
+    AbilityId, ActorId, ActorMut, Cause, Cue, CueKind, EffectId, Error, GameplayEvent, Payload,
+    Reason, Span, Spec, Tag,
 };
 
 impl Operation<'_> {
@@ -31,6 +30,7 @@ impl Operation<'_> {
             } else {
                 Stop::Finish
             })),
+            Act::Spawn(ref step) => self.on_behalf_of(origin, |op| op.spawn_step(at, step)),
             _ => self
                 .on_behalf_of(origin, |op| op.perform(at, act))
                 .map(|()| Flow::Finish),
@@ -44,8 +44,11 @@ impl Operation<'_> {
                 .commit(at, *cost, *cooldown)
                 .map_err(|refusal| self.refuse(at.ability, refusal))
                 .ok()?,
-            Act::End { .. } => {}
-            Act::Die => self.die(self.actor.run(at.run)?.instigator(), Some(at.run)),
+            Act::End { .. } | Act::Spawn(_) => {}
+            Act::Die => self.die(
+                self.actor.instigator_of(self.actor.run(at.run)?),
+                Some(at.run),
+            ),
             Act::Apply {
                 effects,
                 to,
@@ -56,17 +59,10 @@ impl Operation<'_> {
                 from,
                 stacks,
             } => {
-                self.recipients(at, *from)
-                    .into_iter()
-                    .for_each(|(target, _)| {
-                        self.act_on(target, Action::Remove(filters.clone(), *stacks))
-                    });
+                self.affect_all(at, *from, Action::Remove(filters.clone(), *stacks));
             }
             Act::Send { tag, to, magnitude } => self.send_step(at, *tag, *to, magnitude)?,
-            Act::Activate(ability) => {
-                let payload = self.actor.run(at.run)?.payload.clone();
-                let _ = self.activate(*ability, at.cursor, payload.as_deref());
-            }
+            Act::Activate { ability, on } => self.activate_step(at, *ability, *on)?,
             Act::CancelAbilities(tags) => {
                 _ = self.stop_where(Stop::Interrupt, |run, def| {
                     run.id != at.run && def.tags.has_any(&content.tags, tags)
@@ -77,7 +73,36 @@ impl Operation<'_> {
                 magnitude,
                 looping,
             } => self.cue_step(at, *tag, magnitude.as_ref(), *looping)?,
-            Act::Spawn(step) => self.spawn_step(at, step)?,
+            Act::Let(lines) => {
+                for (slot, formula) in lines {
+                    let number = self.number(at, formula)?;
+                    self.actor
+                        .run_mut(at.run)?
+                        .variables_mut()
+                        .set_number(*slot, number);
+                }
+            }
+            Act::Keep(slot) => {
+                let run = self.actor.run_mut(at.run)?;
+                let targets = run.targets.clone();
+                run.variables_mut().keep(*slot, targets);
+            }
+            Act::Revive(whom) => self.affect_all(at, *whom, Action::Revive),
+            Act::Impulse(step) => self.impulse_step(at, step)?,
+            Act::Teleport(step) => self.teleport_step(at, step)?,
+            Act::AdjustEffects {
+                filter,
+                on,
+                time,
+                pool,
+            } => {
+                let adjustment = Adjustment {
+                    filter: filter.clone(),
+                    seconds: self.number(at, time)?,
+                    pool: self.number(at, pool)?,
+                };
+                self.affect_all(at, *on, Action::AdjustEffects(Box::new(adjustment)));
+            }
             Act::Item(act, item) => {
                 let result = match act {
                     ItemAct::Give => self.give_item(*item),
@@ -98,29 +123,28 @@ impl Operation<'_> {
         Some(())
     }
 
-    fn or_fault<T>(&mut self, result: Result<T, Error>) -> Option<T> {
-        result.map_err(|error| self.fault(error)).ok()
+    fn affect_all(&mut self, at: At, whom: Recipient, action: Action) {
+        for (actor, _) in self.recipients(at, whom) {
+            self.affect(at, actor, action.clone());
+        }
     }
 
-    /// Each with where it was hit, if it is a target.
-    pub(super) fn recipients(
-        &self,
-        at: At,
-        whom: Recipient,
-    ) -> SmallVec<[(ActorId, Option<Hit>); 2]> {
-        let run = self.actor.run(at.run);
-        match whom {
-            Recipient::Owner => [(self.actor.id, None)].into_iter().collect(),
-            Recipient::Instigator => run
-                .and_then(|run| Some((run.instigator()?, None)))
-                .into_iter()
-                .collect(),
-            Recipient::Targets => run
-                .into_iter()
-                .flat_map(|run| &run.targets)
-                .filter_map(|hit| Some((hit.actor?, Some(*hit))))
-                .collect(),
+    fn activate_step(&mut self, at: At, ability: AbilityId, on: Option<Recipient>) -> Option<()> {
+        let mut payload = self.actor.run(at.run)?.payload.clone();
+        if let Some(whom) = on {
+            let Some(&(target, hit)) = self.recipients(at, whom).first() else {
+                return Some(());
+            };
+            let payload = payload.get_or_insert_default();
+            (payload.target, payload.hit) = (Some(target), hit);
         }
+        // A refusal is reported as an event.
+        let _ = self.activate(ability, at.cursor, payload.as_deref());
+        Some(())
+    }
+
+    fn or_fault<T>(&mut self, result: Result<T, Error>) -> Option<T> {
+        result.map_err(|error| self.fault(error)).ok()
     }
 
     /// Specs from the owner, captured now.
@@ -149,7 +173,15 @@ impl Operation<'_> {
             .set
             .iter()
             .map(|(tag, value)| Some((*tag, self.evaluate_finite(value, scope)?)));
-        Some((level, values.collect::<Option<_>>()?))
+        let mut values: Vec<_> = values.collect::<Option<_>>()?;
+        // A script hands on those that it was given, unless the step sets them anew.
+        let run = scope.run.and_then(|run| self.actor.run(run));
+        for &given in run.iter().flat_map(|run| &run.variables().caller_values) {
+            if values.iter().all(|own| own.0 != given.0) {
+                values.push(given);
+            }
+        }
+        Some((level, values))
     }
 
     pub(super) fn specs_with(
@@ -160,10 +192,17 @@ impl Operation<'_> {
         values: &[(Tag, f64)],
         scope: &Scope,
     ) -> Vec<Spec> {
+        let cast = self.actor.run(at.run).map(|run| run.cast());
+        let ability = cast.map_or(at.ability, |cast| cast.ability);
         let specs = effects.iter().zip(0..).map(|(&effect, index)| {
             let mut spec =
-                Spec::made_by_ability(self.content, effect, self.actor, at.ability, level, values);
-            spec.details_mut().hit = scope.target.copied();
+                Spec::made_by_ability(self.content, effect, self.actor, ability, level, values);
+            let scale = self.actor.scale_of(self.content, ability, &spec);
+            let details = spec.details_mut();
+            (details.hit, details.scale) = (scope.target.copied(), scale);
+            details.cast = cast
+                .filter(|_| self.content.links.has_wards)
+                .map(|cast| cast.run);
             spec.caused_by(scope.cause.then(index))
         });
         specs.collect()
@@ -176,16 +215,21 @@ impl Operation<'_> {
         to: Recipient,
         while_active: bool,
     ) -> Option<()> {
+        let mut causes = Causes::of(at);
         for (target, hit) in self.recipients(at, to) {
             let scope = Scope {
                 target: hit.as_ref(),
-                cause: at.cursor.then(target.to_bits()),
+                cause: causes.next_for(target),
                 ..self.actor.scope(at)
             };
             let specs = self.in_secret_if(target != self.actor.id, |op| {
                 op.make_specs(at, &application.effects, &application.settings, &scope)
             })?;
-            for spec in specs {
+            self.note_hit(at, target);
+            for mut spec in specs {
+                if target != self.actor.id {
+                    self.actor.pass_credit(&mut spec);
+                }
                 if while_active {
                     self.lend_for_run(at.run, target, spec);
                 } else {
@@ -216,6 +260,7 @@ impl Operation<'_> {
             false => self.in_secret_if(true, |op| op.number(at, magnitude))?,
         };
         let first = self.actor.run(at.run)?.targets.first().copied();
+        let mut causes = Causes::of(at);
         for (receiver, hit) in receivers {
             let hit = hit.or(first);
             let magnitude = if receiver == self.actor.id {
@@ -229,13 +274,8 @@ impl Operation<'_> {
                 hit,
                 ..Payload::default().with_magnitude_f64(magnitude)
             };
-            self.act_on(
-                receiver,
-                Action::Send(
-                    Box::new(GameplayEvent { tag, payload }),
-                    at.cursor.then(receiver.to_bits()),
-                ),
-            );
+            let event = Box::new(GameplayEvent { tag, payload });
+            self.affect(at, receiver, Action::Send(event, causes.next_for(receiver)));
         }
         Some(())
     }
@@ -334,5 +374,32 @@ impl Operation<'_> {
             }
             Progress::Cancel => None,
         }
+    }
+}
+
+/// Gives a step a cause for each recipient. Several pellets may have hit one, which needs several.
+struct Causes {
+    step: Cause,
+    given: std::collections::BTreeSet<Cause>,
+    /// Most steps have one recipient, and need no set.
+    last: Option<Cause>,
+}
+
+impl Causes {
+    fn of(at: At) -> Self {
+        Self {
+            step: at.cursor,
+            given: Default::default(),
+            last: None,
+        }
+    }
+
+    fn next_for(&mut self, recipient: ActorId) -> Cause {
+        self.given.extend(self.last);
+        let mut cause = self.step.then(recipient.to_bits());
+        while self.given.contains(&cause) {
+            cause = cause.via(Via::Collision, 0);
+        }
+        *self.last.insert(cause)
     }
 }

@@ -9,8 +9,8 @@ use crate::formula::Scope;
 use crate::runtime::{Action, Operation, Origin, Purpose};
 use crate::tag::{TagSource, Tagged};
 use crate::{
-    AbilityHandle, AbilityId, ActorId, Cause, CueKind, EventKind, Payload, Reason, Refusal, Span,
-    Tag, Time,
+    AbilityHandle, AbilityId, ActorId, Cause, CueKind, EventKind, Payload, Reason, Refusal, Tag,
+    Time,
 };
 
 /// How a run comes to its end.
@@ -108,29 +108,21 @@ impl Operation<'_> {
     ) -> Result<(), Refusal> {
         let granted = self.actor.granted(handle).ok_or(Refusal::NotGranted)?;
         let ability = granted.ability;
+        let id = cause.via(Via::Ability, self.content.catalogue.key(ability));
         let run = Run {
-            id: cause.via(Via::Ability, self.content.catalogue.key(ability)),
-            ability,
-            grant: handle,
-            level,
             input: granted.input,
-            started_at: self.now,
-            held: Span::ZERO,
-            stopping: false,
             payload: payload.cloned().map(Box::new),
             targets: payload
                 .and_then(|payload| self.target_of(payload))
                 .into_iter()
                 .collect(),
-            cursors: Vec::new(),
-            cues: Vec::new(),
-            borrowers: Vec::new(),
+            ..Run::new(id, ability, handle, level, self.now)
         };
         self.linked_ability(ability, |op| op.launch(run))
             .unwrap_or(Err(Refusal::Limit))
     }
 
-    fn launch(&mut self, mut run: Run) -> Result<(), Refusal> {
+    pub(super) fn launch(&mut self, mut run: Run) -> Result<(), Refusal> {
         let (content, ability) = (self.content, run.ability);
         let def = &content.abilities[ability];
         if def.instancing == Instancing::Retrigger {
@@ -184,6 +176,7 @@ impl Operation<'_> {
         {
             self.linked_ability(ability, |op| op.run_block(ability, id, block));
         }
+        self.run_talents(id, id, |talent| talent.on_end);
         let runs = &mut self.actor.kit_mut().runs;
         let Some(run) = runs
             .iter()
@@ -216,6 +209,7 @@ impl Operation<'_> {
         for borrower in run.borrowers {
             self.act_on(borrower, Action::Withdraw(Lender::Run(run.id)));
         }
+        self.dismiss_summons(|summon| summon.run == Some(run.id));
         // Its zones are the host's, and close only at their next update.
         let (first, last) = ((run.id, ActorId::FIRST), (run.id, ActorId::NOBODY));
         let visitors: Vec<_> = self

@@ -21,7 +21,11 @@ impl AbilitySystem {
     ) -> Result<(), Refusal> {
         let level = self.level_of(ability).filter(|_| content.0.owns(ability));
         let scope = Scope::new(level.ok_or(Refusal::NotGranted)?, Cause::default());
-        Context::alone(&content.0, self, &scope).may_start(ability, now, true)
+        Context {
+            now,
+            ..Context::alone(&content.0, self, &scope)
+        }
+        .may_start(ability, now, true)
     }
 }
 
@@ -127,8 +131,8 @@ impl Context<'_> {
             ]
         };
         let tags_of = |id: Option<ActorId>| {
-            id.and_then(|id| self.find(id))
-                .map(|actor| actor.tags.held().collect())
+            id.and_then(|id| self.known(id))
+                .map(|actor| actor.held().collect())
                 .unwrap_or_default()
         };
         let parties = self.scope.payload.map(both).into_iter().flatten();

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::CooldownDef;
 use super::run::At;
+use super::{Aspect, CooldownDef};
 use crate::content::Definitions;
 use crate::formula::{Formula, Scope, Side};
 use crate::number::packed;
@@ -61,7 +61,7 @@ impl AbilitySystem {
         self.readiness_in(&content.0, ability)
     }
 
-    fn readiness_in(&self, content: &Definitions, ability: AbilityId) -> Readiness {
+    pub(crate) fn readiness_in(&self, content: &Definitions, ability: AbilityId) -> Readiness {
         match content
             .abilities
             .get(ability)
@@ -168,16 +168,17 @@ impl Operation<'_> {
         match def.cooldown.as_ref().filter(|_| cooldown) {
             Some(CooldownDef::Inline { length, .. }) => {
                 let seconds = self.evaluate_finite(length, &scope).ok_or(Refusal::Check)?;
+                let seconds =
+                    self.actor
+                        .altered(self.content, at.ability, Aspect::Cooldown, seconds);
                 if let Some(length) = timer_length(seconds) {
                     self.spend_charge(at.ability, length);
                 }
             }
             Some(&CooldownDef::Effect(effect)) => {
-                _ = self.apply(
-                    Spec::made_by(self.content, effect, self.actor)
-                        .with_level_f64(scope.level)
-                        .caused_by(scope.cause.then(1)),
-                )
+                let price =
+                    Spec::price_of(self.content, at.ability, effect, self.actor, scope.level);
+                _ = self.apply(price.caused_by(scope.cause.then(1)))
             }
             None => {}
         }
@@ -191,6 +192,10 @@ impl Operation<'_> {
             }
             Some(spec) => _ = self.apply(spec),
             None => {}
+        }
+        // An ability that pays in two steps counts at its cost, or at its cooldown if it has none.
+        if cost || def.cost.is_none() {
+            self.run_talents(at.run, at.cursor, |talent| talent.on_commit);
         }
         Ok(())
     }
@@ -272,7 +277,10 @@ impl Operation<'_> {
             return Some(last);
         };
         let seconds = self.evaluate_finite(formula, &Scope::new(level, Cause::default()));
-        timer_length(seconds.unwrap_or(last))
+        timer_length(seconds.map_or(last, |it| {
+            self.actor
+                .altered(self.content, ability, Aspect::Cooldown, it)
+        }))
     }
 
     pub(crate) fn adjust_cooldown(&mut self, ability: AbilityId, seconds: f64) {

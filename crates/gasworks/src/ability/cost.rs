@@ -20,9 +20,14 @@ impl Context<'_> {
         let Some(cost) = self.content.abilities[ability].cost else {
             return Ok(None);
         };
-        let spec = Spec::made_by(self.content, cost.effect, self.actor)
-            .with_level_f64(self.scope.level)
-            .caused_by(self.scope.cause);
+        let spec = Spec::price_of(
+            self.content,
+            ability,
+            cost.effect,
+            self.actor,
+            self.scope.level,
+        )
+        .caused_by(self.scope.cause);
         let def = &self.content.effects[cost.effect];
         let shortfall = if def.shortcuts.executes_plainly {
             self.shortfall_of_modifiers(def, &spec)
@@ -47,7 +52,11 @@ impl Context<'_> {
         let mut totals = SmallVec::<[(AttributeId, f64); 2]>::new();
         for (position, modifier) in def.modifiers.iter().enumerate() {
             if modifier.op.adds() && disabled & (1 << position) == 0 {
-                let amount = context.evaluate(&modifier.magnitude);
+                let amount = self.actor.altered_cost(
+                    self.content,
+                    spec,
+                    context.evaluate(&modifier.magnitude),
+                );
                 match totals
                     .iter_mut()
                     .find(|(attribute, _)| *attribute == modifier.attribute)
@@ -112,6 +121,21 @@ impl Operation<'_> {
 }
 
 impl AbilitySystem {
+    /// What a modifier adds, under the actor's talents if the spec pays for one of its abilities.
+    pub(crate) fn altered_cost(&self, content: &Definitions, spec: &Spec, amount: f64) -> f64 {
+        let pays_for = |&ability: &AbilityId| {
+            content.abilities[ability]
+                .cost
+                .is_some_and(|cost| cost.effect == spec.effect)
+        };
+        match spec.ability().filter(pays_for) {
+            Some(ability) if amount < 0.0 => {
+                0.0 - self.altered(content, ability, super::Aspect::Cost, -amount)
+            }
+            _ => amount,
+        }
+    }
+
     /// Whether `change` can be added in full. What the attribute shows can be spent, down to its
     /// minimum or 0.
     fn can_bear(&self, content: &Definitions, attribute: AttributeId, change: f64) -> bool {

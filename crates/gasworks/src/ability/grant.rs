@@ -277,6 +277,9 @@ impl<'a> Operation<'a> {
             ..Granted::new(handle, ability, level, grantor)
         };
         self.actor.kit_mut().granted.push(granted);
+        if def.recalls.is_some() {
+            self.actor.fit_past(self.content, self.now);
+        }
         match old_level {
             None => self.accept_thresholds(def.thresholds(ability)),
             Some(old_level) if level > old_level => self.passive_is_stale(ability, old_level),
@@ -374,6 +377,9 @@ impl<'a> Operation<'a> {
             return;
         };
         let ability = removed.ability;
+        if self.content.abilities[ability].recalls.is_some() {
+            self.actor.fit_past(self.content, self.now);
+        }
         let Some((heir, heir_level)) = self
             .actor
             .grants()

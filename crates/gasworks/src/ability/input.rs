@@ -9,7 +9,7 @@ use crate::formula::Scope;
 use crate::id::sealed::Indexed;
 use crate::roll::RolledAt;
 use crate::runtime::Operation;
-use crate::{AbilityHandle, Cause, Controls, InputId, Kind, Refusal, Span, Time};
+use crate::{AbilityHandle, Cause, Controls, EffectId, InputId, Kind, Refusal, Span, Time};
 
 impl Operation<'_> {
     pub(crate) fn control(&mut self, new: Controls) {
@@ -58,7 +58,10 @@ impl Operation<'_> {
         self.work.origin.cause = self.press_cause(Some(input));
 
         // A press that a run is waiting for, or that ends it, does not start that ability again.
-        let (content, waiting) = (self.content, self.waiting_for(Stimulus::Press(input)));
+        let (content, mut waiting) = (self.content, self.waiting_for(Stimulus::Press(input)));
+        if self.input_blocker().is_some() {
+            waiting.clear();
+        }
         let mut served: Vec<_> = waiting.iter().map(|at| at.ability).collect();
         let cancels = |ability| content.abilities[ability].cancel_input == Some(input);
         let toggles =
@@ -185,6 +188,12 @@ impl Operation<'_> {
             .then(granted.starts.into());
         let ability = granted.ability;
         let level = self.actor.level_of(ability).ok_or(Refusal::NotGranted)?;
+        if let Some(effect) = self
+            .input_blocker()
+            .filter(|_| !self.content.abilities[ability].passive)
+        {
+            return Err(Refusal::BlockedByEffect(effect));
+        }
         // A buffered or held press is tried after every operation, and its `check` must roll the same each time.
         let scope = Scope {
             rolled_at: RolledAt::Time(granted.started_at.unwrap_or(Time::ZERO)),
@@ -199,6 +208,15 @@ impl Operation<'_> {
             granted.starts = granted.starts.wrapping_add(1);
         });
         self.start_run(handle, level, cause, None)
+    }
+
+    /// The effect that keeps buttons from starting anything, if one does.
+    fn input_blocker(&self) -> Option<EffectId> {
+        self.content.links.blocks_input.then_some(())?;
+        let effects = self.actor.effects.iter().filter(|active| !active.inhibited);
+        effects
+            .map(|active| active.effect())
+            .find(|&effect| self.content.effects[effect].blocks_input)
     }
 
     /// The same on client and server, even when the press arrives late.

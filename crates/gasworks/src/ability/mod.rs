@@ -2,19 +2,27 @@
 
 mod actions;
 mod activation;
+mod aiming;
 mod checks;
 mod cooldown;
 mod cost;
 mod grant;
 mod grants;
 mod input;
+mod launching;
+mod moving;
 mod passive;
+mod recipients;
 mod run;
+mod script;
+mod shapes;
 mod signal;
 mod spawning;
 pub(crate) mod step;
+mod talent;
 mod targeting;
 mod threshold;
+mod variables;
 mod waits;
 mod walk;
 
@@ -26,10 +34,19 @@ pub use grant::{AbilityHandle, Grant, Granted};
 pub(crate) use grant::{Grantor, MAX_GRANTED};
 pub(crate) use grants::Grants;
 
+pub(crate) use aiming::{Aiming, MAX_PELLETS, Offset, Scatter};
+pub(crate) use launching::LaunchOptions;
+pub(crate) use moving::{Extent, Heading, ImpulseStep, MoveStep, TeleportStep};
 pub(crate) use run::Cursor;
 pub use run::Run;
+pub(crate) use script::{Cast, ScriptStart};
+pub(crate) use shapes::Shape;
 pub(crate) use signal::Signal;
+pub(crate) use spawning::{SpawnStep, Spawnable, SummonOptions};
+pub(crate) use talent::{Alteration, Aspect, Scale};
+pub(crate) use targeting::{Ranking, TargetStep};
 pub(crate) use threshold::{Crossing, Firing};
+pub(crate) use variables::{VariableNames, Variables};
 
 use crate::content::Outline;
 use crate::formula::Formula;
@@ -78,6 +95,13 @@ pub(crate) struct AbilityDef {
     /// These two never wait. `on_cancel` runs first.
     pub on_cancel: Block,
     pub on_end: Block,
+    pub variables: VariableNames,
+    /// Some step asks who is not yet hit, so its runs keep a list.
+    pub counts_hits: bool,
+    /// What its formulas and steps read of the owner's past.
+    pub recalls: Option<crate::actor::Recall>,
+    /// It is a list of steps in another definition, and nobody is granted it: see [`script`].
+    pub is_script: bool,
 }
 
 impl AbilityDef {

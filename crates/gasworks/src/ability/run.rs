@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Variables;
 use super::step::StepIndex;
 use crate::content::Definitions;
 use crate::formula::Scope;
@@ -33,6 +34,7 @@ pub struct Run {
     pub(crate) cues: Vec<Cue>,
     /// The actors that it has applied effects to for as long as it lasts.
     pub(crate) borrowers: Vec<ActorId>,
+    pub(crate) variables: Option<Box<Variables>>,
 }
 
 /// A step that is under way.
@@ -63,6 +65,32 @@ pub(crate) struct At {
 }
 
 impl Run {
+    /// One that has taken no step yet, and has neither input nor payload.
+    pub(crate) fn new(
+        id: Cause,
+        ability: AbilityId,
+        grant: AbilityHandle,
+        level: f64,
+        started_at: Time,
+    ) -> Self {
+        Self {
+            id,
+            ability,
+            grant,
+            level,
+            input: None,
+            started_at,
+            held: Span::ZERO,
+            stopping: false,
+            payload: None,
+            targets: Vec::new(),
+            cursors: Vec::new(),
+            cues: Vec::new(),
+            borrowers: Vec::new(),
+            variables: None,
+        }
+    }
+
     /// Tells it from other runs.
     pub fn id(&self) -> Cause {
         self.id

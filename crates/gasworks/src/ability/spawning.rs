@@ -1,41 +1,85 @@
 //! The step that makes projectiles, zones and actors.
 
+use super::aiming::Ray;
 use super::run::At;
-use super::step::{Place, SpawnStep, Spawnable};
-use crate::formula::{Formula, Scope};
+use super::step::{Place, SpecSettings};
+use super::walk::Flow;
+use super::{Aiming, LaunchOptions, Offset};
+use crate::formula::Formula;
 use crate::number::floor;
-use crate::runtime::{MAX_PROJECTILES, MAX_SUMMON_GENERATIONS, MAX_SUMMONS, MAX_ZONES, Operation};
-use crate::space::first_wall;
+use crate::runtime::{MAX_SUMMON_GENERATIONS, MAX_ZONES, Operation};
+use crate::space::Axes;
+use crate::summon::{MAX_LISTED, Terms};
 use crate::time::timer_length;
-use crate::{
-    ArchetypeId, EffectId, Error, Projectile, ProjectileId, Spawned, Spec, Summon, Sweep, Vector,
-    Zone, ZoneId,
-};
+use crate::{ArchetypeId, AttributeId, Error, ProjectileId, Summon, Vector, Zone, ZoneId};
+
+/// `{ spawn = "Name", at, toward, offset, level, set, while_active }`
+#[derive(Debug)]
+pub(crate) struct SpawnStep {
+    pub what: Spawnable,
+    pub aiming: Aiming,
+    /// Of a zone or a summon. A projectile has its own `muzzle`.
+    pub offset: Offset,
+    pub settings: SpecSettings,
+    /// A zone or a summon ends with the run.
+    pub while_active: bool,
+    pub launch: LaunchOptions,
+    pub summon: SummonOptions,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Spawnable {
+    Projectile(ProjectileId),
+    Zone(ZoneId),
+    Actor(ArchetypeId),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct SummonOptions {
+    pub lifetime: Option<Formula>,
+    /// Of this archetype and this master at once. The oldest make way.
+    pub limit: Option<Formula>,
+    pub inherit: Vec<(AttributeId, Formula)>,
+    pub credit_master: bool,
+}
 
 impl Operation<'_> {
     /// `None` cancels the ability.
-    pub(super) fn spawn_step(&mut self, at: At, step: &SpawnStep) -> Option<()> {
-        let position = self.place(at, step.at);
-        // A zone or a summon at an owner who has no place yet can still find it later.
-        if position.is_none()
-            && (step.at == Place::Target || matches!(step.what, Spawnable::Projectile(_)))
-        {
-            return Some(());
+    pub(super) fn spawn_step(&mut self, at: At, step: &SpawnStep) -> Option<Flow> {
+        if let Spawnable::Projectile(kind) = step.what {
+            return self.launch_step(at, step, kind);
         }
+        let aim = self.aim(at, step.aiming).map(|ray| ray.direction);
+        let facing = Axes::upright(aim.unwrap_or_else(|| self.actor.controls().aim())).forward;
+        let place = self.place(at, step.aiming.at);
+        let position = place.map(|from| {
+            self.offset(
+                Ray {
+                    from,
+                    direction: facing,
+                },
+                step.offset,
+            )
+        });
         match step.what {
-            Spawnable::Projectile(kind) => self.launch_projectile(at, step, kind, position?),
-            // A client predicts neither zones nor summons.
+            // At an owner who has no place yet, it can still find one later.
+            _ if position.is_none() && step.aiming.at != Place::Owner => {}
+            // A client predicts where a zone is, and not what it does.
             Spawnable::Zone(kind) => {
-                self.with_secrecy(true, |op| op.open_zone(at, step, kind, position))
+                self.with_secrecy(true, |op| op.open_zone(at, step, kind, position))?
             }
-            Spawnable::Actor(_) if !self.work.authority => Some(()),
-            Spawnable::Actor(archetype) => {
-                self.with_secrecy(true, |op| op.summon(at, step, archetype, position))
-            }
+            Spawnable::Actor(archetype) => self.summon(at, step, archetype, position, facing)?,
+            Spawnable::Projectile(_) => {}
         }
+        Some(Flow::Finish)
     }
 
-    fn require_room(&mut self, count: usize, limit: usize, what: &'static str) -> Option<()> {
+    pub(crate) fn require_room(
+        &mut self,
+        count: usize,
+        limit: usize,
+        what: &'static str,
+    ) -> Option<()> {
         if count >= limit {
             self.fault(Error::TooMany(what));
             return None;
@@ -51,7 +95,10 @@ impl Operation<'_> {
         position: Option<Vector>,
     ) -> Option<()> {
         let (def, scope) = (&self.content.zones[kind], self.actor.scope(at));
-        let specs = self.make_specs(at, &def.effects, &step.settings, &scope)?;
+        let mut specs = self.make_specs(at, &def.effects, &step.settings, &scope)?;
+        specs
+            .iter_mut()
+            .for_each(|spec| self.actor.pass_credit(spec));
         let zone = Zone {
             owner: Some(self.actor.id),
             team: self.actor.team,
@@ -84,6 +131,7 @@ impl Operation<'_> {
         step: &SpawnStep,
         archetype: ArchetypeId,
         position: Option<Vector>,
+        facing: Vector,
     ) -> Option<()> {
         let generation = self.work.birth.map_or(0, |birth| birth.generation);
         self.require_room(
@@ -91,9 +139,30 @@ impl Operation<'_> {
             MAX_SUMMON_GENERATIONS,
             "summons that each summon another as they appear: there may be 64 in a row",
         )?;
-        let (level, caller_values) =
-            self.evaluate_settings(&step.settings, &self.actor.scope(at))?;
-        self.add_summon(Summon {
+        let options = &step.summon;
+        let mut evaluate = |formula: &Option<Formula>| {
+            formula
+                .as_ref()
+                .map_or(Some(None), |it| self.number(at, it).map(Some))
+        };
+        let (lifetime, limit) = (evaluate(&options.lifetime)?, evaluate(&options.limit)?);
+        if lifetime.is_some_and(|it| timer_length(it).is_none())
+            || limit.is_some_and(|it| floor(it) < 1.0)
+        {
+            return Some(());
+        }
+        // A client predicts that there is a summon, and not what it is like.
+        let ((level, caller_values), inherited) = self.with_secrecy(true, |op| {
+            let settings = op.evaluate_settings(&step.settings, &op.actor.scope(at))?;
+            let inherit = options.inherit.iter();
+            let inherited =
+                inherit.map(|(attribute, base)| Some((*attribute, op.number(at, base)?)));
+            Some((settings, inherited.collect::<Option<_>>()?))
+        })?;
+        if let Some(limit) = limit {
+            self.make_room_for_summon(archetype, (floor(limit) as usize).min(MAX_LISTED));
+        }
+        let summon = Summon {
             id: at.cursor,
             archetype,
             position: position.unwrap_or_default(),
@@ -103,109 +172,34 @@ impl Operation<'_> {
             level: floor(level) as u16,
             caller_values,
             generation: generation + 1,
-        })
-    }
-
-    pub(crate) fn add_summon(&mut self, summon: Summon) -> Option<()> {
-        let count = self.work.summoned.len() + self.host.population().summons_to_make;
-        self.require_room(count, MAX_SUMMONS, "summons: there may be 10,000 at once")?;
-        self.host.spawn(Spawned::Actor(summon));
-        Some(())
-    }
-
-    fn launch_projectile(
-        &mut self,
-        at: At,
-        step: &SpawnStep,
-        kind: ProjectileId,
-        from: Vector,
-    ) -> Option<()> {
-        let count = self.host.population().projectiles;
-        self.require_room(
-            count,
-            MAX_PROJECTILES,
-            "projectiles: there may be 100,000 at once",
-        )?;
-        let (def, aim) = (&self.content.projectiles[kind], self.actor.controls().aim());
-        let ahead = turned(aim, self.measure(at, &step.turn)?);
-        let ahead = tilted(ahead, self.measure(at, &step.tilt)?);
-        let [forward, up, right] = def.muzzle;
-        let muzzle = from
-            + aim * forward
-            + Vector::UP * up
-            + right_of(aim).direction().unwrap_or(Vector::ZERO) * right;
-        // A muzzle that pokes through a wall does not shoot from behind it.
-        let blocked = !muzzle.is_finite()
-            || first_wall(self.host.space(), &Sweep::new(from, muzzle, 0.0)).is_some();
-
-        let scope = self.actor.scope(at);
-        let (level, values) = self.evaluate_settings(&step.settings, &scope)?;
-        let mut own = |formula: &Formula| self.evaluate_finite(formula, &Scope { level, ..scope });
-        let (speed, gravity, radius, splash) = (
-            own(&def.speed)?,
-            own(&def.gravity)?,
-            own(&def.radius)?,
-            own(&def.splash)?,
-        );
-        let lifetime = timer_length(own(&def.lifetime)?).unwrap_or(0.0);
-        let projectile = Projectile {
-            id: at.cursor,
-            kind,
-            shooter: self.actor.id,
-            team: self.actor.team,
-            origin: if blocked { from } else { muzzle },
-            velocity: ahead * speed as f32,
-            gravity: gravity as f32,
-            radius: radius.max(0.0) as f32,
-            splash: splash as f32,
-            launched_at: self.now,
-            ends_at: self.deadline_in(lifetime).time(),
-            swept_until: self.now,
-            specs: self.specs_with(at, &def.on_hit, level, &values, &scope),
-            secret_specs: self.secret_specs(at, step, &def.on_hit, &scope)?,
+            facing: self.content.archetypes[archetype]
+                .body
+                .as_ref()
+                .map(|_| facing),
+            terms: Terms {
+                ends_at: lifetime
+                    .and_then(timer_length)
+                    .map(|it| self.deadline_in(it).time())
+                    .and_then(|it| it.deadline()),
+                is_transient: lifetime.is_some() || limit.is_some() || step.while_active,
+                credits_master: options.credit_master,
+                inherited,
+            },
         };
-        self.host.spawn(Spawned::Projectile(projectile));
-        Some(())
+        self.add_summon(summon, step.while_active.then_some(at.run))
     }
 
-    /// A projectile's specs with the step's `level` and `set` rolled again in secret. There are none
-    /// unless rolls are guarded and those roll.
-    fn secret_specs(
-        &mut self,
-        at: At,
-        step: &SpawnStep,
-        effects: &[EffectId],
-        scope: &Scope,
-    ) -> Option<Vec<Spec>> {
-        let settings = &step.settings;
-        let values = settings.set.iter().map(|(_, value)| value);
-        let mut formulas = values.chain(&settings.level);
-        if self.work.dice.is_guarded() && formulas.any(|formula| formula.expr.may_roll()) {
-            self.with_secrecy(true, |op| op.make_specs(at, effects, settings, scope))
-        } else {
-            Some(Vec::new())
-        }
+    fn make_room_for_summon(&mut self, archetype: ArchetypeId, limit: usize) {
+        let alike = self
+            .actor
+            .summons()
+            .iter()
+            .filter(|it| it.archetype == archetype);
+        let mut extra = (alike.count() + 1).saturating_sub(limit);
+        self.dismiss_summons(|summon| {
+            let goes = summon.archetype == archetype && extra > 0;
+            extra -= usize::from(goes);
+            goes
+        });
     }
-}
-
-fn right_of(ahead: Vector) -> Vector {
-    Vector::new(-ahead.z, 0.0, ahead.x)
-}
-
-/// Turns a direction to the right, around the vertical.
-fn turned(direction: Vector, degrees: f32) -> Vector {
-    let (sin, cos) = libm::sincosf(degrees.to_radians());
-    Vector::new(direction.x * cos, direction.y, direction.z * cos) + right_of(direction) * sin
-}
-
-/// Raises a direction in its own upright plane, which in a side-on game is the screen's.
-fn tilted(direction: Vector, degrees: f32) -> Vector {
-    if degrees == 0.0 {
-        return direction;
-    }
-    let flat = Vector::new(direction.x, 0.0, direction.z);
-    let ahead = flat.direction().unwrap_or(Vector::new(1.0, 0.0, 0.0));
-    let above = Vector::UP * flat.length() - ahead * direction.y;
-    let (sin, cos) = libm::sincosf(degrees.to_radians());
-    direction * cos + above * sin
 }

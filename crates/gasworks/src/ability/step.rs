@@ -3,13 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Watch;
+use super::{ImpulseStep, MoveStep, SpawnStep, TargetStep, TeleportStep};
 use crate::effect::EffectFilter;
 use crate::formula::Formula;
-use crate::space::TargetFilter;
-use crate::{
-    AbilityId, ArchetypeId, AttributeId, EffectId, InputId, ItemId, ProjectileId, Span, Tag,
-    TagSet, ZoneId,
-};
+use crate::{AbilityId, AttributeId, EffectId, InputId, ItemId, Span, Tag, TagSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct StepIndex(pub u16);
@@ -36,9 +33,9 @@ pub(crate) enum StepKind {
     Await(Await),
     /// `{ montage = "GameplayCue.Swing", length = 1, rate = 1, events = [{ at, send, steps }], on_interrupt = [...] }`
     Montage(MontageStep),
-    Target(TargetStep),
+    Target(Box<TargetStep>),
     /// Waits for its end when it moves the owner.
-    Move(MoveStep),
+    Move(Box<MoveStep>),
     /// `{ branch = "held > 1", then = [...], else = [...] }`
     Branch {
         condition: Formula,
@@ -49,6 +46,12 @@ pub(crate) enum StepKind {
     Repeat {
         count: Option<Formula>,
         every: Formula,
+        body: Block,
+    },
+    /// `{ for_each = "targets", steps = [...] }`. It keeps its list in a variable of its own.
+    ForEach {
+        whom: Recipient,
+        list: Slot,
         body: Block,
     },
     /// `{ parallel = [[...], [...]] }` and `{ race = [[...], [...]] }`
@@ -67,9 +70,14 @@ pub(crate) enum StepKind {
 #[derive(Debug)]
 pub(crate) enum Act {
     /// `"commit"`, `"commit_cost"` and `"commit_cooldown"`
-    Commit { cost: bool, cooldown: bool },
+    Commit {
+        cost: bool,
+        cooldown: bool,
+    },
     /// `"end"` and `"cancel"`
-    End { cancelled: bool },
+    End {
+        cancelled: bool,
+    },
     /// `"die"`
     Die,
     /// `{ apply = "Burn", to, level, set, while_active }`
@@ -90,8 +98,26 @@ pub(crate) enum Act {
         to: Recipient,
         magnitude: Formula,
     },
-    /// `{ activate = "Name" }`
-    Activate(AbilityId),
+    /// `{ activate = "Name", on = "targets" }`
+    Activate {
+        ability: AbilityId,
+        on: Option<Recipient>,
+    },
+    /// `{ let = "damage = 2 * damage" }`
+    Let(Vec<(Slot, Formula)>),
+    /// `{ keep = "victim" }`
+    Keep(Slot),
+    /// `{ revive = "targets" }`
+    Revive(Recipient),
+    Impulse(ImpulseStep),
+    Teleport(TeleportStep),
+    /// `{ adjust_effect = "Name", on, time, pool }`
+    AdjustEffects {
+        filter: EffectFilter,
+        on: Recipient,
+        time: Formula,
+        pool: Formula,
+    },
     /// `{ cancel_abilities = ["Tag"] }`
     CancelAbilities(TagSet),
     /// `{ cue = "GameplayCue.X", magnitude, looping }`. A looping one lasts as long as the run.
@@ -100,14 +126,17 @@ pub(crate) enum Act {
         magnitude: Option<Formula>,
         looping: bool,
     },
-    /// `{ spawn = "Name", at, level, set, while_active }`, and for a projectile `turn` and `tilt`, in degrees.
-    Spawn(SpawnStep),
+
+    Spawn(Box<SpawnStep>),
     /// `{ give = "Item" }`, `{ take = "Item" }`, `{ equip = "Item" }` and `{ stow = "Item" }`
     Item(ItemAct, ItemId),
     /// `{ equip_next = "Slot" }`: the items that go in that slot.
     EquipNext(Vec<ItemId>),
     /// `{ adjust_cooldown = "Ability", by = -2 }`
-    AdjustCooldown { ability: AbilityId, by: Formula },
+    AdjustCooldown {
+        ability: AbilityId,
+        by: Formula,
+    },
 }
 
 /// A step that waits for something other than time. No input means the ability's own.
@@ -133,21 +162,33 @@ pub(crate) enum Await {
     Effect { filter: EffectFilter, applied: bool },
 }
 
-/// `"self"`, `"targets"` or `"instigator"`.
+/// Numbers a variable among an ability's numbers, or among its kept targets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Slot(pub usize);
+
+/// `"self"`, `"targets"`, `"instigator"`, `"master"`, `"summons"`, or a name that `keep` gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Recipient {
     #[default]
     Owner,
     Targets,
     Instigator,
+    Master,
+    Summons,
+    Kept(Slot),
 }
 
-/// `"self"`, or `"targets"` for the first target's point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Place {
+    /// `"self"`
     #[default]
     Owner,
+    /// `"targets"`: where the first was found.
     Target,
+    /// `"impact"`: where the event that started the run happened.
+    Impact,
+    /// Where the first of these is now.
+    Of(Recipient),
 }
 
 #[derive(Debug, Default)]
@@ -172,80 +213,6 @@ pub(crate) struct MontageStep {
     pub events: Vec<(Span, Block)>,
     /// Runs when another montage takes over. Without it, the ability is cancelled.
     pub on_interrupt: Option<Block>,
-}
-
-/// `{ target = "sphere", radius, team, include_self, requires, forbids, query, limit, through_walls, confirm, cancel }`
-#[derive(Debug)]
-pub(crate) struct TargetStep {
-    pub shape: Shape,
-    pub filter: TargetFilter,
-    /// Nearest first. A ray takes 1 unless told, and the others take all.
-    pub limit: usize,
-    pub through_walls: bool,
-    pub confirm: Option<InputId>,
-    pub cancel: Option<InputId>,
-}
-
-#[derive(Debug)]
-pub(crate) enum Shape {
-    /// `"self"`
-    Owner,
-    Instigator,
-    /// `radius` is 0 unless given.
-    Ray {
-        range: Formula,
-        radius: Formula,
-    },
-    Sphere {
-        radius: Formula,
-        at: Place,
-    },
-    /// `angle` is the whole opening, in degrees.
-    Cone {
-        range: Formula,
-        angle: Formula,
-    },
-    Point {
-        range: Formula,
-    },
-}
-
-/// `{ move = "aim", speed, duration, who }`
-#[derive(Debug)]
-pub(crate) struct MoveStep {
-    pub heading: Heading,
-    pub speed: Formula,
-    pub duration: Formula,
-    pub who: Recipient,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Heading {
-    Aim,
-    /// Where the owner is steering, or else aiming.
-    Movement,
-    /// From the owner to whoever is moved; for the owner, from its first target.
-    Away,
-    Toward,
-    Up,
-}
-
-#[derive(Debug)]
-pub(crate) struct SpawnStep {
-    pub what: Spawnable,
-    pub at: Place,
-    pub settings: SpecSettings,
-    pub turn: Formula,
-    pub tilt: Formula,
-    /// A zone ends with the run.
-    pub while_active: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Spawnable {
-    Projectile(ProjectileId),
-    Zone(ZoneId),
-    Actor(ArchetypeId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use super::run::At;
 use super::signal::Stimulus;
 use super::step::{Await, MontageStep, StepKind};
 use super::walk::Flow;
-use super::{Run, Signal, Stop, Watch};
+use super::{Aspect, Run, Signal, Stop, Watch};
 use crate::runtime::Operation;
 use crate::tag::Tagged;
 use crate::time::FineTime;
@@ -205,7 +205,14 @@ impl Operation<'_> {
 
     /// An actor plays one montage at a time.
     pub(super) fn begin_montage(&mut self, at: At, step: &MontageStep) -> Option<Flow> {
-        let rate = self.number(at, &step.rate)?;
+        let mut rate = self.number(at, &step.rate)?;
+        let length = step.length.as_secs() / rate;
+        let altered = self
+            .actor
+            .altered(self.content, at.ability, Aspect::Time, length);
+        if altered != length && length > 0.0 && length.is_finite() {
+            rate = step.length.as_secs() / altered.max(Span::SHORTEST_TIMER.as_secs());
+        }
         let cursors = self
             .actor
             .runs()

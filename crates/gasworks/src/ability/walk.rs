@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::run::At;
 use super::step::{Block, StepIndex, StepKind};
-use super::{Cursor, Stop};
+use super::{Aspect, Cursor, Stop};
 use crate::cause::Via;
 use crate::content::Definitions;
 use crate::formula::Formula;
@@ -99,11 +99,26 @@ impl Operation<'_> {
         let scope = self.actor.scope(at);
         Some(match self.content.step(at) {
             StepKind::Act(act) => self.act(at, act)?,
-            StepKind::Delay(seconds) => self
-                .timer_of_step(at, seconds)?
-                .map_or(Flow::Finish, |seconds| {
-                    self.sleep(at, self.deadline_in(seconds))
-                }),
+            StepKind::Delay(seconds) => {
+                let seconds = self.number(at, seconds)?;
+                match timer_length(self.actor.altered(
+                    self.content,
+                    at.ability,
+                    Aspect::Time,
+                    seconds,
+                )) {
+                    Some(seconds) => self.sleep(at, self.deadline_in(seconds)),
+                    None => Flow::Finish,
+                }
+            }
+            &StepKind::ForEach { whom, list, .. } => {
+                let targets = self.as_targets(at, whom);
+                self.actor
+                    .run_mut(at.run)?
+                    .variables_mut()
+                    .keep(list, targets);
+                Flow::Continue
+            }
             StepKind::Await(what) => self.begin_wait(at, what),
             StepKind::Montage(montage) => self.begin_montage(at, montage)?,
             StepKind::Target(target) if target.confirm.is_some() => Flow::Wait,
@@ -155,6 +170,16 @@ impl Operation<'_> {
                 (cursor.round, cursor.since) = (cursor.round.wrapping_add(1), now);
                 Some(Flow::Enter(*body))
             }
+            &StepKind::ForEach { list, body, .. } => {
+                let round = cursor.round as usize;
+                cursor.round = cursor.round.wrapping_add(1);
+                Some(
+                    self.actor
+                        .run_mut(at.run)?
+                        .take_each(list, round)
+                        .map_or(Flow::Finish, |()| Flow::Enter(body)),
+                )
+            }
             StepKind::Montage(montage) => self.continue_montage(at, montage),
             _ => None,
         }
@@ -180,6 +205,7 @@ impl Operation<'_> {
                         .unwrap_or(Flow::Stop(Stop::Cancel))
                 })
             }
+            StepKind::ForEach { .. } => Some(Flow::Continue),
             StepKind::Await(_) => Some(Flow::Wait),
             // A timed event's block ends nothing, but that of `on_interrupt` does.
             StepKind::Montage(_) => self.playing(at).is_none().then_some(Flow::Finish),
@@ -258,7 +284,7 @@ impl Operation<'_> {
             .collect();
         for id in dropped {
             self.stop_cue(run, id);
-            self.end_motion(|motion| motion == id);
+            self.end_motions(|motion| motion.id == id);
         }
     }
 

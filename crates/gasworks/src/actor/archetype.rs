@@ -5,12 +5,13 @@ use crate::attribute::{AttributeState, Initialising};
 use crate::cause::Via;
 use crate::content::Definitions;
 use crate::formula::Formula;
+use crate::space::TeamFilter;
 
 use crate::runtime::Operation;
 use crate::tag::TagSource;
 use crate::{
     AbilityHandle, AbilityId, AttributeId, CurveId, EffectId, Error, Granted, InputId, ItemId,
-    ModifierOp, Spec, TagSet,
+    ModifierOp, Spec, TagSet, Vector,
 };
 
 /// With `extends` and attribute sets already merged in. Its formulas read the actor alone.
@@ -26,6 +27,20 @@ pub(crate) struct ArchetypeDef {
     pub experience: Option<Experience>,
     pub on_respawn: Vec<EffectId>,
     pub on_level_up: Vec<EffectId>,
+    pub body: Option<BodyDef>,
+}
+
+/// `body = { radius, eye, blocks }`, or with `size` in place of `radius`.
+#[derive(Clone, Debug)]
+pub(crate) struct BodyDef {
+    /// Of its sphere, or of the sphere around its box.
+    pub radius: f32,
+    /// Half the depth, height and width of its box.
+    pub half_size: Option<Vector>,
+    /// How far above its centre it aims from.
+    pub eye: Formula,
+    /// Whose shots it stops as a wall does.
+    pub blocks: Option<TeamFilter>,
 }
 
 /// `"Name"`, or `{ ability, input, level, at_level, on_remove }`.
@@ -159,9 +174,11 @@ impl Operation<'_> {
             return Ok(());
         };
         let def = &self.content.attributes[attribute];
-        let base = self
-            .actor
-            .evaluate(self.content, def.formula.as_ref().unwrap_or(start));
+        let inherited = self.actor.inherited_base(attribute);
+        let base = inherited.unwrap_or_else(|| {
+            self.actor
+                .evaluate(self.content, def.formula.as_ref().unwrap_or(start))
+        });
         match self.write_base(slot, ModifierOp::Override, base) {
             Err(failed) if failed.0 == attribute => Err(self.content.not_finite(attribute)),
             _ => Ok(()),

@@ -363,9 +363,14 @@ impl Operation<'_> {
                     self.add_zone(zone);
                 }
             }
-            Spawned::Actor(mut summon) if self.work.authority => {
+            Spawned::Actor(mut summon) => {
+                let rehearsed = newborn.summons().iter().find(|it| it.id == summon.id);
+                let ability = rehearsed
+                    .and_then(|it| newborn.run(it.run?))
+                    .map(Run::ability);
+                let run = ability.and_then(|it| self.actor.run_of(it)).map(Run::id);
                 summon.id = self.cause_like(summon.id);
-                self.add_summon(summon);
+                self.add_summon(summon, run);
             }
             _ => {}
         }

@@ -24,6 +24,9 @@ impl Operation<'_> {
             self.react_to_life();
             self.lose_body(spared);
             self.shed_effects(LifecycleEvent::Death);
+            self.forget_tallies(|_| true);
+            self.be_forgotten();
+            self.summon_has_died();
         }
     }
 
@@ -34,6 +37,7 @@ impl Operation<'_> {
             self.shed_effects(LifecycleEvent::Death);
             self.forget_buffered_presses();
             self.postpone_crossings();
+            self.actor.forget_past();
         }
         self.actor.life = Life::Alive;
         self.emit(EventKind::Respawned);
@@ -52,6 +56,8 @@ impl Operation<'_> {
     pub(crate) fn travel(&mut self) {
         self.lose_body(None);
         self.shed_effects(LifecycleEvent::Travel);
+        self.actor.forget_past();
+        self.forget_tallies(|_| true);
         self.forget_buffered_presses();
         self.restore_own_effects();
         self.rearm_passives();
@@ -95,6 +101,9 @@ impl Operation<'_> {
 
     /// Before a despawn: nothing of the actor runs any more, not even clean-up or completion effects.
     pub(crate) fn vanish(&mut self) {
+        self.be_forgotten();
+        self.leave_master();
+        self.dismiss_summons(|summon| summon.run.is_some());
         self.silence_effects();
         for run in self.actor.kit.take().into_iter().flat_map(|kit| kit.runs) {
             self.release_holdings(run);
@@ -116,18 +125,6 @@ impl Operation<'_> {
         self.stop_where(Stop::Interrupt, |run, def| {
             def.needs_avatar && Some(run.id) != spared
         });
-        self.end_motion(|_| true);
-    }
-
-    pub(crate) fn end_motion(&mut self, wanted: impl FnOnce(Cause) -> bool) {
-        if let Some(motion) = self
-            .actor
-            .kit
-            .as_mut()
-            .and_then(|kit| kit.motion.as_mut())
-            .filter(|motion| wanted(motion.id))
-        {
-            motion.ends_at = motion.ends_at.min(self.now);
-        }
+        self.end_motions(|_| true);
     }
 }

@@ -8,6 +8,8 @@ pub(crate) mod item;
 mod life;
 mod motion;
 mod newborn;
+mod past;
+mod steering;
 mod validate;
 
 use std::num::NonZeroU64;
@@ -16,18 +18,22 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 pub use motion::Motion;
+pub(crate) use motion::{Goal, OnBlocked};
 pub(crate) use newborn::{Levels, Newborn};
+pub(crate) use past::{LONGEST_RECALL, MAX_SAMPLES, Past, Recall, Sample};
+pub(crate) use steering::MAX_MOTIONS;
 pub(crate) use validate::Validate;
 
 use crate::ability::{Cooldown, Crossing, Granted, Grants, Run};
-use crate::attribute::AttributeState;
-use crate::effect::Loan;
+use crate::attribute::{AttributeState, Tally};
+use crate::effect::{Intercepted, Loan, Pool};
 use crate::id::sealed::Indexed;
 use crate::roll::RollCount;
+use crate::summon::{Bond, OwnSummon};
 use crate::tag::{TagCounts, Tagged};
 use crate::{
     AbilityId, ActiveEffect, ActorId, ArchetypeId, AttributeId, Cause, Content, Controls, Cue,
-    EffectHandle, EffectId, ItemId, Tag, TagQuery, Team, Time, Vector,
+    EffectHandle, EffectId, ItemId, Tag, TagQuery, Team, Time,
 };
 use item::HeldItem;
 
@@ -76,7 +82,8 @@ pub(crate) struct Kit {
     pub presses: Vec<u32>,
     /// In the order of their first rolls.
     pub roll_counts: Vec<RollCount>,
-    pub motion: Option<Motion>,
+    /// Oldest first.
+    pub motions: Vec<Motion>,
     /// In grant order.
     pub granted: Grants,
     pub items: Vec<HeldItem>,
@@ -89,13 +96,23 @@ pub(crate) struct Kit {
     pub crossings: Vec<Crossing>,
     /// If an ability summoned it: the values that the step set for its own effects.
     pub summon_values: Option<Vec<(Tag, f64)>>,
+    /// Also then, unless it comes from a save of version 1.
+    pub bond: Option<Box<Bond>>,
+    /// Oldest first.
+    pub summons: Vec<OwnSummon>,
+    pub pools: Vec<Pool>,
+    /// Sorted by attribute, and then by actor.
+    pub tallies: Vec<Tally>,
+    /// Oldest first.
+    pub intercepted: Vec<Intercepted>,
+    pub past: Option<Box<Past>>,
 }
 
 static NO_KIT: Kit = Kit {
     controls: Controls::IDLE,
     presses: Vec::new(),
     roll_counts: Vec::new(),
-    motion: None,
+    motions: Vec::new(),
     granted: Grants::new(),
     items: Vec::new(),
     cooldowns: Vec::new(),
@@ -103,6 +120,12 @@ static NO_KIT: Kit = Kit {
     loans: Vec::new(),
     crossings: Vec::new(),
     summon_values: None,
+    bond: None,
+    summons: Vec::new(),
+    pools: Vec::new(),
+    tallies: Vec::new(),
+    intercepted: Vec::new(),
+    past: None,
 };
 
 impl AbilitySystem {
@@ -253,21 +276,6 @@ impl AbilitySystem {
     /// Its buttons, movement and aim.
     pub fn controls(&self) -> &Controls {
         &self.kit().controls
-    }
-
-    /// The dash or knockback that is under way at `time`.
-    pub fn motion_at(&self, time: Time) -> Option<&Motion> {
-        self.kit()
-            .motion
-            .as_ref()
-            .filter(|motion| motion.covers(time))
-    }
-
-    /// How far dashes and knockback carry the actor between two instants. A mover adds this.
-    pub fn motion_over(&self, from: Time, to: Time) -> Vector {
-        self.kit()
-            .motion
-            .map_or(Vector::ZERO, |motion| motion.displacement(from, to))
     }
 
     /// The looping cues that are on, as [`CueKind::WhileActive`](crate::CueKind::WhileActive).

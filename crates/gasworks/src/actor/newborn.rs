@@ -61,6 +61,7 @@ impl Newborn {
         };
         if let Some(values) = &real.kit().summon_values {
             blank.kit_mut().summon_values = Some(values.clone());
+            blank.kit_mut().bond = real.kit().bond.clone();
         }
         let mut birth = Rehearsal::new(content, blank, now, Purpose::Birth);
         birth.run(|op| op.start())?;

@@ -1,13 +1,15 @@
 //! Checks values from outside, so that the rules can trust every id and number in the state.
 
 use super::item::HeldItem;
-use super::{AbilitySystem, Kit};
-use crate::ability::{Cooldown, Crossing, Granted, Run};
+use super::{AbilitySystem, Kit, MAX_MOTIONS, MAX_SAMPLES, Motion, Past};
+use crate::ability::{Cooldown, Crossing, Granted, Run, Variables};
+use crate::attribute::MAX_TALLIES;
 use crate::content::Definitions;
-use crate::effect::{Details, Lender, Loan, MAX_EFFECTS};
+use crate::effect::{Details, Lender, Loan, MAX_EFFECTS, MAX_INTERCEPTED};
 use crate::number::is_storable;
 use crate::roll::MAX_ROLL_COUNTS;
 use crate::runtime::MAX_ACTORS;
+use crate::summon::MAX_LISTED;
 use crate::time::FineTime;
 use crate::{
     ActiveEffect, Causer, Content, ContentId, Cue, Error, Hit, Payload, Span, Spec, TagSet, Time,
@@ -70,9 +72,41 @@ impl Validate for Kit {
             self.roll_counts.len() <= MAX_ROLL_COUNTS,
             "there are too many counts of rolls",
         )?;
-        self.motion
-            .map(|motion| motion.velocity)
-            .validate(content)?;
+        let limits = [
+            (self.motions.len(), MAX_MOTIONS),
+            (self.summons.len(), MAX_LISTED),
+            (self.tallies.len(), MAX_TALLIES),
+            (self.intercepted.len(), MAX_INTERCEPTED),
+            (self.pools.len(), MAX_EFFECTS),
+        ];
+        require(
+            limits.iter().all(|(count, most)| count <= most),
+            "there are too many motions, summons, values for others, casts or pools",
+        )?;
+        require(
+            self.tallies
+                .is_sorted_by(|a, b| (a.attribute, a.other) < (b.attribute, b.other)),
+            "values for others are out of order",
+        )?;
+        self.motions.validate(content)?;
+        self.past
+            .as_deref()
+            .map_or(Ok(()), |past| past.validate(content))?;
+        self.bond
+            .iter()
+            .try_for_each(|it| it.terms.inherited.validate(content))?;
+        self.summons
+            .iter()
+            .try_for_each(|it| (it.archetype, [it.position, it.facing]).validate(content))?;
+        self.tallies
+            .iter()
+            .try_for_each(|it| (it.attribute, it.value).validate(content))?;
+        self.pools
+            .iter()
+            .try_for_each(|it| it.left.validate(content))?;
+        self.intercepted
+            .iter()
+            .try_for_each(|it| it.cancelled_by.validate(content))?;
         self.granted.as_slice().validate(content)?;
         self.crossings.validate(content)?;
         self.summon_values
@@ -83,6 +117,46 @@ impl Validate for Kit {
         self.cooldowns.validate(content)?;
         self.loans.validate(content)?;
         self.runs.validate(content)
+    }
+}
+
+impl Validate for Motion {
+    fn validate(&self, content: &Definitions) -> Checked {
+        let goal = self
+            .goal
+            .map(|goal| (goal.point, (goal.stop_at, goal.speed)));
+        let script = self
+            .on_blocked
+            .map(|it| ([it.script, it.cast.ability], it.level));
+        (self.velocity, (goal, script)).validate(content)
+    }
+}
+
+impl Validate for Past {
+    fn validate(&self, content: &Definitions) -> Checked {
+        let count = self.samples.len();
+        require(
+            (1..=MAX_SAMPLES).contains(&self.capacity)
+                && count <= self.capacity
+                && self.oldest < count.max(1),
+            "the samples of the past do not fit their ring",
+        )?;
+        self.attributes.validate(content)?;
+        self.samples.iter().try_for_each(|sample| {
+            sample
+                .position
+                .validate(content)
+                .and(sample.values.validate(content))
+        })
+    }
+}
+
+impl Validate for Variables {
+    fn validate(&self, content: &Definitions) -> Checked {
+        self.cast.map(|cast| cast.ability).validate(content)?;
+        self.numbers.validate(content)?;
+        self.caller_values.validate(content)?;
+        self.kept.iter().try_for_each(|hits| hits.validate(content))
     }
 }
 
@@ -137,6 +211,7 @@ impl Validate for Run {
         self.payload
             .as_deref()
             .map_or(Ok(()), |payload| payload.validate(content))?;
+        self.variables().validate(content)?;
         self.targets
             .validate(content)
             .and(self.cues.validate(content))
@@ -184,6 +259,9 @@ impl Validate for Details {
         self.captured
             .iter()
             .try_for_each(|(_, value)| value.validate(content))?;
+        self.scale
+            .map(|it| [it.magnitude, it.duration])
+            .validate(content)?;
         self.source_tags
             .validate(content)
             .and(self.target_tags.validate(content))?;

@@ -56,9 +56,14 @@ impl ModifierOp {
     /// The magnitude of one modifier that does what so many stacks do.
     #[inline]
     pub(crate) fn stacked(self, magnitude: f64, stacks: u16) -> f64 {
-        let times = f64::from(stacks);
+        self.scaled(magnitude, stacks.into())
+    }
+
+    /// The magnitude of a modifier that is so many `times` as strong.
+    #[inline]
+    pub(crate) fn scaled(self, magnitude: f64, times: f64) -> f64 {
         match self {
-            _ if stacks == 1 => magnitude,
+            _ if times == 1.0 => magnitude,
             Self::Add | Self::AddFinal => product(magnitude, times),
             Self::Multiply | Self::Divide => sum(1.0, product(sum(magnitude, -1.0), times)),
             Self::Compound => tidy(libm::pow(magnitude, times)),

@@ -43,6 +43,7 @@ impl Operation<'_> {
                     // Without the host, a source is read from the spec, which a client has too.
                     let magnitude = Context::alone(self.content, self.actor, &scope)
                         .evaluate(&modifier.magnitude);
+                    let magnitude = modifier.op.scaled(magnitude, active.spec.scale().magnitude);
                     self.actor.effects[index].magnitudes[position] = Some(magnitude)
                         .filter(|&new| is_storable(new))
                         .ok_or(NotFinite(attribute))?;

@@ -25,6 +25,10 @@ pub struct Explanation {
     pub max: Option<f32>,
     /// The result.
     pub current: f32,
+    /// For a `per_actor` attribute: each actor with the value that is kept for it, highest first.
+    pub kept: Vec<(ActorId, f64)>,
+    /// The effects whose pools absorb changes to it, oldest first, with what each has left.
+    pub absorbs: Vec<(EffectId, f64)>,
     /// The numbers above in full, for `describe`.
     exact: ExactValues,
 }
@@ -116,6 +120,19 @@ impl AbilitySystem {
             max: def.max.as_ref().map(|_| bounds.max),
             current: state.current,
         };
+        let mut kept: Vec<_> = self.values_toward(attribute).collect();
+        kept.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let absorbs = self.effects.iter().filter_map(|active| {
+            let absorb = content.effects[active.effect()]
+                .pool
+                .as_ref()?
+                .absorbs
+                .as_ref()?;
+            let left = self
+                .pool_of(active.handle())
+                .filter(|_| absorb.attribute == attribute && !active.inhibited)?;
+            Some((active.effect(), left))
+        });
         Some(Explanation {
             attribute,
             base: exact.base as f32,
@@ -125,6 +142,8 @@ impl AbilitySystem {
             min: exact.min.map(|min| min as f32),
             max: exact.max.map(|max| max as f32),
             current: exact.current as f32,
+            kept,
+            absorbs: absorbs.collect(),
             exact,
         })
     }
@@ -182,6 +201,16 @@ impl Explanation {
         );
         for modifier in &self.modifiers {
             text += &modifier.describe(content, &name_of);
+        }
+        for &(actor, value) in &self.kept {
+            text += &format!("  {} toward {}\n", Readable(value), name_of(actor));
+        }
+        for &(effect, left) in &self.absorbs {
+            text += &format!(
+                "  {} absorbs the next {}\n",
+                content.name(effect),
+                Readable(left)
+            );
         }
         for (word, bound) in [("min", min), ("max", max)] {
             let Some(bound) = bound else { continue };

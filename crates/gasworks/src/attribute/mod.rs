@@ -5,6 +5,7 @@ mod bounds;
 mod dependency;
 mod explain;
 mod overdraft;
+mod tally;
 mod update;
 
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ pub(crate) use aggregate::Aggregate;
 pub use aggregate::ModifierOp;
 pub(crate) use bounds::Bounds;
 pub use explain::{Contribution, Explanation, Standing};
+pub(crate) use tally::{MAX_TALLIES, Tally};
 pub(crate) use update::{Initialising, NotFinite};
 
 use crate::AttributeId;
@@ -30,6 +32,8 @@ pub(crate) struct AttributeDef {
     pub max: Option<Formula>,
     pub keep_ratio: bool,
     pub meta: bool,
+    /// It is kept for each other actor: see [`tally`].
+    pub per_actor: bool,
     pub owner_only: bool,
     pub most_negative_only: bool,
     pub hooks: Option<Box<Hooks>>,
@@ -63,6 +67,8 @@ pub(crate) struct Dependents {
     /// Some lasting effect holds a modifier on it, and one of those is live.
     pub modified: bool,
     pub modified_live: bool,
+    /// Some effect's pool absorbs changes to it.
+    pub absorbed: bool,
     /// Its bounds, unless a formula moves them.
     pub fixed_bounds: Option<Bounds>,
 }

@@ -3,7 +3,7 @@
 use super::bounds::Bounds;
 use super::{AttributeDef, AttributeState, Dependents, Hooks};
 use crate::ability::Signal;
-use crate::effect::EffectDef;
+use crate::effect::{Change, EffectDef};
 use crate::formula::{Formula, Scope, greatest};
 use crate::native::AttributeHooks;
 use crate::number::is_storable;
@@ -106,7 +106,16 @@ impl Operation<'_> {
         if self.content.attributes[attribute].formula.is_some() {
             return Err(Error::Derived(self.content.name(attribute).into()));
         }
-        self.atomically(|op| op.write_base(slot, ModifierOp::Override, value))
+        let mut change = Change {
+            attribute,
+            op: ModifierOp::Override,
+            magnitude: value,
+            on_source: false,
+        };
+        if self.content.attributes[attribute].per_actor {
+            change = self.change_tallies(None, change);
+        }
+        self.atomically(|op| op.write_base(slot, change.op, change.magnitude))
             .map_err(|NotFinite(attribute)| self.content.not_finite(attribute))
     }
 

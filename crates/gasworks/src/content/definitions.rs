@@ -63,6 +63,19 @@ pub(crate) struct ContentUsage {
     pub read_outside_zones: BTreeSet<AttributeId>,
     /// Some step waits for an effect to come or go.
     pub steps_watch_effects: bool,
+    /// Some body is a box, or blocks shots.
+    pub has_shaped_bodies: bool,
+    /// Some effect intercepts abilities.
+    pub has_wards: bool,
+    /// Some effect alters abilities.
+    pub has_talents: bool,
+    pub talents_watch_hits: bool,
+    /// Some effect keeps buttons from starting anything.
+    pub blocks_input: bool,
+    /// Some formula reads the time left of an effect or a cooldown.
+    pub reads_deadlines: bool,
+    /// Some ability reads its owner's past.
+    pub reads_past: bool,
 }
 
 impl Definitions {

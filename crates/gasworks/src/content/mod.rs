@@ -163,6 +163,16 @@ impl Content {
         self.0.attributes.get(attribute).is_some_and(|def| def.meta)
     }
 
+    /// The radius of the sphere around an archetype's `body`, if content gives it one.
+    pub fn body_radius(&self, archetype: crate::ArchetypeId) -> Option<f32> {
+        Some(self.0.archetypes.get(archetype)?.body.as_ref()?.radius)
+    }
+
+    /// The depth, height and width of an archetype's `body`, if that is a box. It faces the actor's aim.
+    pub fn body_size(&self, archetype: crate::ArchetypeId) -> Option<crate::Vector> {
+        Some(self.0.archetypes.get(archetype)?.body.as_ref()?.half_size? * 2.0)
+    }
+
     /// The input that an ability is bound to, unless its grant names another.
     pub fn ability_input(&self, ability: AbilityId) -> Option<InputId> {
         self.0.abilities.get(ability)?.input

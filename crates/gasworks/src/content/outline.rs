@@ -29,11 +29,11 @@ impl Outline {
     pub(super) fn of_steps(ability: &Node) -> Self {
         let mut entries = ability.as_table().into_iter().flatten();
         let steps = entries.find(|entry| entry.key == "steps");
-        Self(
-            steps
-                .map_or(Json::Null, |steps| to_json(&steps.node))
-                .to_string(),
-        )
+        Self::of_list(steps.map(|steps| &steps.node))
+    }
+
+    pub(super) fn of_list(steps: Option<&Node>) -> Self {
+        Self(steps.map_or(Json::Null, to_json).to_string())
     }
 
     pub fn text(&self) -> &str {

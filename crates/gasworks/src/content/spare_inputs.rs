@@ -8,8 +8,9 @@ use crate::{InputId, Kind};
 pub(super) fn add_spare_inputs(content: &mut Definitions) {
     let catalogue = &mut content.catalogue;
     let abilities = content.abilities.0.iter_mut();
-    let unbound =
-        abilities.filter(|def| def.input.is_none() && def.triggers.is_empty() && !def.passive);
+    let unbound = abilities.filter(|def| {
+        def.input.is_none() && def.triggers.is_empty() && !def.passive && !def.is_script
+    });
     for (number, def) in unbound.enumerate() {
         let index = match catalogue.count(Kind::Input) {
             // No name in a file can start with a space.

@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::{Duration, EffectDef, Magnitudes};
-use crate::ability::Signal;
+use crate::ability::{Aspect, CooldownDef, Signal};
 use crate::attribute::NotFinite;
 use crate::cause::Via;
 use crate::formula::{Formula, Scope};
-use crate::number::is_storable;
+use crate::number::{is_storable, product};
 use crate::roll::RolledAt;
 use crate::runtime::Operation;
 use crate::time::{FineTime, timer_length};
@@ -23,6 +23,7 @@ pub(crate) struct Prepared {
     pub period: f64,
     pub disabled: u64,
     pub magnitudes: Magnitudes,
+    pub pool: Option<f64>,
 }
 
 impl Operation<'_> {
@@ -67,6 +68,11 @@ impl Operation<'_> {
     #[inline(always)]
     fn try_apply(&mut self, spec: &mut Spec) -> Result<EffectHandle, EffectRefusal> {
         let def = &self.content.effects[spec.effect];
+        if self.content.links.has_wards
+            && let Some(ward) = self.intercept_spec(spec)
+        {
+            return Err(EffectRefusal::Immune(ward));
+        }
         self.capture_on_arrival(spec);
         if !def.shortcuts.always_admitted {
             self.admit(def, spec)?;
@@ -203,8 +209,13 @@ impl Operation<'_> {
             .as_ref()
             .filter(|_| self.find_stack(spec.effect, spec.source).is_some())
         {
-            Some(stacking) => self.restack(def, stacking, self.fresh(def, spec, prepared)),
-            None => self.add(def, self.fresh(def, spec, prepared)),
+            Some(stacking) => self.restack(
+                def,
+                stacking,
+                self.fresh(def, spec, prepared),
+                prepared.pool,
+            ),
+            None => self.add(def, self.fresh(def, spec, prepared), prepared.pool),
         }
     }
 
@@ -242,7 +253,10 @@ impl Operation<'_> {
     fn prepare(&mut self, def: &EffectDef, spec: &Spec) -> Result<Prepared, EffectRefusal> {
         let scope = Scope::of_held(spec, self.stacks_after(def, spec));
         let duration = match &def.duration {
-            Duration::Timed(formula) => self.timer(formula, &scope)?,
+            Duration::Timed(formula) => {
+                let seconds = self.evaluate(formula, &scope);
+                as_timer(self.altered_duration(spec, seconds))?
+            }
             Duration::Instant | Duration::Infinite => 0.0,
         };
         let period = def
@@ -251,19 +265,38 @@ impl Operation<'_> {
             .map_or(Ok(0.0), |period| self.timer(&period.length, &scope))?;
         let disabled = self.disabled_modifiers(def, spec);
         let magnitudes = self.evaluate_magnitudes(def, &scope, disabled)?;
+        let pool = def
+            .pool
+            .as_ref()
+            .map(|pool| product(self.evaluate(&pool.size, &scope), spec.scale().magnitude));
+        if pool.is_some_and(|size| !is_storable(size)) {
+            return Err(EffectRefusal::NotFinite);
+        }
         Ok(Prepared {
             duration,
             period,
             disabled,
             magnitudes,
+            pool,
         })
     }
 
-    pub(super) fn timer(&mut self, formula: &Formula, scope: &Scope) -> Result<f64, EffectRefusal> {
-        match self.evaluate(formula, scope) {
-            seconds if !is_storable(seconds) => Err(EffectRefusal::NotFinite),
-            seconds => timer_length(seconds).ok_or(EffectRefusal::NoTime),
+    /// Talents change a cooldown effect as a cooldown, and any other by the spec's scale.
+    fn altered_duration(&self, spec: &Spec, seconds: f64) -> f64 {
+        if !self.content.links.has_talents {
+            return seconds;
         }
+        let cools = |&ability: &_| matches!(self.content.abilities[ability].cooldown, Some(CooldownDef::Effect(it)) if it == spec.effect);
+        match spec.ability().filter(cools) {
+            Some(ability) => self
+                .actor
+                .altered(self.content, ability, Aspect::Cooldown, seconds),
+            None => product(seconds, spec.scale().duration),
+        }
+    }
+
+    pub(super) fn timer(&mut self, formula: &Formula, scope: &Scope) -> Result<f64, EffectRefusal> {
+        as_timer(self.evaluate(formula, scope))
     }
 
     pub(super) fn evaluate_magnitudes(
@@ -272,10 +305,13 @@ impl Operation<'_> {
         scope: &Scope,
         disabled: u64,
     ) -> Result<Magnitudes, EffectRefusal> {
+        let strength = scope.spec.map_or(1.0, |spec| spec.scale().magnitude);
         let mut magnitudes = SmallVec::new();
         for (position, modifier) in def.held_modifiers().iter().enumerate() {
             let magnitude = if disabled & (1 << position) == 0 {
-                self.evaluate(&modifier.magnitude, scope)
+                modifier
+                    .op
+                    .scaled(self.evaluate(&modifier.magnitude, scope), strength)
             } else {
                 0.0
             };
@@ -303,6 +339,7 @@ impl Operation<'_> {
         &mut self,
         def: &EffectDef,
         mut active: ActiveEffect,
+        pool: Option<f64>,
     ) -> Result<EffectHandle, EffectRefusal> {
         if self.actor.effects.len() >= MAX_EFFECTS {
             return Err(EffectRefusal::Limit);
@@ -320,6 +357,9 @@ impl Operation<'_> {
         self.activate_effect(def, index).inspect_err(|_| {
             self.actor.effects.pop();
         })?;
+        if let Some(size) = pool {
+            self.set_pool(handle, size);
+        }
         if !inhibited {
             self.switch_on(def, index);
             if def
@@ -384,6 +424,13 @@ impl Operation<'_> {
     fn refuse_if(&mut self, result: Result<(), NotFinite>) -> Result<(), EffectRefusal> {
         self.report(result);
         result.map_err(|_| EffectRefusal::NotFinite)
+    }
+}
+
+fn as_timer(seconds: f64) -> Result<f64, EffectRefusal> {
+    match is_storable(seconds) {
+        true => timer_length(seconds).ok_or(EffectRefusal::NoTime),
+        false => Err(EffectRefusal::NotFinite),
     }
 }
 

@@ -7,7 +7,7 @@ use crate::attribute::{Hooks, NotFinite};
 use crate::cause::Via;
 use crate::formula::Scope;
 use crate::native::Executed;
-use crate::number::is_storable;
+use crate::number::{is_storable, sum};
 use crate::runtime::{Action, Operation};
 use crate::{
     ActorMut, AttributeId, CueKind, Error, EventKind, GameplayEvent, ModifierOp, Outcome, Payload,
@@ -36,7 +36,7 @@ impl Operation<'_> {
         announce: impl FnOnce(&mut Self),
     ) -> Result<(), NotFinite> {
         let Some(changes) = def.shortcuts.changes.as_deref().filter(|_| stacks == 1) else {
-            return self.evaluate_and_execute(spec, stacks, disabled, announce);
+            return self.evaluate_and_execute(spec, (stacks, 1.0), disabled, announce);
         };
         self.atomically(|op| {
             announce(op);
@@ -53,11 +53,12 @@ impl Operation<'_> {
         Ok(())
     }
 
+    /// `portion` is the part of a whole tick that is due.
     #[inline(never)]
-    fn evaluate_and_execute(
+    pub(super) fn evaluate_and_execute(
         &mut self,
         spec: &Spec,
-        stacks: u16,
+        (stacks, portion): (u16, f64),
         disabled: u64,
         announce: impl FnOnce(&mut Self),
     ) -> Result<(), NotFinite> {
@@ -65,6 +66,7 @@ impl Operation<'_> {
             &self.content.effects[spec.effect],
             Scope::of_spec(spec, stacks),
         );
+        let strength = portion * spec.scale().magnitude;
         let mut changes = SmallVec::<[Change; 4]>::new();
         for (_, modifier) in def
             .modifiers
@@ -72,9 +74,11 @@ impl Operation<'_> {
             .enumerate()
             .filter(|(position, _)| disabled & (1 << position) == 0)
         {
-            let magnitude = modifier
-                .op
-                .stacked(self.evaluate(&modifier.magnitude, &scope), stacks);
+            let mut magnitude = self.evaluate(&modifier.magnitude, &scope);
+            if def.is_cost && modifier.op.adds() {
+                magnitude = self.actor.altered_cost(self.content, spec, magnitude);
+            }
+            let magnitude = modifier.op.scaled(magnitude, strength * f64::from(stacks));
             changes.push(Change {
                 attribute: modifier.attribute,
                 op: modifier.op,
@@ -89,8 +93,9 @@ impl Operation<'_> {
                 .iter()
                 .try_for_each(|&change| op.execute_change(&scope, spec, change, &mut report))
                 .and_then(|()| {
-                    let run =
-                        |&execution| op.run_execution(execution, &scope, stacks, spec, &mut report);
+                    let run = |&execution| {
+                        op.run_execution(execution, &scope, (stacks, strength), spec, &mut report)
+                    };
                     def.executions.iter().try_for_each(run)
                 })
                 .inspect_err(|_| op.return_to(&mut report.before_hook))
@@ -99,7 +104,25 @@ impl Operation<'_> {
             self.play_executed_cues(&scope, spec, &report);
         }
         self.publish(spec, &report);
+        if self.content.links.talents_watch_hits {
+            self.tell_talents(spec, &changes, &report);
+        }
         Ok(())
+    }
+
+    /// Without an outcome, the amount of a hit is what its modifiers add or take.
+    fn tell_talents(&mut self, spec: &Spec, changes: &[Change], report: &Report) {
+        let added = changes.iter().filter(|change| change.op.adds());
+        let amount = report
+            .amount
+            .or_else(|| added.map(|change| change.magnitude.abs()).reduce(sum));
+        if let Some(source) = spec
+            .source
+            .filter(|&source| source != self.actor.id && spec.ability().is_some())
+            && let Some(amount) = amount.filter(|&it| is_storable(it))
+        {
+            self.act_on(source, Action::Dealt(spec.clone(), self.actor.id, amount));
+        }
     }
 
     /// Executes what an execution on another actor sent back to its source.
@@ -139,7 +162,10 @@ impl Operation<'_> {
             _ if def.formula.is_some() => {
                 self.fault(Error::Derived(self.content.name(change.attribute).into()))
             }
-            None => self.change_base(slot, change)?,
+            None => {
+                let change = self.divert(spec, change, report);
+                self.change_base(slot, change)?
+            }
             Some(hooks) => self.execute_hooked(hooks, scope, spec, change, report)?,
         }
         match self.actor.slot(change.attribute) {
@@ -147,6 +173,26 @@ impl Operation<'_> {
                 self.write_base(slot, ModifierOp::Override, 0.0)
             }
             _ => Ok(()),
+        }
+    }
+
+    /// Lets pools take their part of a change, or passes it to the value for one actor.
+    #[inline]
+    fn divert(&mut self, spec: &Spec, change: Change, report: &mut Report) -> Change {
+        let def = &self.content.attributes[change.attribute];
+        if def.per_actor {
+            report.before_hook.get_or_insert_with(|| self.checkpoint());
+            // What an execution sends back to its source is about the one that was hit.
+            let other = if change.on_source {
+                spec.hit().and_then(|hit| hit.actor)
+            } else {
+                spec.source
+            };
+            self.change_tallies(other.filter(|&other| other != self.actor.id), change)
+        } else if def.links.absorbed {
+            self.absorb(spec, change, report)
+        } else {
+            change
         }
     }
 
@@ -198,13 +244,20 @@ impl Operation<'_> {
         let (Some(magnitude), Some(slot)) = (magnitude, self.actor.slot(change.attribute)) else {
             return Ok(());
         };
-        self.change_base(
-            slot,
+        let diverted = self.divert(
+            spec,
             Change {
                 magnitude,
                 ..change
             },
-        )?;
+            report,
+        );
+        self.change_base(slot, diverted)?;
+        let magnitude = if !self.content.attributes[change.attribute].per_actor {
+            diverted.magnitude
+        } else {
+            magnitude
+        };
         if let Some(execution) = hooks.post_execute {
             let scope = Scope {
                 value: magnitude,
@@ -212,7 +265,8 @@ impl Operation<'_> {
                 ..Scope::of_spec(spec, scope.stacks)
             };
             // Stacks have scaled the magnitude already.
-            let mut run = |op: &mut Self| op.run_execution(execution, &scope, 1, spec, report);
+            let mut run =
+                |op: &mut Self| op.run_execution(execution, &scope, (1, 1.0), spec, report);
             // A meta attribute passes a cost on. The hook of any other only reacts to it.
             let is_meta = self.content.attributes[change.attribute].meta;
             self.linked(self.work.origin, |op| {
@@ -260,6 +314,9 @@ impl Operation<'_> {
     /// Reports the outcome, and applies the conditional effects.
     #[inline]
     fn publish(&mut self, spec: &Spec, report: &Report) {
+        for &effect in &report.emptied {
+            self.remove(effect, None);
+        }
         if report.amount.is_some() || !report.tags.is_empty() || !report.events.is_empty() {
             self.publish_outcome(spec, report.amount.unwrap_or(0.0), report);
         }

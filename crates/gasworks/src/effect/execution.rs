@@ -67,8 +67,10 @@ pub(crate) struct Report {
     pub suppress_cues: bool,
     /// How many executions have run, so that each has rolls of its own.
     pub runs: u32,
-    /// How things stood before a game's own hook first ran, since it may change more than attributes.
+    /// How things stood before it first changed more than attributes, as a game's own hook or a pool does.
     pub before_hook: Option<Box<Checkpoint>>,
+    /// The effects whose pools it has emptied. They end once it is over.
+    pub emptied: Vec<crate::EffectHandle>,
 }
 
 impl ExecutionDef {
@@ -181,12 +183,12 @@ impl ExecutionDef {
 }
 
 impl Operation<'_> {
-    /// `times` is how many stacks its outputs stand for.
+    /// `times` is how many stacks its outputs stand for, and `strength` scales them further.
     pub(super) fn run_execution(
         &mut self,
         execution: ExecutionId,
         scope: &Scope,
-        times: u16,
+        (times, strength): (u16, f64),
         spec: &Spec,
         report: &mut Report,
     ) -> Result<(), NotFinite> {
@@ -218,17 +220,15 @@ impl Operation<'_> {
             },
             |context| def.outputs(context),
         );
-        let (stacks, scope) = (
-            if def.scales_with_stacks { times } else { 1 },
+        let stacks = if def.scales_with_stacks { times } else { 1 };
+        let (factor, scope) = (
+            strength * f64::from(stacks),
             Scope::of_spec(spec, scope.stacks),
         );
 
         // A hook that the outputs reach sees these tags, and has the last word on this part's amount.
         let earlier = report.amount.take();
-        let own = out
-            .report
-            .amount
-            .map(|amount| product(amount, stacks.into()));
+        let own = out.report.amount.map(|amount| product(amount, factor));
         report
             .tags
             .extend(out.report.tags.iter().filter(|&tag| self.content.owns(tag)));
@@ -249,7 +249,7 @@ impl Operation<'_> {
                 &scope,
                 spec,
                 Change {
-                    magnitude: change.op.stacked(change.magnitude, stacks),
+                    magnitude: change.op.scaled(change.magnitude, factor),
                     ..change
                 },
                 report,

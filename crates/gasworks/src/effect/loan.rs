@@ -54,9 +54,10 @@ impl AbilitySystem {
     }
 
     #[inline]
-    pub(super) fn forget_loans_of(&mut self, effect: EffectHandle) {
+    pub(super) fn forget_loans_and_pool_of(&mut self, effect: EffectHandle) {
         if let Some(kit) = &mut self.kit {
             kit.loans.retain(|loan| loan.effect != effect);
+            kit.pools.retain(|pool| pool.effect != effect);
         }
     }
 }
@@ -202,6 +203,6 @@ impl Operation<'_> {
                 stacking.overflow != Overflow::Allow
                     && self.actor.effects[index].stacks >= stacking.limit
             });
-        !overflows && self.admit(def, spec).is_ok()
+        !overflows && !self.is_cancelled(spec) && self.admit(def, spec).is_ok()
     }
 }

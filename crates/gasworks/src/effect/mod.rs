@@ -7,9 +7,11 @@ mod execution;
 mod inhibition;
 mod loan;
 mod periodic;
+mod pool;
 mod removal;
 mod spec;
 mod stacking;
+mod ward;
 
 pub(crate) use active::Magnitudes;
 pub use active::{ActiveEffect, EffectHandle};
@@ -17,9 +19,12 @@ pub(crate) use apply::{MAX_EFFECTS, Prepared};
 pub(crate) use execute::Change;
 pub(crate) use execution::{Conditional, ExecutionDef, OutcomeDef, Output, Report, ScopedModifier};
 pub(crate) use loan::{Lender, Loan, Term};
+pub(crate) use pool::{Absorb, Adjustment, Pool, PoolDef};
 pub(crate) use spec::Details;
 pub use spec::{Causer, Spec};
+pub(crate) use ward::{Intercepted, MAX_INTERCEPTED, Ward};
 
+use crate::ability::Alteration;
 use crate::actor::archetype::AbilityGrant;
 use crate::content::Definitions;
 use crate::formula::{Capture, Formula};
@@ -55,6 +60,13 @@ pub(crate) struct EffectDef {
     pub on_remove: Vec<EffectId>,
     pub on_end: Vec<EffectId>,
     pub survives: Vec<LifecycleEvent>,
+    pub pool: Option<PoolDef>,
+    pub intercepts: Option<Ward>,
+    pub alters: Vec<Alteration>,
+    /// Buttons start nothing while it is on.
+    pub blocks_input: bool,
+    /// It pays for some ability, so nothing absorbs it.
+    pub is_cost: bool,
     /// All that its formulas and executions, and the hooks that they reach, need stored in the spec.
     pub captures: Vec<Capture>,
     /// It lasts, and reads its source live.
@@ -92,6 +104,8 @@ pub(crate) struct Period {
     pub length: Formula,
     pub execute_on_apply: bool,
     pub on_resume: Resume,
+    /// At expiry it executes for the part of a period that has passed.
+    pub partial_tick: bool,
 }
 
 /// When a periodic effect next ticks, once it is no longer inhibited.
@@ -214,6 +228,11 @@ impl EffectDef {
             Duration::Timed(formula) => Some(formula),
             Duration::Instant | Duration::Infinite => None,
         };
+        let of_pool = self.pool.iter().flat_map(|pool| {
+            let share = pool.absorbs.iter().map(|absorb| &absorb.share);
+            share.chain(&pool.drain).chain([&pool.size])
+        });
+        let altered = self.alters.iter().flat_map(|it| &it.changes);
         self.modifiers
             .iter()
             .map(|modifier| &modifier.magnitude)
@@ -222,6 +241,8 @@ impl EffectDef {
             .chain(self.cues.iter().flat_map(|cue| &cue.magnitude))
             .chain(&self.check)
             .chain(&self.chance)
+            .chain(of_pool)
+            .chain(altered.map(|(.., formula)| formula))
     }
 
     /// The effects that it can lead to directly, executions apart.

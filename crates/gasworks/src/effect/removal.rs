@@ -78,7 +78,7 @@ impl Operation<'_> {
     #[inline]
     fn complete(&mut self, active: &ActiveEffect, expired: bool) {
         let def = &self.content.effects[active.effect()];
-        self.actor.forget_loans_of(active.handle());
+        self.actor.forget_loans_and_pool_of(active.handle());
         if !active.inhibited {
             self.switch_off(def, active);
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::ability::Scale;
 use crate::content::Definitions;
 use crate::formula::{Capture, Scope, Side};
 use crate::number::{is_storable, packed, widen};
@@ -41,6 +42,9 @@ pub(crate) struct Details {
     /// Decides the rolls that a lasting effect holds on to, if it was applied under guard. Those
     /// have been made by then, so its holder may know it.
     pub luck: Option<Cause>,
+    /// The run that began its [cast](crate::ability::Cast), if content has wards.
+    pub cast: Option<Cause>,
+    pub scale: Option<Scale>,
 }
 
 static NO_DETAILS: Details = Details {
@@ -53,6 +57,8 @@ static NO_DETAILS: Details = Details {
     causer: None,
     hit: None,
     luck: None,
+    cast: None,
+    scale: None,
 };
 
 /// What physically delivered an effect.
@@ -193,6 +199,26 @@ impl Spec {
         spec
     }
 
+    /// An ability's cost or cooldown. It names the ability only if a talent may ask.
+    pub(crate) fn price_of(
+        content: &Definitions,
+        ability: AbilityId,
+        effect: EffectId,
+        owner: &AbilitySystem,
+        level: f64,
+    ) -> Self {
+        let mut spec = Self::made_by(content, effect, owner).with_level_f64(level);
+        if content.links.has_talents {
+            spec.details_mut().ability = Some(ability);
+        }
+        spec
+    }
+
+    #[inline]
+    pub(crate) fn scale(&self) -> Scale {
+        self.details().scale.unwrap_or(Scale::ONE)
+    }
+
     #[inline(always)]
     pub(crate) fn set_source(&mut self, content: &Definitions, source: &AbilitySystem) {
         self.source = Some(source.id);
@@ -289,6 +315,10 @@ impl Operation<'_> {
             cause,
             ..parent.clone()
         };
+        // A ward that has let the parent in has nothing to say to what follows from it.
+        if spec.details().cast.is_some() {
+            spec.details_mut().cast = None;
+        }
         if let Some(source) = spec.source.and_then(|source| self.find(source)) {
             spec.capture(self.content, source, |capture| capture.side == Side::Other);
         }

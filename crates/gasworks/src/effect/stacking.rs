@@ -2,17 +2,44 @@
 
 use super::{EffectDef, Overflow, Stacking};
 use crate::cause::Via;
+use crate::content::Definitions;
 use crate::formula::Scope;
 use crate::runtime::Operation;
-use crate::{ActiveEffect, ActorId, EffectHandle, EffectId, EffectRefusal, Spec};
+use crate::{AbilitySystem, ActiveEffect, ActorId, EffectHandle, EffectId, EffectRefusal, Spec};
 
-impl Operation<'_> {
+impl AbilitySystem {
     /// The stack that `source` would add to, if the effect stacks and there is one.
-    pub(crate) fn find_stack(&self, effect: EffectId, source: Option<ActorId>) -> Option<usize> {
-        let by_source = self.content.effects[effect].stacking.as_ref()?.by_source;
-        self.actor.effects.iter().position(|active| {
+    pub(crate) fn find_stack(
+        &self,
+        content: &Definitions,
+        effect: EffectId,
+        source: Option<ActorId>,
+    ) -> Option<usize> {
+        let by_source = content.effects[effect].stacking.as_ref()?.by_source;
+        self.effects.iter().position(|active| {
             active.effect() == effect && (!by_source || active.spec.source == source)
         })
+    }
+
+    /// The application that a spec is, is a tick of, or is about to stack on.
+    pub(crate) fn application_of(
+        &self,
+        content: &Definitions,
+        spec: &Spec,
+    ) -> Option<&ActiveEffect> {
+        let is_it = |active: &ActiveEffect| {
+            let own = active.spec.cause;
+            active.effect() == spec.effect
+                && [own, own.via(Via::Tick, active.ticks.into())].contains(&spec.cause)
+        };
+        let index = self.effects.iter().position(is_it);
+        Some(&self.effects[index.or_else(|| self.find_stack(content, spec.effect, spec.source))?])
+    }
+}
+
+impl Operation<'_> {
+    pub(crate) fn find_stack(&self, effect: EffectId, source: Option<ActorId>) -> Option<usize> {
+        self.actor.find_stack(self.content, effect, source)
     }
 
     /// The stacks that the effect will have if `spec` is applied.
@@ -35,6 +62,7 @@ impl Operation<'_> {
         def: &EffectDef,
         stacking: &Stacking,
         mut fresh: ActiveEffect,
+        pool: Option<f64>,
     ) -> Result<EffectHandle, EffectRefusal> {
         self.overflow(stacking, &fresh)?;
         // An overflow effect may have removed the stack.
@@ -43,7 +71,7 @@ impl Operation<'_> {
                 .ongoing
                 .as_ref()
                 .is_some_and(|ongoing| !ongoing.passes(&self.content.tags, &self.actor.tags));
-            return self.add(def, fresh);
+            return self.add(def, fresh, pool);
         };
         let is_lent = self.work.lending == Some(fresh.spec.cause);
         let old = &self.actor.effects[index];
@@ -69,6 +97,9 @@ impl Operation<'_> {
         let gains_no_stack = old.stacks == self.actor.effects[index].stacks;
         self.activate_effect(def, index)
             .inspect_err(|_| self.actor.effects[index] = old)?;
+        if let Some(size) = pool {
+            self.set_pool(handle, size);
+        }
         self.follow_stacks(def, index);
         if !is_lent {
             self.actor.forget_displaced_specs(handle);

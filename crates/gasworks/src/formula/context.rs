@@ -9,6 +9,7 @@ use crate::cause::Via;
 use crate::content::Definitions;
 use crate::number::{at_most, widen};
 use crate::roll::{Dice, RolledAt};
+use crate::space::KnownActor;
 use crate::tag::{TagTree, Tagged};
 use crate::{AbilitySystem, ActorId, Cause, Hit, Host, Payload, Spec, Tag, TagSet};
 
@@ -83,7 +84,7 @@ pub struct Context<'a> {
     pub(crate) scope: &'a Scope<'a>,
     pub(crate) host: Option<&'a dyn Host>,
     pub(crate) dice: Option<&'a mut Dice>,
-    /// For secret rolls, so it matters only with `dice`.
+    /// For secret rolls, and for what is left of a timer.
     pub(crate) now: Time,
     /// A set-by-caller value that was read but not there.
     pub(crate) missing: Option<Tag>,
@@ -159,7 +160,7 @@ impl<'a> Context<'a> {
         at_most(1.0, chance) || self.draw(which) < chance as f32
     }
 
-    pub(crate) fn find(&self, id: ActorId) -> Option<&'a AbilitySystem> {
+    fn find(&self, id: ActorId) -> Option<&'a AbilitySystem> {
         if id == self.actor.id {
             Some(self.actor)
         } else {
@@ -182,6 +183,7 @@ impl<'a> Context<'a> {
             Expr::Number(_) | Expr::Attribute(_) => self.operand(expr),
             Expr::Variable(variable) => self.variable(*variable),
             Expr::Local(index) => self.scope.locals.get(*index).copied().unwrap_or(0.0),
+            Expr::Lookup(lookup) => self.look_up(*lookup).unwrap_or(0.0),
             Expr::Curve(curve, level) => self.content.curves[*curve].at(self.operand(level)),
             Expr::Unary(function, only) => function(self.operand(only)),
             Expr::Binary(operator, parts) => match (operator, self.operand(&parts[0])) {
@@ -250,19 +252,36 @@ impl<'a> Context<'a> {
         .unwrap_or(0.0)
     }
 
-    fn side(&self, side: Side) -> Option<&'a AbilitySystem> {
-        match (side, self.scope.spec) {
-            (Side::Own, _) => Some(self.actor),
-            (Side::Other, Some(spec)) => self.find(spec.source?),
-            (Side::Other, None) => self.find(match (self.target(), self.run()) {
-                (Some(hit), _) => hit.actor?,
-                (None, Some(_)) => return None,
-                (None, None) => self.payload()?.target?,
-            }),
+    /// A client goes by what it sees of a target. Of an effect's source it has what the spec captured.
+    pub(super) fn side(&self, side: Side) -> Option<KnownActor<'a>> {
+        let id = match side {
+            Side::Own => self.actor.id,
+            Side::Other => self.other_id()?,
+        };
+        match self.scope.spec {
+            Some(_) => self.find(id).map(KnownActor::Whole),
+            None => self.known(id),
         }
     }
 
-    fn run(&self) -> Option<&'a Run> {
+    /// An effect's source, or an ability's first target.
+    pub(super) fn other_id(&self) -> Option<ActorId> {
+        match (self.scope.spec, self.target(), self.run()) {
+            (Some(spec), ..) => spec.source,
+            (None, Some(hit), _) => hit.actor,
+            (None, None, Some(_)) => None,
+            (None, None, None) => self.payload()?.target,
+        }
+    }
+
+    pub(crate) fn known(&self, id: ActorId) -> Option<KnownActor<'a>> {
+        match id == self.actor.id {
+            true => Some(KnownActor::Whole(self.actor)),
+            false => KnownActor::find(self.host?, id),
+        }
+    }
+
+    pub(super) fn run(&self) -> Option<&'a Run> {
         self.actor.run(self.scope.run?)
     }
 
@@ -291,7 +310,7 @@ impl<'a> Context<'a> {
                 .scope
                 .spec
                 .map(|spec| spec.details().source_level.into()),
-            Variable::ActorLevel(side) => self.side(side).map(|actor| actor.level.into()),
+            Variable::ActorLevel(side) => self.side(side).map(|actor| actor.level().into()),
             Variable::Dead(side) => self.side(side).map(|actor| actor.is_dead().into()),
             Variable::Stacks => Some(self.scope.stacks.into()),
             Variable::Value => Some(self.scope.value),
@@ -319,9 +338,9 @@ impl<'a> Context<'a> {
                 test.of(tree, &spec.details().source_tags, tag)
             }
             (Holder::Actor(side), _) if test == TagTest::Count => {
-                self.side(side)?.tags.count(tree, tag) as f64
+                self.side(side)?.tag_count(tree, tag) as f64
             }
-            (Holder::Actor(side), _) => test.of(tree, &self.side(side)?.tags, tag),
+            (Holder::Actor(side), _) => test.of(tree, &self.side(side)?, tag),
             (Holder::Effect, spec) => test.of(tree, &self.content.effects[spec?.effect].tags, tag),
             (Holder::Event, _) => test.of(tree, &self.payload()?.tags, tag),
             (Holder::HitZone, _) => test.of(tree, &TagSet::from_iter(self.hit()?.zone), tag),
@@ -330,10 +349,19 @@ impl<'a> Context<'a> {
     }
 
     fn caller(&mut self, tag: Tag, default: Option<&Expr>) -> f64 {
-        match (
-            self.scope.spec.and_then(|spec| spec.caller_value_f64(tag)),
-            default,
-        ) {
+        let given = match self.scope.spec {
+            Some(spec) => spec.caller_value_f64(tag),
+            None => self.run().and_then(|run| {
+                Some(
+                    run.variables()
+                        .caller_values
+                        .iter()
+                        .find(|it| it.0 == tag)?
+                        .1,
+                )
+            }),
+        };
+        match (given, default) {
             (Some(value), _) => value,
             (None, Some(default)) => self.operand(default),
             (None, None) => {

@@ -3,6 +3,7 @@
 mod context;
 mod lexer;
 mod linear;
+mod lookups;
 mod parser;
 mod vocabulary;
 
@@ -16,6 +17,7 @@ pub(crate) use parser::{Dialect, Names, parse};
 use linear::Linear;
 
 use crate::{AttributeId, Cause, CurveId, Tag, number};
+pub(crate) use lookups::{EffectPart, Lookup};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Formula {
@@ -39,6 +41,8 @@ pub(crate) struct Reads {
     pub other_dead: bool,
     /// What only a running ability knows, such as its targets.
     pub run: bool,
+    /// What changes with no word to those who read it: the clock, other effects, and values for other actors.
+    pub fleeting: bool,
 }
 
 impl Formula {
@@ -108,6 +112,7 @@ impl Expr {
             | Self::Attribute(_)
             | Self::Variable(_)
             | Self::Local(_)
+            | Self::Lookup(_)
             | Self::Tags(..)
             | Self::Caller(_, None)
             | Self::Roll(_) => &[],
@@ -156,6 +161,7 @@ pub(crate) enum Expr {
     Variable(Variable),
     /// The result of one of an execution's `let` lines.
     Local(usize),
+    Lookup(Lookup),
     Curve(CurveId, Box<Expr>),
     Unary(fn(f64) -> f64, Box<Expr>),
     Binary(Operator, Box<[Expr; 2]>),

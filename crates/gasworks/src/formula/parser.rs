@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::lexer::{Mistake, Token, tokens};
 use super::{Expr, Formula, Holder, Operator, Reads, Side, Variable};
+use crate::ability::step::Recipient;
 use crate::content::Flaw;
-use crate::{AttributeId, Cause, CurveId, Tag};
+use crate::{AbilityId, AttributeId, Cause, CurveId, EffectId, Span, Tag};
 
 const MAX_LENGTH: usize = 2000;
 const MAX_NESTING: u32 = 48;
@@ -32,6 +33,13 @@ pub(crate) trait Names {
     fn curve(&self, name: &str) -> Option<CurveId>;
     fn calculation(&self, name: &str) -> Option<usize>;
     fn local(&self, name: &str) -> Option<usize>;
+    fn effect(&self, name: &str) -> Result<EffectId, Flaw>;
+    fn ability(&self, name: &str) -> Result<AbilityId, Flaw>;
+    fn recipient(&mut self, name: &str) -> Result<Recipient, Flaw>;
+    /// Notes that the ability reads these attributes, and its owner's place, as they were `ago`.
+    fn recall(&mut self, attributes: &[AttributeId], ago: Span) -> Result<(), Flaw>;
+    /// Whether these are steps that get `caller` values from a projectile or a talent.
+    fn is_in_script(&self) -> bool;
     /// The flaw of calling `name`, which is none of `functions`, no curve and no calculation.
     fn unknown_function(&self, name: &str, functions: &[&str]) -> Flaw;
     /// A cause that no other roll has.
@@ -172,6 +180,15 @@ impl<'a> Parser<'a> {
             .map_err(|flaw| (flaw, range))
     }
 
+    /// An argument that is a name, with its place.
+    pub fn argument_name(&mut self) -> Result<(String, Range<usize>), Mistake> {
+        let (Token::Name(name), range) = self.tokens[self.position].clone() else {
+            return Err(self.expected("a name"));
+        };
+        self.position += 1;
+        Ok((name.replace('`', ""), range))
+    }
+
     /// The arguments of a call, up to its closing bracket.
     pub fn arguments(&mut self) -> Result<Vec<Expr>, Mistake> {
         let mut arguments = Vec::new();
@@ -244,6 +261,7 @@ fn collect_reads(expr: &Expr, dialect: Dialect, reads: &mut Reads) {
         | Expr::Tags(Holder::Event | Holder::HitZone, ..) => reads.run = true,
         Expr::Variable(Variable::ActorLevel(Side::Other))
         | Expr::Tags(Holder::Actor(Side::Other), ..) => reads.source_tags = true,
+        Expr::Lookup(lookup) => lookup.note_in(reads),
         Expr::Calculation(..) => {
             (reads.status, reads.condition, reads.source_tags) = (true, true, true)
         }

@@ -4,7 +4,11 @@ use std::ops::Range;
 
 use super::lexer::Mistake;
 use super::parser::{Dialect, Parser, binary};
-use super::{Capture, Expr, Holder, Operator, Part, Side, TagTest, Variable, greatest, least};
+use super::{
+    Capture, EffectPart, Expr, Holder, Lookup, Operator, Part, Side, TagTest, Variable, greatest,
+    least,
+};
+use crate::ability::step::Slot;
 use crate::content::Flaw;
 use crate::number;
 
@@ -16,6 +20,7 @@ const FUNCTIONS: &[&str] = &[
     "ceil",
     "chance",
     "clamp",
+    "cooldown",
     "count",
     "floor",
     "has",
@@ -25,11 +30,17 @@ const FUNCTIONS: &[&str] = &[
     "live",
     "max",
     "min",
+    "past",
+    "pool",
     "pow",
     "random",
     "round",
     "snapshot",
     "sqrt",
+    "stacks",
+    "time_left",
+    "time_to_tick",
+    "toward",
     "with_source_tag",
     "with_target_tag",
 ];
@@ -42,7 +53,10 @@ const WITH_RUN: &[Dialect] = &[Dialect::Ability];
 impl Parser<'_> {
     pub fn name(&mut self, name: &str) -> Result<Expr, Flaw> {
         if let Some(local) = self.names.local(name) {
-            return Ok(Expr::Local(local));
+            return Ok(match self.dialect {
+                Dialect::Ability => Expr::Lookup(Lookup::Stored(Slot(local))),
+                _ => Expr::Local(local),
+            });
         }
         // An attribute may take any word but the reserved ones, so new words never break content.
         if !self.names.is_attribute(name)
@@ -78,6 +92,15 @@ impl Parser<'_> {
         let (variable, dialects) = match name {
             "true" | "false" => return Ok(Some(Expr::Number(f64::from(name == "true")))),
             "level" => return Ok(Some(Expr::Variable(Variable::Level))),
+            "distance" => {
+                return self
+                    .only_in(WITH_CAUSE, name)
+                    .map(|()| Some(Expr::Lookup(Lookup::Distance)));
+            }
+            "time_left" | "time_to_tick" | "pool" => {
+                let own = EffectPart::named(name).map(|part| Expr::Lookup(Lookup::OwnEffect(part)));
+                return self.only_in(WITH_SPEC, name).map(|()| own);
+            }
             "stacks" => (Variable::Stacks, WITH_SPEC),
             "value" => (Variable::Value, WITH_VALUE),
             "held" => (Variable::Held, WITH_RUN),
@@ -95,7 +118,7 @@ impl Parser<'_> {
     }
 
     /// An effect runs on its target; an ability runs on its source.
-    fn side<'n>(&self, name: &'n str) -> Result<(Side, &'n str), Flaw> {
+    pub(super) fn side<'n>(&self, name: &'n str) -> Result<(Side, &'n str), Flaw> {
         let other = if self.dialect == Dialect::Ability {
             "target"
         } else {
@@ -108,6 +131,10 @@ impl Parser<'_> {
             Some(("source" | "target", rest)) => Ok((Side::Own, rest)),
             _ => Ok((Side::Own, name)),
         }
+    }
+
+    pub(super) fn only_with_cause(&self, name: &str) -> Result<(), Flaw> {
+        self.only_in(WITH_CAUSE, name)
     }
 
     fn only_in(&self, dialects: &[Dialect], name: &str) -> Result<(), Flaw> {
@@ -138,9 +165,14 @@ impl Parser<'_> {
         if let Some((holder, test)) = self.tag_test(name).map_err(at_name)? {
             return Ok(Expr::Tags(holder, test, self.tag()?));
         }
+        if let Some(lookup) = self.lookup(name, range.clone())? {
+            return Ok(lookup);
+        }
         match name {
             "caller" => {
-                self.only_in(WITH_SPEC, name).map_err(at_name)?;
+                if !self.names.is_in_script() {
+                    self.only_in(WITH_SPEC, name).map_err(at_name)?;
+                }
                 let tag = self.tag()?;
                 let default = if self.accept(",") {
                     Some(Box::new(self.expression()?))

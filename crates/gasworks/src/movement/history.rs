@@ -1,67 +1,22 @@
 //! Lag compensation: judging a shot against the bodies as its shooter saw them.
+//!
+//! A client draws each body on a line between two rounded positions. The server rounds and
+//! interpolates in the same way, so both find the same hit, to the last bit.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
-use super::Grid;
-use crate::{ActorId, Body, Hit, Overlap, Space, Sweep, Vector};
+use super::frame::Frame;
+use super::seen_instant::as_sent;
+use super::{SeenInstant, TrackedBody};
+use crate::{ActorId, Body, Hit, Overlap, Space, Sweep, Time, Vector};
 
-/// Actors with a higher index are found by a search, so that one odd id cannot make a huge table.
-const LARGEST_TABLE: usize = 1 << 20;
-
-/// An actor's body, as a [`BodyHistory`] needs to know it.
+/// How much of the past a [`BodyHistory`] keeps, and how clients are told of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TrackedBody {
-    position: Vector,
-    sphere: Sphere,
-    view_lag: u8,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Sphere {
-    actor: ActorId,
-    radius: f32,
-    /// The pawn and its teleports. A change in either ends the past in which the actor can be hit.
-    stay: (u64, u8),
-}
-
-impl TrackedBody {
-    /// The body of an actor that sees the present.
-    pub fn new(actor: ActorId, body: &Body) -> Self {
-        Self {
-            position: body.position,
-            sphere: Sphere {
-                actor,
-                radius: body.radius,
-                stay: (0, body.teleports),
-            },
-            view_lag: 0,
-        }
-    }
-
-    /// Names the pawn by any number, where an actor can change pawns. It cannot be hit where an
-    /// earlier one was.
-    #[must_use]
-    pub fn of_pawn(mut self, pawn: u64) -> Self {
-        self.sphere.stay.0 = pawn;
-        self
-    }
-
-    /// Says how many ticks in the past the actor's player sees the others.
-    #[must_use]
-    pub fn with_view_lag(self, view_lag: u8) -> Self {
-        Self { view_lag, ..self }
-    }
-
-    fn is_solid(&self) -> bool {
-        self.sphere.radius > 0.0
-    }
-}
-
-/// Every body at one tick.
-#[derive(Clone, Debug)]
-struct Frame {
-    grid: Grid<Sphere>,
-    largest_radius: f32,
+pub struct Rewind {
+    /// How many ticks are kept, besides the newest.
+    pub ticks: u16,
+    /// Snapshots round positions to multiples of this.
+    pub precision: f32,
 }
 
 /// Where bodies are, and where they were in recent ticks. As a [`Space`] it has no walls.
@@ -71,159 +26,193 @@ struct Frame {
 /// [`record`](Self::record) after its movement.
 #[derive(Clone, Debug, Default)]
 pub struct BodyHistory {
-    present: Vec<TrackedBody>,
-    /// Where in `present` an actor is, by the index of its id.
-    slots: Vec<u32>,
-    /// Newest first.
-    frames: VecDeque<Frame>,
-    max_rewind: u8,
+    present: Frame,
+    /// Oldest first.
+    past: VecDeque<Frame>,
+    rewind: Option<Rewind>,
+    viewers: BTreeMap<ActorId, SeenInstant<Time>>,
+}
+
+/// The past as one player saw it.
+pub(crate) struct SeenPast<'a> {
+    viewer: ActorId,
+    from: &'a Frame,
+    to: &'a Frame,
+    fraction: f32,
+    precision: f32,
+    /// No body is seen farther than this from where `from` has it.
+    drift: f32,
 }
 
 impl BodyHistory {
-    /// Sets how many ticks back a query may be judged. It is 0 at first.
-    pub fn set_max_rewind(&mut self, ticks: u8) {
-        self.max_rewind = ticks;
+    /// Keeps the past from now on, or with `None` forgets it. At first none is kept.
+    pub fn set_rewind(&mut self, rewind: Option<Rewind>) {
+        self.rewind = rewind;
+        if rewind.is_none() {
+            self.past.clear();
+            self.viewers.clear();
+        }
     }
 
-    /// How many ticks back a query may be judged.
-    pub fn max_rewind(&self) -> u8 {
-        self.max_rewind
+    /// How much of the past is kept.
+    pub fn rewind(&self) -> Option<Rewind> {
+        self.rewind
     }
 
-    /// Whether no tick has been recorded yet.
-    pub(crate) fn is_empty(&self) -> bool {
-        self.frames.is_empty()
+    /// Says when an actor's player saw the others. With `None` it sees the present.
+    pub fn set_seen_instant(&mut self, viewer: ActorId, instant: Option<SeenInstant<Time>>) {
+        match instant.filter(|_| self.rewind.is_some()) {
+            Some(instant) => self.viewers.insert(viewer, instant),
+            None => self.viewers.remove(&viewer),
+        };
     }
 
     /// Takes in whatever was spawned, moved or restored since the last tick.
     pub fn locate(&mut self, bodies: impl Iterator<Item = TrackedBody>) {
-        if self.replace_present(bodies) {
-            self.frames.pop_front();
-            self.push_frame();
+        self.present.replace(bodies);
+        // The snapshots of that tick were written after those changes.
+        if let Some(newest) = self.past.back_mut() {
+            *newest = self.present.copy_for(newest.at);
         }
     }
 
-    /// Takes in where a tick's movement has left the bodies.
-    pub fn record(&mut self, bodies: impl Iterator<Item = TrackedBody>) {
-        let has_changed = self.replace_present(bodies);
-        if has_changed || (self.max_rewind > 0 && !self.present.is_empty()) {
-            self.push_frame();
-        }
+    /// Takes in where the bodies are after the movement of the tick that ends `at`.
+    pub fn record(&mut self, at: Time, bodies: impl Iterator<Item = TrackedBody>) {
+        self.present.replace(bodies);
+        let Some(rewind) = self.rewind else { return };
+        // The clock goes back when a game is loaded.
+        while self.past.pop_back_if(|frame| frame.at >= at).is_some() {}
+        let extra = self.past.len().saturating_sub(rewind.ticks.into());
+        self.past.drain(..extra);
+        self.past.push_back(self.present.copy_for(at));
+        // Whoever still plays names a new instant on each tick.
+        let oldest = self.past[0].at;
+        self.viewers.retain(|_, instant| instant.to >= oldest);
     }
 
-    /// Tells whether any body has come, gone or moved.
-    fn replace_present(&mut self, bodies: impl Iterator<Item = TrackedBody>) -> bool {
-        let (mut count, mut has_changed) = (0, false);
-        bodies.for_each(|body| {
-            let index = body.sphere.actor.index();
-            if index < LARGEST_TABLE {
-                self.slots.resize(self.slots.len().max(index + 1), u32::MAX);
-                self.slots[index] = count as u32;
-            }
-            match self.present.get_mut(count) {
-                Some(old) => {
-                    has_changed |= (old.position, old.sphere) != (body.position, body.sphere);
-                    *old = body;
-                }
-                None => {
-                    has_changed = true;
-                    self.present.push(body);
-                }
-            }
-            count += 1;
-        });
-        has_changed |= count < self.present.len();
-        self.present.truncate(count);
-        has_changed
+    /// Moves a body at once, for [`Host::teleport`](crate::Host::teleport).
+    pub fn teleport(&mut self, actor: ActorId, position: Vector) {
+        self.present.teleport(actor, position);
     }
 
-    fn push_frame(&mut self) {
-        let solid = || self.present.iter().filter(|body| body.is_solid());
-        let mut spheres = Vec::with_capacity(self.present.len());
-        spheres.extend(solid().map(|body| (body.position, body.sphere)));
-        let frame = Frame {
-            grid: Grid::new(spheres),
-            largest_radius: solid().map(|body| body.sphere.radius).fold(0.0, f32::max),
-        };
-        self.frames.truncate(self.max_rewind.into());
-        self.frames.push_front(frame);
+    /// `None` if the viewer sees the present.
+    pub(crate) fn seen_by(&self, viewer: Option<ActorId>) -> Option<SeenPast<'_>> {
+        let (viewer, rewind) = viewer.zip(self.rewind)?;
+        let instant = self.viewers.get(&viewer)?;
+        let newest = self.past.len().checked_sub(1)?;
+        let index_of = |time| self.past.partition_point(|it| it.at < time).min(newest);
+        let from = index_of(instant.from);
+        let to = index_of(instant.to).max(from);
+        let steps = (from..to).map(|index| self.past[index + 1].longest_step(&self.past[index]));
+        Some(SeenPast {
+            viewer,
+            from: &self.past[from],
+            to: &self.past[to],
+            fraction: instant.fraction(),
+            precision: rewind.precision,
+            drift: steps.sum::<f32>() + rewind.precision,
+        })
     }
 
-    fn find(&self, actor: ActorId) -> Option<TrackedBody> {
-        let found = match self.slots.get(actor.index()) {
-            Some(&slot) => self.present.get(slot as usize),
-            None => self.present.iter().find(|it| it.sphere.actor == actor),
-        };
-        found.copied().filter(|body| body.sphere.actor == actor)
-    }
-
-    /// As [`Space::sweep`], for a host that looks the `present` bodies up by itself.
-    pub(crate) fn sweep_with(
+    fn visit(
         &self,
-        present: impl Fn(ActorId) -> Option<TrackedBody>,
-        sweep: &Sweep,
-        hits: &mut Vec<Hit>,
-    ) {
-        let ends = [sweep.from, sweep.to];
-        self.visit_seen(present, sweep.seen_by, ends, sweep.radius, |at, sphere| {
-            let hit = sweep.against_sphere(at, sphere.radius);
-            hits.extend(hit.map(|hit| hit.on(sphere.actor)));
-        });
-    }
-
-    /// As [`Space::overlap`], for a host that looks the `present` bodies up by itself.
-    pub(crate) fn overlap_with(
-        &self,
-        present: impl Fn(ActorId) -> Option<TrackedBody>,
-        overlap: &Overlap,
-        hits: &mut Vec<Hit>,
-    ) {
-        let (ends, reach) = ([overlap.centre; 2], overlap.radius);
-        self.visit_seen(present, overlap.seen_by, ends, reach, |at, sphere| {
-            let hit = overlap.against_sphere(at, sphere.radius);
-            hits.extend(hit.map(|hit| hit.on(sphere.actor)));
-        });
-    }
-
-    /// Visits each body that `seen_by` saw within `reach` of the box between two points.
-    fn visit_seen(
-        &self,
-        present: impl Fn(ActorId) -> Option<TrackedBody>,
         seen_by: Option<ActorId>,
         ends: [Vector; 2],
         reach: f32,
-        mut visit: impl FnMut(Vector, Sphere),
+        visit: impl FnMut(TrackedBody),
     ) {
-        let viewer = seen_by.and_then(&present);
-        let lag = viewer.map_or(0, |viewer| usize::from(viewer.view_lag));
-        let Some(frame) = self.frames.get(lag).or(self.frames.back()) else {
-            return;
-        };
-        let reach = reach + frame.largest_radius;
-        frame.grid.for_each_near(ends, reach, |position, sphere| {
-            let has_stayed = |now: TrackedBody| now.sphere.stay == sphere.stay;
-            if Some(sphere.actor) != seen_by && present(sphere.actor).is_some_and(has_stayed) {
-                visit(position, sphere);
+        match self.seen_by(seen_by) {
+            Some(past) => past.for_each_near(|it| self.present.find(it), ends, reach, visit),
+            None => self.present.for_each_near(ends, reach, visit),
+        }
+    }
+}
+
+/// `present` gives each actor's body as it is now.
+impl SeenPast<'_> {
+    /// A body that has come, respawned or teleported since is where it is now.
+    pub fn body(&self, present: TrackedBody) -> Body {
+        let then = self.from.find(present.actor);
+        let seen = then.and_then(|then| self.interpolate(then, present));
+        seen.unwrap_or(present).to_body()
+    }
+
+    /// Visits each body that the viewer saw within `reach` of the box between two points.
+    pub fn for_each_near(
+        &self,
+        present: impl Fn(ActorId) -> Option<TrackedBody>,
+        ends: [Vector; 2],
+        reach: f32,
+        mut visit: impl FnMut(TrackedBody),
+    ) {
+        self.from.for_each_near(ends, reach + self.drift, |then| {
+            if let Some(seen) = present(then.actor).and_then(|now| self.interpolate(then, now)) {
+                visit(seen);
             }
         });
         // Players see themselves where they are.
-        if let Some(viewer) = viewer.filter(TrackedBody::is_solid) {
-            visit(viewer.position, viewer.sphere);
+        if let Some(own) = present(self.viewer).filter(TrackedBody::is_solid) {
+            visit(own);
         }
+    }
+
+    fn interpolate(&self, then: TrackedBody, present: TrackedBody) -> Option<TrackedBody> {
+        if then.actor == self.viewer || !then.continues_as(&present) {
+            return None;
+        }
+        let next = self.to.find(then.actor).unwrap_or(then);
+        let [from, to] = [then, next].map(|it| as_sent(it.position, self.precision));
+        let mut seen = then;
+        seen.position = from.lerp(to, self.fraction);
+        Some(seen)
+    }
+}
+
+impl TrackedBody {
+    pub(crate) fn swept_by(self, sweep: &Sweep) -> Option<Hit> {
+        Some(
+            sweep
+                .against_sphere(self.position, self.radius)?
+                .on(self.actor),
+        )
+    }
+
+    pub(crate) fn overlapped_by(self, overlap: &Overlap) -> Option<Hit> {
+        Some(
+            overlap
+                .against_sphere(self.position, self.radius)?
+                .on(self.actor),
+        )
     }
 }
 
 impl Space for BodyHistory {
     fn position(&self, actor: ActorId) -> Option<Vector> {
-        Some(self.find(actor)?.position)
+        Some(self.present.find(actor)?.position)
+    }
+
+    fn body_seen_by(&self, actor: ActorId, viewer: Option<ActorId>) -> Option<Body> {
+        let present = self.present.find(actor)?;
+        let past = self.seen_by(viewer);
+        Some(past.map_or(present.to_body(), |past| past.body(present)))
     }
 
     fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
-        self.sweep_with(|actor| self.find(actor), sweep, hits);
+        self.visit(
+            sweep.seen_by,
+            [sweep.from, sweep.to],
+            sweep.radius,
+            |body| hits.extend(body.swept_by(sweep)),
+        );
     }
 
     fn overlap(&self, overlap: &Overlap, hits: &mut Vec<Hit>) {
-        self.overlap_with(|actor| self.find(actor), overlap, hits);
+        self.visit(
+            overlap.seen_by,
+            [overlap.centre; 2],
+            overlap.radius,
+            |body| hits.extend(body.overlapped_by(overlap)),
+        );
     }
 
     fn sweep_walls(&self, _: &Sweep, _: &mut Vec<Hit>) {}

@@ -4,14 +4,18 @@
 //! whichever engine keeps the bodies.
 
 mod body;
+mod frame;
 mod grid;
 mod history;
 mod mover;
+mod seen_instant;
 mod slide;
 
 pub use body::Body;
+pub use frame::TrackedBody;
 pub use grid::Grid;
-pub use history::{BodyHistory, TrackedBody};
+pub use history::{BodyHistory, Rewind};
 pub(crate) use mover::Jump;
 pub use mover::Mover;
+pub use seen_instant::SeenInstant;
 pub(crate) use slide::slide;

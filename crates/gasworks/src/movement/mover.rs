@@ -121,7 +121,13 @@ impl Mover {
         step: Span,
     ) {
         let seconds = step.as_secs() as f32;
-        let carried = actor.motion_over(end - step, end);
+        let mut carried = actor.motion_over(end - step, end);
+        if self.gravity != 0.0 {
+            // Gravity ends the upward part of an impulse, which otherwise fades by itself.
+            let lift = actor.lift_over(end - step, end);
+            carried.y -= lift.distance;
+            self.vertical_speed += lift.new_speed;
+        }
         let shift = self.own_velocity(actor, seconds) * seconds + carried;
         self.grounded = false;
         let gap = body.radius * SKIN;

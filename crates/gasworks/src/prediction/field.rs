@@ -37,6 +37,18 @@ pub enum Field {
     Order,
     /// A projectile in flight.
     Projectile(Cause),
+    /// A zone that it has spawned.
+    Zone(Cause),
+    /// The values that it keeps for other actors.
+    Tallies,
+    /// What is left in its effects' pools.
+    Pools,
+    /// The casts that its wards have met.
+    Wards,
+    /// Its list of its summons.
+    Summons,
+    /// What it remembers of its own past.
+    Past,
     /// The pawn's body.
     Body,
     /// The pawn's mover.
@@ -63,6 +75,12 @@ impl Field {
             Self::Rolls => "the count of its rolls".into(),
             Self::Order => "the order of effects or abilities".into(),
             Self::Projectile(_) => "a projectile".into(),
+            Self::Zone(_) => "a zone".into(),
+            Self::Tallies => "a value kept for another actor".into(),
+            Self::Pools => "the pool of an effect".into(),
+            Self::Wards => "a cast that a ward has met".into(),
+            Self::Summons => "a summon".into(),
+            Self::Past => "its memory of the past".into(),
             Self::Body => "the body".into(),
             Self::Mover => "the mover".into(),
             Self::Host => "a predicted component".into(),
@@ -77,6 +95,8 @@ impl OwnState<'_> {
         fields.note_lists(&self.projectiles, &other.projectiles, |projectile| {
             Field::Projectile(projectile.id())
         });
+        fields.note_lists(&self.zones, &other.zones, |zone| Field::Zone(zone.id()));
+        fields.note(Field::Identity, self.friendly_fire == other.friendly_fire);
         fields.note(Field::Body, self.body == other.body);
         fields.note(Field::Mover, self.mover == other.mover);
         fields.note(Field::Host, self.host == other.host);
@@ -104,7 +124,13 @@ impl AbilitySystem {
         let has_same_input = a.controls == b.controls && a.presses == b.presses;
         fields.note(Field::Controls, has_same_input);
         fields.note(Field::Rolls, a.roll_counts == b.roll_counts);
-        fields.note(Field::Motion, a.motion == b.motion);
+        fields.note(Field::Motion, a.motions == b.motions);
+        fields.note(Field::Identity, a.bond == b.bond);
+        fields.note(Field::Tallies, a.tallies == b.tallies);
+        fields.note(Field::Pools, a.pools == b.pools);
+        fields.note(Field::Wards, a.intercepted == b.intercepted);
+        fields.note(Field::Summons, a.summons == b.summons);
+        fields.note(Field::Past, a.past == b.past);
         fields.note(Field::Loans, a.loans == b.loans);
         fields.note_lists(&a.items, &b.items, |it| Field::Item(it.item));
         let granted = [self.abilities(), other.abilities()];

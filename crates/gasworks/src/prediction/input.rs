@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::delta::{UNCHANGED, read_delta, write_delta};
 use super::wire::{Reader, WireError, decode, encode, write};
 use super::{Sequence, Tick};
-use crate::Controls;
+use crate::{Controls, SeenInstant};
 
 /// The most frames in one packet.
 pub(super) const MAX_FRAMES: usize = 24;
@@ -28,8 +28,10 @@ static BLANK_FRAME: LazyLock<Vec<u8>> = LazyLock::new(|| encode(&InputFrame::def
 pub struct InputFrame {
     /// Buttons, movement and aim.
     pub controls: Controls,
-    /// How many ticks in the past the player sees other actors.
-    pub view_lag: u8,
+    /// The instant at which the player's screen showed the others. `None` for the present.
+    // A packet writes it apart from the rest, since it changes on every tick.
+    #[serde(skip)]
+    pub seen: Option<SeenInstant>,
     /// The number of the last turn, such as at a respawn, that the server has given the player and
     /// the client knows of. The aim in a frame from before a turn is out of date.
     pub turn: u8,
@@ -44,6 +46,11 @@ impl InputFrame {
             controls,
             ..Self::default()
         }
+    }
+
+    /// Whether two frames differ at most in what the player saw.
+    pub fn does_the_same(&self, other: &Self) -> bool {
+        (&self.controls, self.turn, &self.payload) == (&other.controls, other.turn, &other.payload)
     }
 }
 
@@ -88,11 +95,16 @@ impl InputPacket {
         let mut out = encode(&(self.acknowledged, self.epoch, self.first));
         write(&mut out, &self.frames.len());
         let mut previous = BLANK_FRAME.clone();
-        for same in self.frames.chunk_by(PartialEq::eq) {
+        for same in self.frames.chunk_by(InputFrame::does_the_same) {
             let bytes = encode(&same[0]);
             write_delta(&mut out, &previous, &bytes);
             same[1..].iter().for_each(|_| out.extend(UNCHANGED));
             previous = bytes;
+        }
+        let mut previous = None;
+        for frame in &self.frames {
+            write_seen(&mut out, self.first, previous, frame.seen);
+            previous = frame.seen;
         }
         out
     }
@@ -116,6 +128,11 @@ impl InputPacket {
             previous = read_delta(&mut reader, &previous, MAX_FRAME_BYTES)?;
             frames.push(decode(&previous)?);
         }
+        let mut previous = None;
+        for frame in &mut frames {
+            frame.seen = read_seen(&mut reader, first, previous)?;
+            previous = frame.seen;
+        }
         reader.finish()?;
         Ok(Self {
             acknowledged,
@@ -124,6 +141,45 @@ impl InputPacket {
             frames,
         })
     }
+}
+
+/// One byte while the snapshots stay the same: the part. Above that, it says that they follow, as
+/// their distances from the packet's `first` tick.
+fn write_seen(
+    out: &mut Vec<u8>,
+    first: Tick,
+    previous: Option<SeenInstant>,
+    seen: Option<SeenInstant>,
+) {
+    let snapshots = |it: Option<SeenInstant>| it.map(|it| (it.from, it.to));
+    let part = seen.map_or(0, |it| it.part % SeenInstant::PARTS);
+    if snapshots(seen) == snapshots(previous) {
+        return out.push(part);
+    }
+    out.push(SeenInstant::PARTS + part);
+    let distances = seen.map(|it| (first.0.wrapping_sub(it.from.0) as i32, it.to.since(it.from)));
+    write(out, &distances);
+}
+
+fn read_seen(
+    reader: &mut Reader,
+    first: Tick,
+    previous: Option<SeenInstant>,
+) -> Result<Option<SeenInstant>, WireError> {
+    let byte: u8 = reader.read()?;
+    let part = byte % SeenInstant::PARTS;
+    if byte < SeenInstant::PARTS {
+        return Ok(previous.map(|it| SeenInstant { part, ..it }));
+    }
+    let distances: Option<(i32, u32)> = reader.read()?;
+    Ok(distances.map(|(back, gap)| {
+        let from = Tick(first.0.wrapping_sub(back as u32));
+        SeenInstant {
+            from,
+            to: from + gap,
+            part,
+        }
+    }))
 }
 
 /// The frame that the server uses for a tick.
@@ -154,6 +210,8 @@ pub struct InputBuffer {
     current_since: Tick,
     /// A client may take long to learn of its actor, and has pressed nothing until it does.
     awaits_first_frame: bool,
+    max_rewind: u8,
+    max_gap: u8,
 }
 
 impl InputBuffer {
@@ -169,6 +227,8 @@ impl InputBuffer {
             current_tick: Tick(0),
             current_since: Tick(0),
             awaits_first_frame: true,
+            max_rewind: 0,
+            max_gap: 0,
         }
     }
 
@@ -220,6 +280,12 @@ impl InputBuffer {
         self.worst_arrival.take()
     }
 
+    /// Holds what the client claims to have seen to the limits of [`SeenInstant::limited`]. Until this
+    /// is called, it sees the last tick.
+    pub fn limit_rewind(&mut self, max_rewind: u8, max_gap: u8) {
+        (self.max_rewind, self.max_gap) = (max_rewind, max_gap);
+    }
+
     /// The input for `tick`. Call it once for each tick, in order.
     pub fn take(&mut self, tick: Tick) -> DueInput<'_> {
         let silent = !self.awaits_first_frame && tick.since(self.current_tick) > self.tick_rate;
@@ -230,6 +296,9 @@ impl InputBuffer {
         }
         if tick.since(self.current_since) > self.tick_rate / 4 {
             self.current.controls = self.current.controls.neutral();
+        }
+        if let Some(seen) = &mut self.current.seen {
+            *seen = seen.limited(tick - 1, self.max_rewind, self.max_gap);
         }
         DueInput {
             frame: &self.current,

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use super::Field;
 use crate::{
-    AbilitySystem, ActorId, Cause, Content, Event, EventKind, Hit, Host, Overlap, Population,
-    Space, Spawned, Sweep, Vector,
+    AbilitySystem, ActorId, Body, Content, Event, EventKind, Hit, Host, Overlap, Population, Space,
+    Spawned, Sweep, Vector,
 };
 
 /// Why a client's prediction can be wrong although nothing is broken.
@@ -62,11 +62,11 @@ pub struct JournalEntry {
     pub actor: ActorId,
     /// Why it could not be foreseen.
     pub influence: Influence,
-    /// The actor just before and just after, as its owner may know it. `None` if only a projectile
+    /// The actor just before and just after, as its owner may know it. `None` if only a projectile or a zone
     /// was concerned.
     pub states: Option<Box<[AbilitySystem; 2]>>,
-    /// The actor's projectiles that it launched or ended.
-    pub projectiles: Vec<Cause>,
+    /// What else it changed: the actor's projectiles, zones or pawn.
+    pub others: Vec<Field>,
 }
 
 impl JournalEntry {
@@ -76,7 +76,7 @@ impl JournalEntry {
             Some([before, after]) => before.differing_fields(after),
             None => BTreeSet::new(),
         };
-        fields.extend(self.projectiles.iter().copied().map(Field::Projectile));
+        fields.extend(&self.others);
         fields
     }
 }
@@ -98,6 +98,8 @@ pub(crate) enum Occasion {
     /// The actor's own input, timer or projectile, which its client runs too.
     #[default]
     Own,
+    /// The same, where that has met another actor. The client may have seen that one otherwise.
+    Meeting,
     /// A call of the game's.
     Command,
     Foreign(Influence),
@@ -120,14 +122,14 @@ impl Journal {
         std::mem::take(&mut self.entries)
     }
 
-    /// Notes that a projectile has hit another actor, whom its shooter's client does not simulate.
-    pub(crate) fn note_impact(&mut self, shooter: ActorId, projectile: Cause) {
-        if self.watched.contains(&shooter) {
+    /// Notes that something has happened to one of an actor's projectiles or zones.
+    pub(crate) fn note(&mut self, actor: ActorId, influence: Influence, field: Field) {
+        if self.watched.contains(&actor) {
             self.entries.push(JournalEntry {
-                actor: shooter,
-                influence: Influence::OtherActor,
+                actor,
+                influence,
                 states: None,
-                projectiles: vec![projectile],
+                others: vec![field],
             });
         }
     }
@@ -140,7 +142,7 @@ impl Journal {
                 before: actor.clone(),
                 first_event: events,
                 has_met_another: Cell::new(false),
-                launched: Vec::new(),
+                others: Vec::new(),
             })
         })
     }
@@ -156,6 +158,7 @@ impl Journal {
         let events = events.get(observed.first_event..).unwrap_or_default();
         let influence = match self.occasion {
             Occasion::Foreign(influence) => influence,
+            Occasion::Meeting => Influence::OtherActor,
             Occasion::Command if !self.are_commands_predicted => Influence::Command,
             Occasion::Command if events.iter().any(is_by_another) => Influence::OtherActor,
             _ if observed.has_run_server_only(after, events, content) => {
@@ -170,7 +173,7 @@ impl Journal {
             actor: after.id(),
             influence,
             states: Some(Box::new(states)),
-            projectiles: observed.launched,
+            others: observed.others,
         });
     }
 }
@@ -190,7 +193,7 @@ pub(crate) struct Observed {
     before: AbilitySystem,
     first_event: usize,
     has_met_another: Cell<bool>,
-    launched: Vec<Cause>,
+    pub others: Vec<Field>,
 }
 
 impl Observed {
@@ -245,7 +248,9 @@ impl Host for Observer<'_> {
 
     fn spawn(&mut self, spawned: Spawned) {
         if let Spawned::Projectile(projectile) = &spawned {
-            self.observed.launched.push(projectile.id());
+            self.observed
+                .others
+                .push(Field::Projectile(projectile.id()));
         }
         self.host.spawn(spawned);
     }
@@ -259,6 +264,10 @@ impl Host for Observer<'_> {
 impl Space for Observer<'_> {
     fn position(&self, actor: ActorId) -> Option<Vector> {
         self.note_meeting(actor, self.host.space().position(actor))
+    }
+
+    fn body_seen_by(&self, actor: ActorId, viewer: Option<ActorId>) -> Option<Body> {
+        self.note_meeting(actor, self.host.space().body_seen_by(actor, viewer))
     }
 
     fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {

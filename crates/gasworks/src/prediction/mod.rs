@@ -9,6 +9,7 @@
 //! | [`SnapshotReader`] | ← [`Snapshot`] | [`SnapshotWriter`] |
 //! | [`Pacing`] says which ticks to run and show | ← [`Arrival`] | [`InputBuffer`] times the frames |
 //! | [`ActorView::changes`] turns states into events | ← [`ActorView`] | An [`Audience`] says what others may see |
+//! | A [`Sight`] holds the others as they are drawn | [`SeenInstant`](crate::SeenInstant) → | [`BodyHistory`](crate::BodyHistory) puts them there again |
 //! | [`Played`] lets nothing play twice | ← [`Happening`] | |
 
 mod delta;
@@ -23,6 +24,7 @@ mod own_state;
 mod pacing;
 mod packed_cue;
 pub(crate) mod secrets;
+mod sight;
 mod snapshot;
 mod tick;
 mod view;
@@ -37,6 +39,7 @@ pub use journal::{Influence, Journal, JournalEntry};
 pub use naming::named_fields;
 pub use own_state::OwnState;
 pub use pacing::{Pacing, Rates};
+pub use sight::{Path, SeenActor, Sight};
 pub use snapshot::{MAX_OWN_STATE, Sequence, Snapshot, SnapshotReader, SnapshotWriter};
 pub use tick::Tick;
 pub use view::{ActorView, Audience, EffectView};

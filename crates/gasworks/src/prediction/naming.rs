@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::to_fields;
 use crate::{
     AbilityId, ArchetypeId, AttributeId, Content, ContentId, EffectId, InputId, ItemId,
-    ProjectileId, Span, Tag,
+    ProjectileId, Span, Tag, ZoneId,
 };
 
 /// Any of this crate's states as a tree of fields, with content's names for ids and seconds for
@@ -55,6 +55,11 @@ fn name_field(content: &Content, key: &str, value: &mut Value) {
         "projectiles" => {
             let kinds = elements(value).filter_map(|it| it.get_mut("kind"));
             kinds.for_each(|kind| name::<ProjectileId>(content, kind));
+            label(value, &["/kind"]);
+        }
+        "zones" => {
+            let kinds = elements(value).filter_map(|it| it.get_mut("kind"));
+            kinds.for_each(|kind| name::<ZoneId>(content, kind));
             label(value, &["/kind"]);
         }
         "due" | "duration" | "length" | "next_tick" | "period" | "since" => in_seconds(value),

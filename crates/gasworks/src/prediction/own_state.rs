@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::wire::{self, WireError};
 use super::{named_fields, to_fields};
-use crate::{AbilitySystem, ActorId, Body, Content, Mover, Projectile};
+use crate::{AbilitySystem, ActorId, Body, Content, Mover, Projectile, Runtime, Zone};
 
 /// A player's own state. Only this rolls back.
 ///
@@ -25,18 +25,34 @@ pub struct OwnState<'a> {
     pub host: Vec<u8>,
     /// The projectiles that the actor has in flight, oldest first.
     pub projectiles: Vec<Cow<'a, Projectile>>,
+    /// The zones that it has spawned, ordered by id. They have their places and times, and no effects.
+    pub zones: Vec<Zone>,
+    /// Whether its attacks on enemies hit allies too.
+    pub friendly_fire: bool,
 }
 
 impl<'a> OwnState<'a> {
-    /// The state of an actor that has no pawn yet. Its own projectiles are picked from `in_flight`.
-    pub fn new(content: &Content, actor: &'a AbilitySystem, in_flight: &'a [Projectile]) -> Self {
-        let own = in_flight.iter().filter(|it| it.source() == actor.id());
+    /// The state of an actor that has no pawn yet. Its own are picked from the projectiles and zones.
+    pub fn new<'z>(
+        runtime: &Runtime,
+        actor: &'a AbilitySystem,
+        projectiles: &'a [Projectile],
+        zones: impl IntoIterator<Item = &'z Zone>,
+    ) -> Self {
+        let projectiles = projectiles.iter().filter(|it| it.source() == actor.id());
+        let zones = zones
+            .into_iter()
+            .filter(|it| it.source() == Some(actor.id()));
+        let mut zones: Vec<_> = zones.map(Zone::for_owner).collect();
+        zones.sort_by_key(Zone::id);
         Self {
-            system: actor.for_owner(content),
+            system: actor.for_owner(runtime.content()),
             body: None,
             mover: None,
             host: Vec::new(),
-            projectiles: own.map(Projectile::for_owner).collect(),
+            projectiles: projectiles.map(Projectile::for_owner).collect(),
+            zones,
+            friendly_fire: runtime.friendly_fire(),
         }
     }
 
@@ -60,12 +76,17 @@ impl<'a> OwnState<'a> {
             mover,
             host,
             projectiles,
+            zones,
+            friendly_fire,
         } = self;
         let rest = PAWN_BYTES + PROJECTILE_BYTES * projectiles.len();
         let mut bytes = Vec::with_capacity(system.len() + rest);
         wire::write(&mut bytes, &Some(()));
         bytes.extend_from_slice(system);
-        wire::write(&mut bytes, &(body, mover, host, projectiles));
+        wire::write(
+            &mut bytes,
+            &(body, mover, host, projectiles, zones, friendly_fire),
+        );
         bytes
     }
 
@@ -83,6 +104,7 @@ impl<'a> OwnState<'a> {
         self.system.validate(content).is_ok()
             && self.mover.is_none_or(|it| it.validate(content).is_ok())
             && projectiles.all(|it| it.validate(content).is_ok())
+            && self.zones.iter().all(|it| it.validate(content).is_ok())
     }
 
     /// The state as a tree of fields with content's names, for a [`Difference`](super::Difference).
@@ -91,6 +113,8 @@ impl<'a> OwnState<'a> {
         let rules = json!({
             "abilities": to_fields(&self.system),
             "projectiles": to_fields(&self.projectiles),
+            "zones": to_fields(&self.zones),
+            "friendly_fire": self.friendly_fire,
         });
         let mut all = named_fields(content, &rules);
         let body = self.body.map(|body| {

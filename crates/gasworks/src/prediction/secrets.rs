@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::formula::{Capture, Expr, Holder, Side};
-use crate::{AbilitySystem, ActorId, Content, Projectile, Spec};
+use crate::{AbilitySystem, ActorId, Content, Projectile, Spec, Zone};
 
 impl AbilitySystem {
     /// The state to send to this actor's owner, and for the owner to compare with.
@@ -47,6 +47,18 @@ impl Projectile {
             known.to_mut().secret_specs.clear();
         }
         known
+    }
+}
+
+impl Zone {
+    /// The zone as its owner's client predicts it: a place and a time. What it does is the server's.
+    pub(crate) fn for_owner(&self) -> Self {
+        Self {
+            specs: Vec::new(),
+            ability_level: 0.0,
+            inside: Vec::new(),
+            ..*self
+        }
     }
 }
 

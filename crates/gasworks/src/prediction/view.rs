@@ -5,11 +5,14 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::packed_cue::{PackedCue, rounded};
+use crate::actor::Life;
 use crate::number::Packed;
+use crate::tag::TagTree;
 use crate::{
     AbilitySystem, ActiveEffect, ActorId, ArchetypeId, AttributeId, Content, Cue, CueKind,
     EffectHandle, EffectId, Event, EventKind, Reason, Tag, TagQuery, TagSet, Team, Time,
 };
+use crate::{Cause, Vector};
 
 /// Whom a view is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,13 +53,35 @@ struct Parts<C> {
     archetype: Option<ArchetypeId>,
     team: Option<Team>,
     level: u16,
-    dead: bool,
+    life: Life,
     revivals: u8,
     attributes: Vec<(AttributeId, Packed)>,
     tags: Vec<(Tag, u32)>,
     /// `None` if the audience may not see them.
     effects: Option<Vec<EffectView>>,
     cues: Vec<C>,
+    /// Few actors have either of these.
+    rare: Option<Box<Rare>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Rare {
+    /// If its body is a box: exactly which way that faces.
+    aim: Option<Vector>,
+    /// If it is a summon: its master, and the id of the request.
+    summoned: Option<(ActorId, Cause)>,
+}
+
+impl Rare {
+    fn of(content: &Content, system: &AbilitySystem) -> Option<Box<Self>> {
+        let body = content.0.archetype(system.archetype).body.as_ref();
+        let is_box = body.is_some_and(|body| body.half_size.is_some());
+        let rare = Self {
+            aim: is_box.then(|| system.controls().aim()),
+            summoned: system.bond().map(|bond| (bond.master, bond.id)),
+        };
+        (rare != Self::default()).then(|| Box::new(rare))
+    }
 }
 
 impl<C> Parts<C> {
@@ -71,11 +96,12 @@ impl<C> Parts<C> {
             archetype: self.archetype,
             team: self.team,
             level: self.level,
-            dead: self.dead,
+            life: self.life,
             revivals: self.revivals,
             attributes: self.attributes,
             tags: self.tags,
             effects: self.effects,
+            rare: self.rare,
         }
     }
 }
@@ -104,7 +130,7 @@ impl ActorView {
             archetype: system.archetype(),
             team: system.team(),
             level: system.level(),
-            dead: system.is_dead(),
+            life: system.life,
             revivals: system.revivals,
             attributes: system
                 .attributes_f64()
@@ -117,6 +143,7 @@ impl ActorView {
                 .filter(|&(tag, _)| owner || !content.is_owner_only(tag))
                 .collect(),
             effects: effects.map(|all| all.iter().map(EffectView::new).collect()),
+            rare: Rare::of(content, system),
             cues: match owner {
                 true => cues.collect(),
                 false => cues.filter_map(|cue| public_cue(content, cue)).collect(),
@@ -146,7 +173,26 @@ impl ActorView {
 
     /// Whether it has died and not respawned.
     pub fn is_dead(&self) -> bool {
-        self.0.dead
+        self.0.life == Life::Dead
+    }
+
+    /// Whether it is alive and has a body to act with.
+    pub fn has_avatar(&self) -> bool {
+        self.0.life == Life::Alive
+    }
+
+    /// The actor whose ability summoned it.
+    pub fn master(&self) -> Option<ActorId> {
+        Some(self.0.rare.as_ref()?.summoned?.0)
+    }
+
+    /// If it is a summon, the [id](crate::OwnSummon::id) by which its master knows it.
+    pub fn summon_id(&self) -> Option<Cause> {
+        Some(self.0.rare.as_ref()?.summoned?.1)
+    }
+
+    pub(crate) fn aim(&self) -> Option<Vector> {
+        self.0.rare.as_ref()?.aim
     }
 
     /// An attribute's current value, if it can be seen.
@@ -180,7 +226,11 @@ impl ActorView {
 
     /// How often the tag and its descendants are visibly held.
     pub fn tag_count(&self, content: &Content, tag: Tag) -> u32 {
-        let matching = self.tags().filter(|&(held, _)| content.matches(held, tag));
+        self.count_in(&content.0.tags, tag)
+    }
+
+    pub(crate) fn count_in(&self, tree: &TagTree, tag: Tag) -> u32 {
+        let matching = self.tags().filter(|&(held, _)| tree.matches(held, tag));
         matching.fold(0, |sum, (_, count)| sum.saturating_add(count))
     }
 
@@ -237,7 +287,7 @@ impl ActorView {
 
     /// The event of its death, if it is dead, for one who never saw it alive.
     pub fn death(&self, at: Time) -> Vec<Event> {
-        let died = self.0.dead.then_some(EventKind::Died { killer: None });
+        let died = self.is_dead().then_some(EventKind::Died { killer: None });
         self.events(at, died.into_iter())
     }
 
@@ -342,8 +392,8 @@ impl ActorView {
         // Whether it was dead at each step from one view to the other.
         let steps = (0..revivals)
             .flat_map(|_| [true, false])
-            .chain([self.0.dead]);
-        let mut was_dead = before.0.dead;
+            .chain([self.is_dead()]);
+        let mut was_dead = before.is_dead();
         let life = steps.filter_map(move |is_dead| {
             match (std::mem::replace(&mut was_dead, is_dead), is_dead) {
                 (false, true) => Some(EventKind::Died { killer: None }),

@@ -396,6 +396,11 @@ impl ActorMut<'_> {
         self.edit_controls(|controls| controls.set_aim(offset))
     }
 
+    /// Picks the actor that `target = "clicked"` takes.
+    pub fn click(&mut self, actor: Option<ActorId>) -> Result<(), Error> {
+        self.edit_controls(|controls| controls.set_clicked(actor))
+    }
+
     fn edit_controls(&mut self, edit: impl FnOnce(&mut Controls)) -> Result<(), Error> {
         let mut controls = *self.get()?.controls();
         edit(&mut controls);

@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use super::Operation;
 use super::operation::Reaction;
-use crate::effect::{Change, EffectFilter, Lender};
-use crate::{ActorId, Cause, GameplayEvent, Motion, Spec};
+use crate::ability::{Cast, ScriptStart};
+use crate::effect::{Adjustment, Change, EffectFilter, Lender};
+use crate::{ActorId, Cause, GameplayEvent, Motion, Spec, Vector};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Action {
@@ -19,7 +20,22 @@ pub(crate) enum Action {
     Remove(Vec<EffectFilter>, Option<u16>),
     Execute(Spec, Change),
     Send(Box<GameplayEvent>, Cause),
-    Push(Motion),
+    Push(Box<Motion>),
+    /// The bodies have moved through a tick.
+    FollowMove,
+    Teleport(Vector),
+    Revive,
+    AdjustEffects(Box<Adjustment>),
+    /// Part of a cast by this actor, which a ward may stop.
+    OfCast(Cast, ActorId, Box<Action>),
+    RunScript(Box<ScriptStart>),
+    /// An effect of this actor's has hit another, for this amount.
+    Dealt(Spec, ActorId, f64),
+    /// This actor has died or gone, so no value is kept for it any more.
+    Forget(ActorId),
+    /// This summon of the actor's has died or gone.
+    Release(Cause),
+    Dismiss,
     /// This source's attributes have changed.
     Recapture(ActorId),
 }
@@ -66,7 +82,22 @@ impl Operation<'_> {
                 _ = self.linked(spec.origin(), |op| op.execute_returned(&spec, change))
             }
             Action::Send(event, cause) => self.receive(*event, cause),
-            Action::Push(motion) => self.actor.kit_mut().motion = Some(motion),
+            Action::Push(motion) => self.begin_motion(*motion),
+            Action::FollowMove => self.follow_move(),
+            Action::Teleport(destination) => self.teleport(destination),
+            Action::Revive if self.actor.is_dead() => self.respawn(),
+            Action::Revive => {}
+            Action::AdjustEffects(adjustment) => self.adjust_effects(&adjustment),
+            Action::OfCast(cast, caster, action) => {
+                if self.intercept(cast, caster).is_none() {
+                    self.carry_out(*action);
+                }
+            }
+            Action::RunScript(start) => self.run_script(*start),
+            Action::Dealt(spec, victim, amount) => self.run_talents_on_hit(&spec, victim, amount),
+            Action::Forget(other) => self.forget_tallies(|tally| tally.other == other),
+            Action::Release(summon) => self.release_summon(summon),
+            Action::Dismiss => self.dismiss(),
             Action::Recapture(source) => {
                 if !self.recapture(source) {
                     self.work.followers.remove(&(source, self.actor.id));

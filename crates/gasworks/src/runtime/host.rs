@@ -2,11 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::prediction::ActorView;
 use crate::space::Nowhere;
 use crate::world::RestOfWorld;
-use crate::{
-    AbilitySystem, ActorId, ArchetypeId, Cause, Projectile, Space, Tag, Team, Vector, Zone,
-};
+use crate::{AbilitySystem, ActorId, Projectile, Space, Summon, Vector, Zone};
 
 /// Keeps the actors and knows where they are. [`World`](crate::World) has one host, and the Bevy
 /// plugin another.
@@ -17,6 +16,12 @@ pub trait Host {
     /// An actor's state, for the [`Runtime`](crate::Runtime) to change.
     fn actor_mut(&mut self, id: ActorId) -> Option<&mut AbilitySystem>;
 
+    /// On a client: what it sees of an actor that it does not predict. See [`Sight`](crate::prediction::Sight).
+    fn view(&self, id: ActorId) -> Option<&ActorView> {
+        let _ = id;
+        None
+    }
+
     /// Where things are. By default nothing has a place.
     fn space(&self) -> &dyn Space {
         &Nowhere
@@ -25,6 +30,18 @@ pub trait Host {
     /// Takes over something that an ability made. By default it is dropped.
     fn spawn(&mut self, spawned: Spawned) {
         let _ = spawned;
+    }
+
+    /// Moves an actor's body at once, as [`Body::teleport`](crate::Body::teleport) does. The
+    /// [`space`](Self::space) must have it there from now on. By default nothing moves.
+    fn teleport(&mut self, id: ActorId, position: Vector) {
+        let _ = (id, position);
+    }
+
+    /// Takes note that a summon's time is up. [Despawn](crate::Runtime::despawn) it by the end of
+    /// the tick. It does nothing meanwhile, and by default it stays so.
+    fn dismiss(&mut self, id: ActorId) {
+        let _ = id;
     }
 
     /// How much of what abilities have made this host keeps, so that content which spawns without
@@ -70,34 +87,4 @@ pub enum Spawned {
     Zone(Zone),
     /// Make this actor. Only the authority is asked to.
     Actor(Summon),
-}
-
-/// An actor that an ability asks for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Summon {
-    /// Tells this request from every other.
-    pub id: Cause,
-    /// What to make.
-    pub archetype: ArchetypeId,
-    /// Where. See also [`place`](Self::place).
-    pub position: Vector,
-    /// Who asked.
-    pub summoner: ActorId,
-    /// The summoner's team.
-    pub team: Option<Team>,
-    /// The level of the ability.
-    pub level: u16,
-    pub(crate) has_place: bool,
-    /// What `set` gives to its own effects.
-    pub(crate) caller_values: Vec<(Tag, f64)>,
-    /// 1, or one more than its summoner's if that made it as it appeared.
-    pub(crate) generation: u8,
-}
-
-impl Summon {
-    /// Its position, unless its summoner had none. Then put it where the summoner is by now, if anywhere.
-    pub fn place(&self) -> Option<Vector> {
-        self.has_place.then_some(self.position)
-    }
 }

@@ -4,9 +4,11 @@ mod actor_mut;
 mod agenda;
 mod deferred;
 mod host;
+mod operate;
 mod operation;
 mod rehearsal;
 mod roster;
+mod spawn;
 mod timers;
 
 use std::collections::BTreeMap;
@@ -15,25 +17,20 @@ use serde::{Deserialize, Serialize};
 
 pub use actor_mut::ActorMut;
 pub(crate) use deferred::Action;
-pub use host::{Host, Population, Spawned, Summon};
+pub use host::{Host, Population, Spawned};
 pub(crate) use host::{MAX_PROJECTILES, MAX_SUMMON_GENERATIONS, MAX_SUMMONS, MAX_ZONES};
-pub(crate) use operation::{Checkpoint, Operation, Origin};
+pub(crate) use operation::{Checkpoint, HostOrder, Operation, Origin, Work};
 pub(crate) use rehearsal::{Purpose, Rehearsal};
 pub(crate) use roster::{MAX_ACTORS, Roster};
+pub use spawn::NewActor;
 
-use crate::actor::Validate;
-use crate::cause::Via;
-use crate::prediction::journal::{Observer, Occasion};
-use crate::prediction::{Influence, Journal};
+use crate::prediction::Journal;
+use crate::prediction::journal::Occasion;
 use crate::roll::Dice;
 use crate::save::dormant::Kept;
 use crate::save::schema::Dormant;
-use crate::{
-    AbilitySystem, ActorId, ArchetypeId, Cause, Content, Error, Event, EventKind, Tag, Team, Time,
-    Vector,
-};
+use crate::{AbilitySystem, ActorId, Cause, Content, Event, EventKind, Time};
 use agenda::{Agenda, BATCH};
-use operation::{Birth, Work};
 use timers::Due;
 
 /// Runs the rules on the actors that a [`Host`] keeps.
@@ -52,69 +49,6 @@ pub struct Runtime {
     /// What saves held of actors and content lacks. It lies outside them, so that no client is sent it.
     dormant: BTreeMap<ActorId, Kept<Dormant>>,
     journal: Option<Box<Journal>>,
-}
-
-/// What to make an actor from.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct NewActor {
-    archetype: Option<ArchetypeId>,
-    level: u16,
-    team: Option<Team>,
-    position: Option<Vector>,
-    /// Its caller values and its generation, if an ability asked for it.
-    summoned: Option<(Vec<(Tag, f64)>, u8)>,
-}
-
-impl NewActor {
-    /// An actor of an archetype. The [`default`](Self::default) has every attribute and every ability.
-    pub fn new(archetype: ArchetypeId) -> Self {
-        Self {
-            archetype: Some(archetype),
-            ..Self::default()
-        }
-    }
-
-    /// Starts it at a level other than 1.
-    #[must_use]
-    pub fn with_level(self, level: u16) -> Self {
-        Self { level, ..self }
-    }
-
-    /// Says where its body is going to be, for the passive abilities that start before it has one.
-    #[must_use]
-    pub fn with_position(self, position: Vector) -> Self {
-        Self {
-            position: Some(position),
-            ..self
-        }
-    }
-
-    /// Puts it on a team.
-    #[must_use]
-    pub fn with_team(self, team: Team) -> Self {
-        Self {
-            team: Some(team),
-            ..self
-        }
-    }
-}
-
-impl From<ArchetypeId> for NewActor {
-    fn from(archetype: ArchetypeId) -> Self {
-        Self::new(archetype)
-    }
-}
-
-impl From<Summon> for NewActor {
-    fn from(summon: Summon) -> Self {
-        Self {
-            archetype: Some(summon.archetype),
-            level: summon.level,
-            team: summon.team,
-            position: summon.place(),
-            summoned: Some((summon.caller_values, summon.generation)),
-        }
-    }
 }
 
 /// The part of a runtime that cannot be worked out from the actors.
@@ -208,68 +142,6 @@ impl Runtime {
         self.work.are_commands_predicted = on;
     }
 
-    /// Makes an actor with a new id. Store it in the host before time advances.
-    pub fn spawn(&mut self, host: &mut dyn Host, new: NewActor) -> Result<AbilitySystem, Error> {
-        new.archetype
-            .map_or(Ok(()), |archetype| self.content.0.check(archetype))?;
-        if let Some((values, _)) = &new.summoned {
-            values.validate(&self.content.0)?;
-        }
-        let id = self.roster.allocate()?;
-        let blank = AbilitySystem::blank(id, self.work.dice.seed_for(id));
-        self.stand_in = AbilitySystem {
-            archetype: new.archetype,
-            level: new.level.max(1),
-            team: new.team,
-            guarded_seed: self.work.dice.guarded_seed_for(id),
-            ..blank
-        };
-        let generation = new
-            .summoned
-            .as_ref()
-            .map_or(0, |&(_, generation)| generation);
-        self.work.birth = Some(Birth {
-            position: new.position,
-            generation,
-        });
-        if let Some((values, _)) = new.summoned {
-            self.stand_in.kit_mut().summon_values = Some(values);
-
-            self.work.summoned.insert(id);
-        }
-        let events = self.work.events.len();
-        self.work.begin();
-        let started = self.run_on_stand_in(host, |op| {
-            op.on_behalf_of(
-                Origin::of_game(Cause::of(id).via(Via::Grant, 0)),
-                Operation::start,
-            )
-        });
-        let actor = std::mem::replace(
-            &mut self.stand_in,
-            AbilitySystem::blank(ActorId::NOBODY, Cause::default()),
-        );
-        self.work.birth = None;
-        if let Err(error) = started {
-            self.work.abandon(events);
-            self.forget(id);
-            return Err(error);
-        }
-        self.drain(host);
-        Ok(actor)
-    }
-
-    /// Stops an actor's looping cues and takes back what its abilities hold on others. The host then
-    /// drops it. Effects that it applied go on, with the last values that they captured.
-    pub fn despawn(&mut self, host: &mut dyn Host, id: ActorId) -> Result<(), Error> {
-        let result = self.operate(host, id, |op| {
-            op.vanish();
-            Ok(())
-        });
-        self.forget(id);
-        result
-    }
-
     /// The way to change an actor. If the host does not have it, every call gives an error.
     #[inline]
     pub fn actor_mut<'a>(&'a mut self, host: &'a mut dyn Host, id: ActorId) -> ActorMut<'a> {
@@ -325,6 +197,14 @@ impl Runtime {
         self.drain(host);
     }
 
+    /// Steers pulls and dashes to a target, and notices the moves that a wall has blocked. Call it on
+    /// every tick, after the bodies have moved.
+    pub fn follow_moves(&mut self, host: &mut dyn Host) {
+        for id in std::mem::take(&mut self.work.steered) {
+            self.perform(host, id, Action::FollowMove);
+        }
+    }
+
     /// Sets the clock without running anything, as after restoring actors to an earlier state.
     pub fn rewind(&mut self, time: Time) {
         self.now = time;
@@ -337,8 +217,13 @@ impl Runtime {
         self.work
             .zone_visitors
             .extend(runs.map(|run| (run, actor.id)));
-        if actor.kit().summon_values.is_some() {
-            self.work.summoned.insert(actor.id);
+        self.work.track_summon(actor);
+        let tallies = actor.kit().tallies.iter();
+        self.work
+            .tallies
+            .extend(tallies.map(|tally| (tally.other, actor.id)));
+        if actor.kit().motions.iter().any(|motion| motion.is_watched()) {
+            self.work.steered.insert(actor.id);
         }
         self.agenda.forget(actor.id);
         self.agenda.wake_by(
@@ -385,7 +270,7 @@ impl Runtime {
         let journal = self.journal_if_kept();
         let outer = journal.map(|journal| std::mem::replace(&mut journal.occasion, occasion));
         let is_secret = match occasion {
-            Occasion::Own => false,
+            Occasion::Own | Occasion::Meeting => false,
             Occasion::Command => self.work.authority && !self.work.are_commands_predicted,
             Occasion::Foreign(_) => true,
         };
@@ -455,166 +340,6 @@ impl Runtime {
         runtime.set_friendly_fire(state.friendly_fire);
         runtime
     }
-
-    /// One operation on one actor, and then all that it queued for others.
-    #[inline(always)]
-    pub(crate) fn operate<T>(
-        &mut self,
-        host: &mut dyn Host,
-        id: ActorId,
-        change: impl FnOnce(&mut Operation) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        self.work.begin();
-        let result = self.run_on(host, id, change);
-        self.drain(host);
-        match result {
-            Some(result) if self.work.stopped_by.is_none() => result,
-            _ => Err(self
-                .work
-                .stopped_by
-                .take()
-                .map_or(Error::NoSuchActor(id), |error| *error)),
-        }
-    }
-
-    /// As [`operate`](Self::operate), for an actor that may well be gone.
-    pub(crate) fn perform(&mut self, host: &mut dyn Host, id: ActorId, action: Action) {
-        let _ = self.operate(host, id, |op| {
-            op.carry_out(action);
-            Ok(())
-        });
-    }
-
-    #[inline]
-    fn drain(&mut self, host: &mut dyn Host) {
-        while !self.work.queue.is_empty() {
-            self.run_next_queued(host);
-        }
-        if !self.work.new_zones.is_empty() {
-            self.open_new_zones(host);
-        }
-    }
-
-    /// Gives each zone that has just been spawned its first update, so that its effects start on time.
-    #[cold]
-    fn open_new_zones(&mut self, host: &mut dyn Host) {
-        // Zones that these set off wait for the host's next tick, or a chain of barrels would be one cascade.
-        let is_nested = std::mem::replace(&mut self.work.is_opening_zones, true);
-        let stopped_by = self.work.stopped_by.take();
-        for (mut zone, spawned_at) in std::mem::take(&mut self.work.new_zones) {
-            let owner_is_stored = zone.owner.and_then(|owner| host.actor(owner)).is_some();
-            let opens_now = self.work.authority && !is_nested && owner_is_stored;
-            if !opens_now || self.update_zone_at(host, &mut zone, spawned_at) {
-                host.spawn(Spawned::Zone(zone));
-            }
-        }
-        (self.work.is_opening_zones, self.work.stopped_by) = (is_nested, stopped_by);
-    }
-
-    #[inline(never)]
-    fn run_next_queued(&mut self, host: &mut dyn Host) {
-        if let Some(deferred) = self.work.queue.pop_front() {
-            self.work.resume(deferred.chain);
-            self.on_occasion(Occasion::Foreign(Influence::OtherActor), |runtime| {
-                runtime.run_on(host, deferred.target, |op| op.carry_out(deferred.action))
-            });
-        }
-    }
-
-    /// `None` if the host does not have the actor.
-    #[inline(always)]
-    fn run_on<T>(
-        &mut self,
-        host: &mut dyn Host,
-        id: ActorId,
-        change: impl FnOnce(&mut Operation) -> T,
-    ) -> Option<T> {
-        let mut split = host.split(id);
-        let moved_out = split.is_none();
-        let (actor, others): (_, &mut dyn Host) = match &mut split {
-            Some((actor, others)) => (&mut **actor, others),
-            None => {
-                let place = host.actor_mut(id).filter(|actor| actor.id == id);
-                exchange(place?, &mut self.stand_in);
-                (&mut self.stand_in, &mut *host)
-            }
-        };
-        std::hint::black_box(actor.fetch() ^ self.agenda.fetch(id));
-        let (mut observed, mut observer) = (None, None);
-        if let Some(journal) = &self.journal {
-            observed = journal.begin(actor, self.work.events.len());
-            self.work.dice.has_rolled_in_secret = false;
-        }
-        let op = Operation {
-            content: &self.content.0,
-            actor,
-            host: match &mut observed {
-                Some(observed) => observer.insert(Observer {
-                    host: others,
-                    observed,
-                }),
-                None => others,
-            },
-            now: self.now,
-            work: &mut self.work,
-        };
-        let result = op.run(&mut self.agenda, change);
-        if let (Some(observed), Some(journal)) = (observed, &mut self.journal) {
-            let (outcome, dice) = ((&*actor, &self.work.events[..]), &self.work.dice);
-            journal.finish(*observed, outcome, dice.has_rolled_in_secret, &self.content);
-        }
-        if moved_out && let Some(place) = host.actor_mut(id) {
-            exchange(place, &mut self.stand_in);
-        }
-        Some(result)
-    }
-
-    fn run_on_stand_in<T>(
-        &mut self,
-        host: &mut dyn Host,
-        change: impl FnOnce(&mut Operation) -> T,
-    ) -> T {
-        let op = Operation {
-            content: &self.content.0,
-            actor: &mut self.stand_in,
-            host,
-            now: self.now,
-            work: &mut self.work,
-        };
-        op.run(&mut self.agenda, change)
-    }
-
-    fn forget(&mut self, id: ActorId) {
-        self.roster.release(id);
-        self.dormant.remove(&id);
-        self.work.summoned.remove(&id);
-        self.work
-            .zone_visitors
-            .retain(|&(_, visitor)| visitor != id);
-        self.work
-            .followers
-            .retain(|&(source, follower)| source != id && follower != id);
-    }
-}
-
-impl Operation<'_> {
-    /// Makes a change, lets it settle, and books the actor's next deadline.
-    #[inline(always)]
-    fn run<T>(mut self, agenda: &mut Agenda, change: impl FnOnce(&mut Self) -> T) -> T {
-        let result = change(&mut self);
-        self.settle();
-        agenda.wake_by(
-            self.actor.id,
-            self.actor.next_due(self.content, self.work.authority),
-        );
-        result
-    }
-}
-
-/// Kept out of line, or every command would hold two long copies.
-#[inline(never)]
-fn exchange(one: &mut AbilitySystem, other: &mut AbilitySystem) {
-    std::mem::swap(one, other);
 }
 
 impl std::fmt::Debug for Runtime {

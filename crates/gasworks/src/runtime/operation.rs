@@ -84,6 +84,13 @@ pub(crate) struct Work {
     pub(super) is_opening_zones: bool,
     /// The actors that abilities have made.
     pub summoned: BTreeSet<ActorId>,
+    /// Masters, each with the id of one of its summons and the actor that was made for it.
+    pub bonds: BTreeSet<(ActorId, Cause, ActorId)>,
+    /// Actors, each with one that keeps a value for it.
+    pub tallies: BTreeSet<(ActorId, ActorId)>,
+    /// The actors whose motion must be looked at once they have moved.
+    pub steered: BTreeSet<ActorId>,
+    pub host_orders: Vec<HostOrder>,
     pub birth: Option<Birth>,
     pub rehearsing: Option<Purpose>,
     pub tags_changed: bool,
@@ -92,6 +99,13 @@ pub(crate) struct Work {
     pub(super) stopped_by: Option<Box<Error>>,
     halted: bool,
     spent: u32,
+}
+
+/// What only the host can do. It is told once the operation is over.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum HostOrder {
+    Teleport(ActorId, Vector),
+    Dismiss(ActorId),
 }
 
 /// What is known of the actor that is being made, which the host does not have yet.
@@ -154,6 +168,18 @@ impl Work {
         self.events.truncate(events);
         self.queue.clear();
         self.new_zones.clear();
+        self.host_orders.clear();
+    }
+
+    /// Where an actor has been teleported to, while the host has yet to hear of it.
+    pub fn pending_teleport(&self, actor: ActorId) -> Option<Vector> {
+        self.host_orders
+            .iter()
+            .rev()
+            .find_map(|order| match *order {
+                HostOrder::Teleport(moved, position) if moved == actor => Some(position),
+                _ => None,
+            })
     }
 
     pub fn follow(&mut self, spec: &Spec, follower: ActorId) {

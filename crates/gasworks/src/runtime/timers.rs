@@ -44,7 +44,7 @@ impl AbilitySystem {
         }
     }
 
-    /// A loan ends and a charge returns in the same phase as an effect expires.
+    /// A loan or a summon ends and a charge returns in the same phase as an effect expires.
     #[inline(never)]
     fn first_charge_and_step(
         &self,
@@ -62,10 +62,14 @@ impl AbilitySystem {
             .live_runs(content, authority)
             .flat_map(|run| &run.cursors);
         (
-            charges.chain(loans).fold(expiry, Time::min),
+            charges
+                .chain(loans)
+                .chain(self.summon_deadlines())
+                .fold(expiry, Time::min),
             cursors
                 .map(|cursor| cursor.due.time())
                 .chain(self.postponed_crossings())
+                .chain(self.kit().past.as_ref().map(|past| past.next_sample_at))
                 .fold(Time::NEVER, Time::min),
         )
     }
@@ -88,10 +92,10 @@ impl Operation<'_> {
                     self.reach(self.actor.effects[index].ends_at);
                     self.expire(index);
                 }
-                None if self.loan_due(time) => {}
+                None if self.loan_due(time) || self.summon_due(time) => {}
                 None => self.charge_due(time),
             },
-            Phase::Step if self.resume_crossings(time) => {}
+            Phase::Step if self.sample_due(time) || self.resume_crossings(time) => {}
             Phase::Step => self.step_due(time),
         }
     }

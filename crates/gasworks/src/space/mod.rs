@@ -2,14 +2,20 @@
 
 mod filter;
 mod index;
+mod known;
+mod oriented;
+mod scan;
 mod simple;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use filter::{Side, TargetFilter, TeamFilter};
+pub(crate) use filter::{LifeFilter, Side, TargetFilter, TeamFilter};
+pub(crate) use known::KnownActor;
+pub(crate) use oriented::{Axes, OrientedBox, right_of};
+pub(crate) use scan::Scan;
 pub use simple::{SimpleSpace, Wall};
 
-use crate::{ActorId, Tag, Vector};
+use crate::{ActorId, Body, Tag, Vector};
 
 /// Answers questions about where things are. A physics engine can fill it; [`SimpleSpace`] does.
 ///
@@ -17,6 +23,13 @@ use crate::{ActorId, Tag, Vector};
 pub trait Space {
     /// The centre of an actor's body, if it has one.
     fn position(&self, actor: ActorId) -> Option<Vector>;
+
+    /// An actor's body, as `viewer` sees it if that is a player. By default it is a point at the
+    /// actor's [`position`](Self::position).
+    fn body_seen_by(&self, actor: ActorId, viewer: Option<ActorId>) -> Option<Body> {
+        let _ = viewer;
+        Some(Body::new(self.position(actor)?, 0.0))
+    }
 
     /// Adds every body that a moving sphere touches, and at least the first wall.
     fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>);
@@ -157,17 +170,6 @@ impl Hit {
     }
 }
 
-/// What `sweep` touches, nearest first, up to and including the first wall.
-pub(crate) fn swept(space: &dyn Space, sweep: &Sweep, through_walls: bool) -> Vec<Hit> {
-    let mut hits = gather(|hits| space.sweep(sweep, hits));
-    if through_walls {
-        hits.retain(|hit| hit.actor.is_some());
-    } else if let Some(wall) = hits.iter().position(|hit| hit.actor.is_none()) {
-        hits.truncate(wall + 1);
-    }
-    hits
-}
-
 /// The first wall that `sweep` touches.
 pub(crate) fn first_wall(space: &dyn Space, sweep: &Sweep) -> Option<Hit> {
     let mut hits = Vec::new();
@@ -189,26 +191,4 @@ pub(crate) fn is_exposed(space: &dyn Space, centre: Vector, body: &Hit) -> bool 
     };
     let clearance = centre.distance(body.point) / 1000.0;
     wall.distance <= clearance && wall_from(centre + wall.normal * clearance).is_none()
-}
-
-/// The bodies that `overlap` touches, nearest first.
-pub(crate) fn overlapped(space: &dyn Space, overlap: &Overlap) -> Vec<Hit> {
-    let mut hits = gather(|hits| space.overlap(overlap, hits));
-    hits.retain(|hit| hit.actor.is_some());
-    hits
-}
-
-/// Sorts a space's answer, and keeps the nearest hit of a body that has several colliders.
-fn gather(ask: impl FnOnce(&mut Vec<Hit>)) -> Vec<Hit> {
-    let mut hits = Vec::new();
-    ask(&mut hits);
-    hits.retain(Hit::is_finite);
-    hits.sort_by(|a, b| {
-        a.actor
-            .cmp(&b.actor)
-            .then(a.distance.total_cmp(&b.distance))
-    });
-    hits.dedup_by_key(|hit| hit.actor);
-    hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-    hits
 }

@@ -107,6 +107,10 @@ impl Space for SimpleSpace {
         Some(self.bodies.get(&actor)?.position)
     }
 
+    fn body_seen_by(&self, actor: ActorId, _: Option<ActorId>) -> Option<Body> {
+        self.bodies.get(&actor).copied()
+    }
+
     fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
         self.sweep_walls(sweep, hits);
         self.test_bodies(

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::World;
-use crate::prediction::{Journal, OwnState, wire};
-use crate::{ActorId, Error, Time};
+use crate::prediction::{Journal, OwnState, Sight, wire};
+use crate::{AbilitySystem, ActorId, Body, Error, Rewind, SeenInstant, Time};
 
 impl World {
     /// Guards rolls against modified clients, or makes them plain again: see
@@ -16,22 +16,36 @@ impl World {
             .set_rolls_guarded(on, actors.map(|(_, actor)| actor));
     }
 
-    /// Keeps the bodies of this many past ticks, to judge shots as lagging players saw them.
-    pub fn set_max_rewind(&mut self, ticks: u8) {
-        self.store.scene.history.set_max_rewind(ticks);
+    /// Keeps the bodies of past ticks, to judge shots as lagging players saw them.
+    pub fn set_rewind(&mut self, rewind: Option<Rewind>) {
+        self.store.scene.history.set_rewind(rewind);
     }
 
-    /// Says how many ticks in the past an actor's player sees the others. Its targeting and its
-    /// projectiles find them there, up to [`set_max_rewind`](Self::set_max_rewind).
-    pub fn set_view_lag(&mut self, actor: ActorId, ticks: u8) {
-        if self.actor(actor).is_some() {
-            self.store.scene.view_lags.insert(actor, ticks);
-        }
+    /// Says when an actor's player saw the others, or with `None` that it sees the present. Its
+    /// targeting and its projectiles find them there.
+    pub fn set_seen_instant(&mut self, actor: ActorId, instant: Option<SeenInstant<Time>>) {
+        self.store.scene.history.set_seen_instant(actor, instant);
+    }
+
+    /// On a client: gives its abilities and projectiles the others, as they are drawn.
+    pub fn set_sight(&mut self, sight: Sight) {
+        self.store.scene.sight = sight;
+    }
+
+    /// Takes the last state and body of each summon that the world has despawned by itself. They are
+    /// kept only while it [keeps the past](Self::set_rewind), for a server to tell its clients.
+    pub fn drain_departed(&mut self) -> impl Iterator<Item = (AbilitySystem, Option<Body>)> {
+        self.store.departed.drain(..)
     }
 
     /// All that the player of an actor predicts, if the actor exists.
     pub fn own_state(&self, actor: ActorId) -> Option<OwnState<'_>> {
-        let mut state = OwnState::new(self.content(), self.actor(actor)?, self.projectiles());
+        let mut state = OwnState::new(
+            &self.runtime,
+            self.actor(actor)?,
+            self.projectiles(),
+            self.zones(),
+        );
         state.body = self.space().body(actor).copied();
         state.mover = self.mover(actor).copied();
         Some(state)
@@ -67,6 +81,8 @@ impl World {
         for projectile in state.projectiles.into_iter().map(Cow::into_owned) {
             self.store.spawns.flights.launch(projectile);
         }
+        self.store.spawns.zones = state.zones;
+        self.set_friendly_fire(state.friendly_fire);
         self.set_mover(id, state.mover)
     }
 

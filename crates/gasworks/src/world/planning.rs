@@ -1,8 +1,8 @@
 //! What a search through a world's possible futures needs: see `Fingerprinter`.
 
 use super::{Spawns, World};
-use crate::ability::step::{Act, Await, SpawnStep, Spawnable, StepKind};
-use crate::ability::{AbilityDef, Grantor, Trigger};
+use crate::ability::step::{Act, Await, StepKind};
+use crate::ability::{AbilityDef, Grantor, Spawnable, Trigger};
 use crate::content::Definitions;
 use crate::effect::Lender;
 use crate::formula::Formula;
@@ -51,8 +51,13 @@ impl Fingerprinter {
             && natives.executions.is_empty()
             && natives.steps.is_empty()
             && natives.hooks.is_empty();
-        let adjusts =
-            steps(content).any(|step| matches!(step, StepKind::Act(Act::AdjustCooldown { .. })));
+        let adjusts = content.links.reads_deadlines
+            || steps(content).any(|step| {
+                matches!(
+                    step,
+                    StepKind::Act(Act::AdjustCooldown { .. } | Act::AdjustEffects { .. })
+                )
+            });
         let is_tally = |state| {
             keeps_order(content, attribute)
                 && !is_read(world, attribute)
@@ -149,8 +154,8 @@ impl Fingerprinter {
         kit.cooldowns
             .iter_mut()
             .for_each(|cooldown| cut(&mut cooldown.ready_at));
-        kit.motion
-            .take_if(|motion| motion.ends_at + super::SPACE_STEP <= now);
+        kit.motions
+            .retain(|motion| motion.ends_at + super::SPACE_STEP > now);
         kit.granted.update_all(|granted| {
             granted.starts = 0;
             granted.started_at.take_if(|started_at| *started_at < now);
@@ -216,9 +221,12 @@ impl Names {
                 self.rename(id);
             }
         }
-        kit.motion
+        kit.motions
             .iter_mut()
             .for_each(|motion| self.rename(&mut motion.id));
+        for pool in &mut kit.pools {
+            self.rename(&mut pool.effect.0);
+        }
     }
 }
 
@@ -243,7 +251,7 @@ fn keeps_order(content: &Definitions, attribute: AttributeId) -> bool {
     };
     def.formula.is_none()
         && def.hooks.is_none()
-        && !(def.keep_ratio || def.meta || def.links.modified)
+        && !(def.keep_ratio || def.meta || def.per_actor || def.links.modified)
         && !content.items.0.iter().any(|item| item.brings(attribute))
         && changes.all(|(changed, op)| changed != attribute || is_orderly(op))
 }
@@ -252,10 +260,7 @@ fn keeps_order(content: &Definitions, attribute: AttributeId) -> bool {
 fn is_read(world: &World, attribute: AttributeId) -> bool {
     let content = &world.content().0;
     let spawned = steps(content).filter_map(|step| match step {
-        StepKind::Act(Act::Spawn(SpawnStep {
-            what: Spawnable::Zone(zone),
-            ..
-        })) => Some(*zone),
+        StepKind::Act(Act::Spawn(step)) if let Spawnable::Zone(zone) = step.what => Some(zone),
         _ => None,
     });
     let zones = world.zones().iter().map(|zone| zone.kind()).chain(spawned);

@@ -5,20 +5,21 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::movement::slide;
+use crate::prediction::Sight;
 use crate::{
-    AbilitySystem, ActorId, BodyHistory, Hit, Mover, Overlap, SimpleSpace, Space, Span, Sweep,
-    Time, TrackedBody, Vector,
+    AbilitySystem, ActorId, Body, BodyHistory, Hit, Mover, Overlap, SimpleSpace, Space, Span,
+    Sweep, Time, TrackedBody, Vector,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Scene {
     pub space: SimpleSpace,
     pub movers: BTreeMap<ActorId, Mover>,
-    /// This and `history` are about connections, which no copy of a world's state has.
-    #[serde(skip)]
-    pub view_lags: BTreeMap<ActorId, u8>,
+    /// This and `sight` are about connections, which no copy of a world's state has.
     #[serde(skip)]
     pub history: BodyHistory,
+    #[serde(skip)]
+    pub sight: Sight,
 }
 
 impl PartialEq for Scene {
@@ -31,7 +32,7 @@ impl Scene {
     pub fn remove(&mut self, actor: ActorId) {
         self.space.remove(actor);
         self.movers.remove(&actor);
-        self.view_lags.remove(&actor);
+        self.history.set_seen_instant(actor, None);
     }
 
     /// Moves every body through the tick that lasts `step` and ends at `end`.
@@ -52,51 +53,61 @@ impl Scene {
                 }
             }
         });
-        if self.history.max_rewind() > 0 {
+    }
+
+    /// Keeps the bodies as the tick that ends `at` has left them, if anybody may look back.
+    pub fn record(&mut self, at: Time) {
+        if self.history.rewind().is_some() {
             let bodies = self.space.bodies();
-            let tracked = bodies.map(|(id, body)| TrackedBody::new(id, body));
-            self.history.record(tracked);
+            self.history
+                .record(at, bodies.map(|(id, body)| TrackedBody::new(id, body)));
         }
     }
 
-    fn view_lag(&self, viewer: ActorId) -> u8 {
-        let lag = self.view_lags.get(&viewer).copied().unwrap_or(0);
-        lag.min(self.history.max_rewind())
-    }
-
-    fn sees_the_past(&self, viewer: Option<ActorId>) -> bool {
-        let lags = |viewer| self.view_lag(viewer) > 0 && self.space.body(viewer).is_some();
-        // Before the first tick, the present is all that anybody can have seen.
-        viewer.is_some_and(lags) && !self.history.is_empty()
-    }
-
     fn tracked(&self, actor: ActorId) -> Option<TrackedBody> {
-        let body = TrackedBody::new(actor, self.space.body(actor)?);
-        Some(body.with_view_lag(self.view_lag(actor)))
+        Some(TrackedBody::new(actor, self.space.body(actor)?))
     }
 }
 
 impl Space for Scene {
     fn position(&self, actor: ActorId) -> Option<Vector> {
-        self.space.position(actor)
+        let own = self.space.position(actor);
+        own.or_else(|| self.sight.position(actor))
+    }
+
+    fn body_seen_by(&self, actor: ActorId, viewer: Option<ActorId>) -> Option<Body> {
+        let body = match self.history.seen_by(viewer) {
+            Some(past) => self.tracked(actor).map(|present| past.body(present)),
+            None => self.space.body(actor).copied(),
+        };
+        body.or_else(|| self.sight.body_seen_by(actor, viewer))
     }
 
     fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
-        if self.sees_the_past(sweep.seen_by) {
-            self.space.sweep_walls(sweep, hits);
-            self.history.sweep_with(|id| self.tracked(id), sweep, hits);
-        } else {
-            self.space.sweep(sweep, hits);
-        }
+        self.sight.sweep(sweep, hits);
+        let Some(past) = self.history.seen_by(sweep.seen_by) else {
+            return self.space.sweep(sweep, hits);
+        };
+        self.space.sweep_walls(sweep, hits);
+        past.for_each_near(
+            |id| self.tracked(id),
+            [sweep.from, sweep.to],
+            sweep.radius,
+            |body| hits.extend(body.swept_by(sweep)),
+        );
     }
 
     fn overlap(&self, overlap: &Overlap, hits: &mut Vec<Hit>) {
-        if self.sees_the_past(overlap.seen_by) {
-            let present = |id| self.tracked(id);
-            self.history.overlap_with(present, overlap, hits);
-        } else {
-            self.space.overlap(overlap, hits);
-        }
+        self.sight.overlap(overlap, hits);
+        let Some(past) = self.history.seen_by(overlap.seen_by) else {
+            return self.space.overlap(overlap, hits);
+        };
+        past.for_each_near(
+            |id| self.tracked(id),
+            [overlap.centre; 2],
+            overlap.radius,
+            |body| hits.extend(body.overlapped_by(overlap)),
+        );
     }
 
     fn sweep_walls(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {

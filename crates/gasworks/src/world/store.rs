@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::encoded::EncodedActors;
 use super::scene::Scene;
+use crate::prediction::ActorView;
 use crate::save::DormantZone;
 use crate::{
-    AbilitySystem, ActorId, Flights, Host, Population, Space, Span, Spawned, Summon, Time, Zone,
+    AbilitySystem, ActorId, Body, Flights, Host, Population, Space, Span, Spawned, Summon, Time,
+    Vector, Zone,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +23,9 @@ pub(super) struct Store {
     pub spawns: Spawns,
     #[serde(skip)]
     pub encoded: EncodedActors,
+    /// For a server to tell of: the last states of the summons that have been dismissed.
+    #[serde(skip)]
+    pub departed: Vec<(AbilitySystem, Option<Body>)>,
 }
 
 type Slot = Option<(ActorId, AbilitySystem)>;
@@ -32,6 +37,8 @@ pub(super) struct Spawns {
     pub zones: Vec<Zone>,
     pub dormant_zones: Vec<DormantZone>,
     pub summons: VecDeque<Summon>,
+    /// The summons to despawn at the next step.
+    pub dismissed: Vec<ActorId>,
     /// How many zones have been taken out of their list to be updated.
     #[serde(skip)]
     pub zones_being_updated: usize,
@@ -83,7 +90,9 @@ impl Store {
     }
 
     pub fn is_still(&self) -> bool {
-        self.population() == Population::default() && self.scene.space.bodies().len() == 0
+        self.population() == Population::default()
+            && self.spawns.dismissed.is_empty()
+            && self.scene.space.bodies().len() == 0
     }
 }
 
@@ -101,6 +110,21 @@ impl Host for Store {
             .as_mut()
             .filter(|(held, _)| *held == id)
             .map(|(_, actor)| actor)
+    }
+
+    fn view(&self, id: ActorId) -> Option<&ActorView> {
+        self.scene.sight.view(id)
+    }
+
+    fn teleport(&mut self, id: ActorId, position: Vector) {
+        if let Some(mut body) = self.scene.space.body(id).copied() {
+            body.teleport(position);
+            self.scene.space.set_body(id, body);
+        }
+    }
+
+    fn dismiss(&mut self, id: ActorId) {
+        self.spawns.dismissed.push(id);
     }
 
     fn space(&self) -> &dyn Space {
@@ -160,6 +184,10 @@ impl Host for RestOfWorld<'_> {
     /// An operation changes only its own actor.
     fn actor_mut(&mut self, _: ActorId) -> Option<&mut AbilitySystem> {
         None
+    }
+
+    fn view(&self, id: ActorId) -> Option<&ActorView> {
+        self.space.sight.view(id)
     }
 
     fn space(&self) -> &dyn Space {

@@ -9,14 +9,12 @@ use crate::cause::Via;
 use crate::content::Definitions;
 use crate::effect::{Duration, Lender, Term};
 use crate::number::is_storable;
-use crate::prediction::Influence;
 use crate::prediction::journal::Occasion;
+use crate::prediction::{Field, Influence};
 use crate::runtime::{Action, Operation, Purpose, Rehearsal};
-use crate::space::{Side, is_exposed, overlapped};
+use crate::space::{Scan, Side, is_exposed};
 use crate::time::FineTime;
-use crate::{
-    ActorId, Cause, Causer, EffectRefusal, EventKind, Hit, Host, Overlap, Runtime, Spec, Time,
-};
+use crate::{ActorId, Cause, Causer, EffectRefusal, EventKind, Hit, Host, Runtime, Spec, Time};
 
 impl Runtime {
     /// Applies a zone's effects to whoever has entered, and takes them from whoever has left.
@@ -79,7 +77,9 @@ impl Update<'_> {
         if opens {
             self.zone.ends_at = self.def.end_of_life(now);
         }
-        self.follow_passive();
+        if self.runtime.is_authority() {
+            self.follow_passive();
+        }
         let lasts = owner_goes_on && now < self.zone.ends_at;
         let is_active = (lasts || opens) && self.zone.has_place && self.zone.available_at <= now;
         let present = if is_active && self.runtime.is_authority() {
@@ -102,23 +102,27 @@ impl Update<'_> {
     fn candidates(&self) -> Vec<(ActorId, Hit)> {
         let (zone, def, space) = (&*self.zone, self.def, self.host.space());
         let side = Side::new(zone.team, self.runtime.friendly_fire());
-        let qualifies = |id| {
-            self.host.actor(id).is_some_and(|actor| {
-                def.filter
-                    .accepts(&self.content.tags, zone.owner, side, actor)
-                    && def
-                        .when
-                        .as_ref()
-                        .is_none_or(|when| actor.evaluate(self.content, when) != 0.0)
-            })
+        let scan = Scan::new(self.content, self.host, zone.owner, side).in_the_present();
+        let meets_condition = |id| {
+            let mut conditions = def.when.iter().zip(self.host.actor(id));
+            conditions.all(|(when, actor)| actor.evaluate(self.content, when) != 0.0)
         };
-        overlapped(space, &Overlap::new(zone.position, def.radius))
+        scan.overlap(zone.position, def.radius)
             .into_iter()
             .filter_map(|hit| Some((hit.actor?, hit)))
             .filter(|(actor, hit)| {
-                qualifies(*actor) && (def.through_walls || is_exposed(space, zone.position, hit))
+                scan.accepts(&def.filter, hit)
+                    && meets_condition(*actor)
+                    && (def.through_walls || is_exposed(space, zone.position, hit))
             })
             .collect()
+    }
+
+    /// For a change that the client of the zone's owner cannot foresee.
+    fn note_in_journal(&mut self, influence: Influence) {
+        if let Some((journal, owner)) = self.runtime.journal_if_kept().zip(self.zone.owner) {
+            journal.note(owner, influence, Field::Zone(self.zone.id));
+        }
     }
 
     /// Lets in those of `present` that are new, and lets go of all others.
@@ -170,6 +174,7 @@ impl Update<'_> {
         let taken =
             is_token || (!self.would_be_wasted(actor, hit) && self.enter(actor, hit).took_anything);
         if taken {
+            self.note_in_journal(Influence::Pickup);
             self.zone.available_at = self
                 .def
                 .respawn
@@ -293,7 +298,10 @@ impl Update<'_> {
                 .follow_levels(self.content, owner, self.now.time())
         }) {
             Some(Renewal::Moved(before, after)) => self.move_specs(&before, &after),
-            Some(Renewal::Closed) => self.zone.close(),
+            Some(Renewal::Closed) => {
+                self.note_in_journal(Influence::Zone);
+                self.zone.close();
+            }
             None => {}
         }
     }

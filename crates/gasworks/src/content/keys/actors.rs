@@ -7,6 +7,7 @@ use crate::curve::Interpolation;
 use crate::grammar::Key;
 use crate::grammar::shape::Shape::*;
 use crate::grammar::shape::*;
+use crate::space::TeamFilter;
 
 crate::keys! {
     pub(crate) enum AttributeKey {
@@ -26,6 +27,8 @@ crate::keys! {
         Meta = "meta": Flag;
         /// It reaches no other client.
         OwnerOnly = "owner_only": Flag;
+        /// A value is kept for each source of effects, and `toward` reads it. The attribute shows the highest.
+        PerActor = "per_actor": Flag;
     }
 
     /// The keys of an attribute that run something when it changes.
@@ -79,6 +82,23 @@ crate::keys! {
         OnLevelUp = "on_level_up": names();
         /// Effects to apply when it respawns.
         OnRespawn = "on_respawn": names();
+        /// Its size as a summon or in a scenario, where it aims from, and whose shots it stops.
+        Body = "body": table_with_one_of::<BodyShapeKey>(&[BodyKey::declarations()]);
+    }
+
+    /// A body has one of these.
+    pub(crate) enum BodyShapeKey {
+        /// Of a sphere.
+        Radius = "radius": NotNegative;
+        /// Of a box that faces the actor's aim: `[depth, height, width]`.
+        Size = "size": VECTOR;
+    }
+
+    pub(crate) enum BodyKey {
+        /// How far above its centre its rays, shapes and projectiles start.
+        Eye = "eye": Formula;
+        /// Whose shots and sight it stops, as a wall does.
+        Blocks = "blocks": words(TeamFilter::WORDS);
     }
 
     pub(crate) enum ExperienceKey {

@@ -2,6 +2,7 @@
 
 use super::abilities::grant;
 use super::definition;
+use super::steps::steps;
 use super::tags::{RequirementKey, requirement};
 use super::words::Keyword;
 use crate::effect::{Expiry, LifecycleEvent, Overflow, Resume};
@@ -9,6 +10,7 @@ use crate::formula::Side;
 use crate::grammar::shape::Shape::*;
 use crate::grammar::shape::*;
 use crate::grammar::{Declaration, Key};
+use crate::space::TeamFilter;
 
 crate::keys! {
     pub(crate) enum EffectKey {
@@ -60,6 +62,16 @@ crate::keys! {
         OnEnd = "on_end": names();
         /// What does not remove it.
         Survives = "survives": list(words(LifecycleEvent::WORDS));
+        /// A value that each application owns, and that formulas read as `pool`. Emptying it ends the effect.
+        Pool = "pool": Formula;
+        /// The attribute whose losses the `pool` takes first. For a meta attribute, its gains.
+        Absorbs = "absorbs": name_or_table::<AbsorbKey>();
+        /// Meets other actors' abilities as a whole, and by default cancels them.
+        Intercepts = "intercepts": table(&[InterceptKey::declarations()]);
+        /// Changes the abilities that it picks by their tags.
+        Alters = "alters": list(table(&[AlterKey::declarations(), AspectKey::declarations()]));
+        /// The target's buttons start nothing.
+        BlocksInput = "blocks_input": Flag;
     }
 
     /// What only an effect with a `period` can have.
@@ -68,6 +80,67 @@ crate::keys! {
         ExecuteOnApply = "execute_on_apply": Flag, default true;
         /// When it next ticks after being inhibited.
         OnResume = "on_resume": words(Resume::WORDS);
+        /// When its time runs out, it executes for the part of a period since its last tick.
+        PartialTick = "partial_tick": Flag;
+        /// What each tick takes from its `pool`.
+        Drain = "drain": Formula;
+    }
+
+    pub(crate) enum AbsorbKey {
+        /// The attribute whose changes it takes.
+        Attribute = "attribute": Text, required;
+        /// It takes only those of the effects that these match.
+        Only = "only": list(effect_filter());
+        /// The highest goes first, and of equals the oldest.
+        Priority = "priority": Number, default 0;
+        /// The part of each amount that it takes, from 0 to 1.
+        Share = "share": Formula, default 1;
+    }
+
+    pub(crate) enum InterceptKey {
+        /// What the ability's `tags` must be.
+        Abilities = "abilities": requirement();
+        /// Whose abilities. The default is those of enemies.
+        Team = "team": words(TeamFilter::WORDS);
+        /// All that this use of the ability does to the holder is refused.
+        Cancels = "cancels": Flag, default true;
+        /// Each use that it meets takes one stack of it.
+        Consumed = "consumed": Flag, default true;
+        /// An event to send to the holder, with the caster as its instigator and target.
+        Send = "send": Text;
+    }
+
+    pub(crate) enum AlterKey {
+        /// What the ability's `tags` must be.
+        Abilities = "abilities": requirement(), required;
+        /// `magnitude`, `duration` and `on_hit` are only for the effects that these match.
+        Effects = "effects": list(effect_filter());
+        /// Steps to run when it commits, with its targets.
+        OnCommit = "on_commit": steps();
+        /// Steps to run when it ends, with its targets.
+        OnEnd = "on_end": steps();
+        /// Steps to run when one of its effects executes on another actor. `event.magnitude` is the amount.
+        OnHit = "on_hit": steps();
+    }
+
+    /// The numbers of an ability that `alters` can change.
+    pub(crate) enum AspectKey {
+        /// Each amount of its cost.
+        Cost = "cost": operation();
+        /// Its cooldown.
+        Cooldown = "cooldown": operation();
+        /// Each `wait`, and the length of each montage.
+        Time = "time": operation();
+        /// The `range` of each `target` step.
+        Range = "range": operation();
+        /// That of each sphere, capsule and splash.
+        Radius = "radius": operation();
+        /// How many rays or projectiles each step fires.
+        Pellets = "pellets": operation();
+        /// A factor on the modifiers, outputs and pools of its effects.
+        Magnitude = "magnitude": operation();
+        /// A factor on the durations of its effects.
+        Duration = "duration": operation();
     }
 
     /// What every modifier has, beside one [`OperatorKey`].
@@ -212,4 +285,8 @@ pub(super) fn effect_filter() -> Shape {
 
 fn modifier(other_keys: Vec<Declaration>) -> Shape {
     table_with_one_of::<OperatorKey>(&[ModifierKey::declarations(), other_keys])
+}
+
+fn operation() -> Shape {
+    table_with_one_of::<OperatorKey>(&[])
 }

@@ -1,6 +1,7 @@
 //! Projectiles and zones.
 
 use super::definition;
+use super::steps::{offset, steps};
 use super::tags::target_filter_keys;
 use crate::grammar::Key;
 use crate::grammar::shape::Shape::*;
@@ -16,13 +17,35 @@ crate::keys! {
         /// In seconds.
         Lifetime = "lifetime": Formula, default 5;
         /// Where it starts: `[forward, up, right]`, or forward alone.
-        Muzzle = "muzzle": either([Number, Numbers(1, 1), VECTOR]);
+        Muzzle = "muzzle": offset();
         /// Effects for whoever it hits.
         OnHit = "on_hit": names();
         /// The effects also go to everybody this near to the impact.
         Splash = "splash": Formula;
         /// Plays on the shooter, with the hit.
         ImpactCue = "impact_cue": Text;
+        /// Seconds until it goes off where it is, in place of `lifetime`.
+        Fuse = "fuse": Formula;
+        /// It follows the ability's first target.
+        Homing = "homing": Flag;
+        /// The most that a homing one turns, in degrees a second. Without it, it cannot be dodged.
+        TurnRate = "turn_rate": Formula;
+        /// It passes through everybody but the ability's first target.
+        OnlyTarget = "only_target": Flag;
+        /// How many actors it hits and goes through.
+        Pierce = "pierce": Formula;
+        /// How often it bounces off walls, or "forever".
+        Bounces = "bounces": Formula;
+        /// The part of its speed that a bounce leaves.
+        Bounciness = "bounciness": Formula, default 1;
+        /// Walls do not stop it.
+        ThroughWalls = "through_walls": Flag;
+        /// Steps that the shooter runs at each impact. Their targets are whoever it hit.
+        OnImpact = "on_impact": steps();
+        /// Steps that the shooter runs at each bounce.
+        OnBounce = "on_bounce": steps();
+        /// Steps that the shooter runs if its lifetime runs out.
+        OnExpire = "on_expire": steps();
     }
 
     pub(crate) enum ZoneKey {

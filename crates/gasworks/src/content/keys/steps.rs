@@ -3,8 +3,9 @@
 use super::abilities::WatchKey;
 use super::effects::effect_filter;
 use super::tags::target_filter_keys;
-use super::words::{Keyword, StepWord, TargetShape};
-use crate::ability::step::{Heading, Place, Recipient};
+use super::words::{IMPACT, Keyword, StepWord, TargetShape};
+use crate::ability::Heading;
+use crate::ability::step::Recipient;
 use crate::grammar::shape::Shape::*;
 use crate::grammar::shape::*;
 
@@ -20,13 +21,21 @@ crate::keys! {
         /// Sends an event.
         Send = "send": Text => SendKey::declarations();
         /// Tries to start another ability.
-        Activate = "activate": Text;
+        Activate = "activate": Text => ActivateKey::declarations();
+        /// Lines of "name = formula". The ability's formulas can use the name.
+        Let = "let": names();
+        /// Keeps the targets under this name, which then stands wherever "targets" can.
+        Keep = "keep": Text;
+        /// Brings these back to life.
+        Revive = "revive": recipient();
+        /// Changes the time left on these effects, or their pools.
+        AdjustEffect = "adjust_effect": either([names(), effect_filter()]) => AdjustEffectKey::declarations();
         /// Cancels the owner's other abilities that have these tags.
         CancelAbilities = "cancel_abilities": names();
         /// Plays a cue.
         Cue = "cue": Text => CueKey::declarations();
         /// Makes a projectile, a zone or an actor.
-        Spawn = "spawn": either([Text, table_with_one_of::<SpawnableKey>(&[])]) => SpawnKey::declarations(), SpecKey::declarations();
+        Spawn = "spawn": either([Text, table_with_one_of::<SpawnableKey>(&[])]) => SpawnKey::declarations(), LaunchKey::declarations(), ScatterKey::declarations(), SummonKey::declarations(), SpecKey::declarations();
         /// Gives the owner an item.
         Give = "give": Text;
         /// Takes an item from the owner.
@@ -59,10 +68,16 @@ crate::keys! {
         WaitEffectRemoved = "wait_effect_removed": either([names(), effect_filter()]);
         /// Plays an animation's cue, and waits for its end.
         Montage = "montage": Text => MontageKey::declarations();
-        /// Replaces the ability's targets, from the owner's position and aim.
-        Target = "target": words(TargetShape::WORDS) => TargetKey::declarations(), target_filter_keys();
-        /// A dash or a knockback, with this heading.
-        Move = "move": words(Heading::WORDS) => MoveKey::declarations();
+        /// Replaces the ability's targets with those in a shape, or with actors that it knows.
+        Target = "target": either([words(TargetShape::WORDS), recipient()]) => TargetKey::declarations(), ScatterKey::declarations(), RankingKey::declarations(), target_filter_keys();
+        /// A dash, a knockback or a pull, with this heading.
+        Move = "move": words(Heading::WORDS) => MoveKey::declarations(), ExtentKey::declarations();
+        /// A push with this heading, which fades, and adds to other movement.
+        Impulse = "impulse": words(Heading::WORDS) => ImpulseKey::declarations();
+        /// Moves somebody to this place at once.
+        Teleport = "teleport": place() => TeleportKey::declarations();
+        /// Runs the steps for each of these in turn, as the only target.
+        ForEach = "for_each": recipient() => ForEachKey::declarations();
         /// Runs one of two lists.
         Branch = "branch": Formula => BranchKey::declarations();
         /// How often to run the steps, or "forever".
@@ -77,7 +92,7 @@ crate::keys! {
 
     pub(crate) enum ApplyKey {
         /// The default is the owner.
-        To = "to": words(Recipient::WORDS);
+        To = "to": recipient();
         /// Removes the effects when the ability stops.
         WhileActive = "while_active": Flag;
     }
@@ -92,14 +107,14 @@ crate::keys! {
 
     pub(crate) enum RemoveKey {
         /// The default is the owner.
-        From = "from": words(Recipient::WORDS);
+        From = "from": recipient();
         /// How many stacks go. The default is all.
         Stacks = "stacks": COUNT;
     }
 
     pub(crate) enum SendKey {
         /// The default is the owner.
-        To = "to": words(Recipient::WORDS);
+        To = "to": recipient();
         /// What the receiver reads as `event.magnitude`.
         Magnitude = "magnitude": Formula;
     }
@@ -111,15 +126,58 @@ crate::keys! {
         Looping = "looping": Flag;
     }
 
+    pub(crate) enum ActivateKey {
+        /// The first of these becomes its target, and stands in for a clicked one.
+        On = "on": recipient();
+    }
+
+    pub(crate) enum AdjustEffectKey {
+        /// The default is the owner.
+        On = "on": recipient();
+        /// Seconds to add to the time left. A negative number shortens it.
+        Time = "time": Formula;
+        /// What to add to the pool. A negative number takes from it.
+        Pool = "pool": Formula;
+    }
+
     pub(crate) enum SpawnKey {
         /// The default is the owner's position.
-        At = "at": words(Place::WORDS);
+        At = "at": place();
+        /// What it flies at or faces. The default is along the owner's aim.
+        Toward = "toward": place();
+        /// Moves a zone or a summon: `[forward, up, right]`, or forward alone.
+        Offset = "offset": offset();
+        /// A zone or a summon ends with the ability.
+        WhileActive = "while_active": Flag;
+    }
+
+    /// The keys of a `spawn` step that are only for projectiles.
+    pub(crate) enum LaunchKey {
         /// Turns a projectile to the right, in degrees.
         Turn = "turn": Formula;
         /// Raises a projectile, in degrees.
         Tilt = "tilt": Formula;
-        /// A zone ends with the ability.
-        WhileActive = "while_active": Flag;
+        /// Waits for the projectile's impact or expiry. What it hit becomes the targets.
+        Await = "await": Flag;
+    }
+
+    pub(crate) enum ScatterKey {
+        /// How many rays or projectiles. Each goes its own way.
+        Pellets = "pellets": Formula, default 1;
+        /// The whole opening of the cone in which each takes a random direction, in degrees.
+        Spread = "spread": Formula;
+    }
+
+    /// The keys of a `spawn` step that are only for actors.
+    pub(crate) enum SummonKey {
+        /// Seconds until the summon goes.
+        Lifetime = "lifetime": Formula;
+        /// The most of this archetype that the owner has at once. The oldest makes way.
+        Limit = "limit": Formula;
+        /// Starting bases by attribute, worked out from the owner.
+        Inherit = "inherit": named(Formula);
+        /// What the summon does to others counts as the owner's doing.
+        CreditMaster = "credit_master": Flag;
     }
 
     pub(crate) enum SpawnableKey {
@@ -164,14 +222,30 @@ crate::keys! {
     }
 
     pub(crate) enum TargetKey {
-        /// Of a ray, cone or point.
+        /// How far it reaches.
         Range = "range": Formula;
-        /// Of a sphere or ray.
+        /// Of a sphere, capsule or ray.
         Radius = "radius": Formula;
         /// The whole opening of a cone, in degrees.
         Angle = "angle": Formula;
-        /// The centre of a sphere. The default is the owner.
-        At = "at": words(Place::WORDS);
+        /// Of a box.
+        Width = "width": Formula;
+        /// Of a box. The default is its width.
+        Height = "height": Formula;
+        /// For "past": how many seconds back, up to 10.
+        Ago = "ago": NotNegative;
+        /// Where it starts, or the centre of a sphere. The default is the owner.
+        At = "at": place();
+        /// What it points at. The default is along the owner's aim.
+        Toward = "toward": place();
+        /// Moves its start: `[forward, up, right]`, or forward alone.
+        Muzzle = "muzzle": offset();
+        /// Leaves out those whom this run has done something to.
+        NotYetHit = "not_yet_hit": Flag;
+        /// Must be true of a candidate, who is its `target`.
+        When = "when": Formula;
+        /// Finding nobody cancels the ability.
+        Required = "required": Flag;
         /// The most targets, nearest first.
         Limit = "limit": COUNT;
         /// Walls do not block it.
@@ -182,13 +256,56 @@ crate::keys! {
         Cancel = "cancel": Text;
     }
 
+    /// An order for targets, in place of nearest first. A step has one at most.
+    pub(crate) enum RankingKey {
+        /// Those for whom this is highest come first.
+        Highest = "highest": Formula;
+        /// Those for whom this is lowest come first.
+        Lowest = "lowest": Formula;
+    }
+
     pub(crate) enum MoveKey {
         /// In units a second.
-        Speed = "speed": Formula, required;
+        Speed = "speed": Formula;
         /// In seconds.
-        Duration = "duration": Formula, required;
+        Duration = "duration": Formula;
         /// The default is the owner, for whom the step waits.
-        Who = "who": words(Recipient::WORDS);
+        Who = "who": recipient();
+        /// What "toward" and "away" go by. The default is the owner, or for the owner its first target.
+        Anchor = "anchor": place();
+        /// Steps to run if a wall stops the move. Their target is whoever it stopped.
+        OnBlocked = "on_blocked": steps();
+    }
+
+    /// How far a move goes. A step has one at most.
+    pub(crate) enum ExtentKey {
+        /// It goes this far. Give it a `speed` or a `duration`.
+        Distance = "distance": Formula;
+        /// It follows its anchor, until their centres are this far apart.
+        StopAt = "stop_at": Formula;
+    }
+
+    pub(crate) enum ImpulseKey {
+        /// At its start, in units a second.
+        Speed = "speed": Formula, required;
+        /// Seconds until it has faded.
+        Duration = "duration": Formula, default 0.5;
+        /// The default is the owner.
+        Who = "who": recipient();
+        /// What "toward" and "away" go by. The default is the owner, or for the owner its first target.
+        Anchor = "anchor": place();
+    }
+
+    pub(crate) enum TeleportKey {
+        /// The default is the owner.
+        Who = "who": recipient();
+        /// How far short of the place it lands. A negative number is behind it.
+        StopAt = "stop_at": Formula;
+    }
+
+    pub(crate) enum ForEachKey {
+        /// What is done for each.
+        Steps = "steps": steps(), required;
     }
 
     pub(crate) enum BranchKey {
@@ -216,4 +333,17 @@ pub(super) fn steps() -> Shape {
         let tables = kinds::<StepKey>(&[]);
         either(tables.into_iter().chain([words(StepWord::WORDS)]))
     }))
+}
+
+/// A word, or a name that a `keep` step gives.
+fn recipient() -> Shape {
+    either([words(Recipient::WORDS), Text])
+}
+
+fn place() -> Shape {
+    either([words(&[Recipient::WORDS, &[IMPACT]].concat()), Text])
+}
+
+pub(super) fn offset() -> Shape {
+    either([Number, Numbers(1, 1), VECTOR])
 }

@@ -6,7 +6,7 @@ use crate::Concealment;
 use crate::grammar::shape::Shape::*;
 use crate::grammar::shape::*;
 use crate::grammar::{Declaration, Key};
-use crate::space::TeamFilter;
+use crate::space::{LifeFilter, TeamFilter};
 
 crate::keys! {
     pub(crate) enum TagKey {
@@ -44,6 +44,8 @@ crate::keys! {
     pub(crate) enum TargetFilterKey {
         /// Whom it takes. An actor without a team is everybody's enemy.
         Team = "team": words(TeamFilter::WORDS);
+        /// Whether it takes the living, which is the default, the dead or both.
+        Life = "life": words(LifeFilter::WORDS);
         /// Whether the owner counts.
         IncludeSelf = "include_self": Flag;
     }

@@ -1,12 +1,12 @@
 //! The words that a key's value may be, such as `"enemies"`.
 
-use crate::ability::Instancing;
-use crate::ability::step::{Heading, Place, Recipient};
+use crate::ability::step::Recipient;
+use crate::ability::{Heading, Instancing};
 use crate::actor::archetype::Revocation;
 use crate::curve::Interpolation;
 use crate::effect::{Expiry, LifecycleEvent, Overflow, Resume};
 use crate::formula::Side;
-use crate::space::TeamFilter;
+use crate::space::{LifeFilter, TeamFilter};
 use crate::{Concealment, PausePermission, WarmUp};
 
 /// An enum that content spells as a word in quotes.
@@ -35,8 +35,7 @@ macro_rules! keywords {
 keywords! {
     Concealment { "enemies" => FromEnemies, "others" => FromOthers }
     Instancing { "per_actor" => PerActor, "retrigger" => Retrigger, "per_execution" => PerExecution }
-    Recipient { "self" => Owner, "targets" => Targets, "instigator" => Instigator }
-    Place { "self" => Owner, "targets" => Target }
+    Recipient { "self" => Owner, "targets" => Targets, "instigator" => Instigator, "master" => Master, "summons" => Summons }
     Heading { "aim" => Aim, "movement" => Movement, "away" => Away, "toward" => Toward, "up" => Up }
     Resume { "keep_schedule" => KeepSchedule, "restart_period" => RestartPeriod, "execute_and_restart" => ExecuteAndRestart }
     Expiry { "clear" => Clear, "remove_one" => RemoveOne, "refresh" => Refresh }
@@ -47,16 +46,19 @@ keywords! {
     WarmUp { "none" => None, "roam" => Roam, "play" => Play }
     PausePermission { "host" => Host, "anyone" => Anyone, "nobody" => Nobody }
     TeamFilter { "any" => Any, "enemies" => Enemies, "allies" => Allies }
+    LifeFilter { "alive" => Alive, "dead" => Dead, "any" => Any }
     Side { "target" => Own, "source" => Other }
     Direction { "up" => Up, "down" => Down }
     TableKind { "attributes" => Attributes, "tags" => Tags, "ignored" => Ignored }
     TargetShape {
-        "self" => Owner,
-        "instigator" => Instigator,
+        "clicked" => Clicked,
         "ray" => Ray,
         "sphere" => Sphere,
         "cone" => Cone,
+        "box" => Box,
+        "capsule" => Capsule,
         "point" => Point,
+        "past" => Past,
     }
     StepWord {
         "commit" => Commit,
@@ -85,15 +87,20 @@ pub(crate) enum TableKind {
     Ignored,
 }
 
-/// How a `target` step finds its targets.
+/// How a `target` step finds its targets, where it does not name them.
 pub(crate) enum TargetShape {
-    Owner,
-    Instigator,
+    Clicked,
     Ray,
     Sphere,
     Cone,
+    Box,
+    Capsule,
     Point,
+    Past,
 }
+
+/// The one place that is no actor's.
+pub(crate) const IMPACT: &str = "impact";
 
 /// A step that is a word alone.
 pub(crate) enum StepWord {

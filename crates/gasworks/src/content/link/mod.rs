@@ -21,6 +21,9 @@ pub(super) fn link(
     captures::collect(content, budget)?;
     link_effects(content);
     link_ability_inputs(content);
+    for cost in content.abilities.0.iter().filter_map(|def| def.cost) {
+        content.effects[cost.effect].is_cost = true;
+    }
     shortcuts::find(content);
     for item in &mut content.items.0 {
         item.attributes
@@ -82,6 +85,7 @@ fn link_effects(content: &mut Definitions) {
         ..
     } = content;
     for effect in effects.0.iter_mut().filter(|effect| !effect.is_instant()) {
+        links.blocks_input |= effect.blocks_input;
         links.has_immunities |= !effect.immune_to.is_empty();
         for capture in effect
             .captures

@@ -20,8 +20,10 @@ pub(super) fn find(content: &mut Definitions) {
                 .map(|modifier| (modifier.attribute, modifier.op))
                 .collect(),
             always_admitted: !content.links.has_immunities && is_unconditional(effect),
-            prepared: prepared(effect),
-            changes: changes(effect, &content.attributes),
+            // A talent may scale any effect.
+            prepared: prepared(effect)
+                .filter(|_| !content.links.has_talents && effect.pool.is_none()),
+            changes: changes(effect, &content.attributes).filter(|_| !content.links.has_talents),
             executes_plainly: executes_plainly(effect, &content.attributes),
             holds_rolls: holds_rolls(effect),
         };
@@ -61,6 +63,7 @@ fn prepared(effect: &EffectDef) -> Option<Prepared> {
             .as_ref()
             .map_or(Some(0.0), |period| timer(&period.length))?,
         disabled: 0,
+        pool: None,
         magnitudes: magnitudes.map(finite_constant).collect::<Option<_>>()?,
     })
 }
@@ -76,6 +79,7 @@ fn holds_rolls(effect: &EffectDef) -> bool {
         .chain(effect.cues.iter().flat_map(|cue| &cue.magnitude))
         .chain(duration)
         .chain(period)
+        .chain(effect.pool.iter().map(|pool| &pool.size))
         .any(|formula| formula.expr.may_roll())
 }
 
@@ -88,7 +92,9 @@ fn changes(
     }
     let changes = effect.modifiers.iter().map(|modifier| {
         let target = &attributes[modifier.attribute];
-        let is_plain = target.hooks.is_none() && target.formula.is_none() && !target.meta;
+        let is_plain = target.hooks.is_none()
+            && target.formula.is_none()
+            && !(target.meta || target.per_actor || target.links.absorbed);
         is_plain.then_some(Change {
             attribute: modifier.attribute,
             op: modifier.op,

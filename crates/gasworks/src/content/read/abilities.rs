@@ -12,6 +12,7 @@ use crate::{AttributeId, EffectId, Kind, ModifierOp};
 
 impl FromNode for AbilityDef {
     fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
+        reader.declare_variables(node);
         reader.definition(node, |fields| {
             let def = Self {
                 tags: fields.or_default(AbilityKey::Tags),
@@ -44,7 +45,7 @@ impl FromNode for AbilityDef {
                 outline: Outline::of_steps(node),
                 on_cancel: fields.clean_up(AbilityKey::OnCancel),
                 on_end: fields.clean_up(AbilityKey::OnEnd),
-                program: std::mem::take(&mut fields.reader.current.program.steps),
+                ..Self::default()
             };
             if def.toggle && def.channelled {
                 fields.reject(
@@ -52,9 +53,7 @@ impl FromNode for AbilityDef {
                     "cannot go with `channelled`, which ends the ability before a second press",
                 );
             }
-            let places = std::mem::take(&mut fields.reader.current.program.places);
-            fields.reader.notes.steps.push(places);
-            def
+            fields.reader.with_program(def)
         })
     }
 }

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{ContentReader, Fields, FromNode};
-use crate::actor::archetype::{AbilityGrant, ArchetypeDef, Experience, Revocation};
+use crate::actor::archetype::{AbilityGrant, ArchetypeDef, BodyDef, Experience, Revocation};
 use crate::actor::item::ItemDef;
 use crate::content::keys::abilities::GrantKey;
-use crate::content::keys::actors::{ArchetypeKey, AttributeSetKey, ExperienceKey, ItemKey};
+use crate::content::keys::actors::{
+    ArchetypeKey, AttributeSetKey, BodyKey, BodyShapeKey, ExperienceKey, ItemKey,
+};
 use crate::content::node::{Entry, Location, Node};
 use crate::content::problem::nearest;
 use crate::content::{Flaw, footprint};
@@ -40,6 +42,7 @@ impl Template {
         let (own, inherited) = (&mut self.def, &parent.def);
         own.tags.extend(inherited.tags.iter());
         own.experience = own.experience.or(inherited.experience);
+        own.body = own.body.take().or_else(|| inherited.body.clone());
         prepend(&mut own.abilities, &inherited.abilities, |grant| {
             grant.ability
         });
@@ -117,6 +120,7 @@ impl<'a> ContentReader<'a> {
                 .content
                 .abilities
                 .iter()
+                .filter(|(_, def)| !def.is_script)
                 .map(|(ability, _)| plain_grant(ability))
                 .collect(),
             ..ArchetypeDef::default()
@@ -197,7 +201,11 @@ impl<'a> ContentReader<'a> {
             .values()
             .map(base)
             .chain(def.abilities.iter().map(grant));
-        copies.sum::<usize>() + ids * 2 * size_of::<EffectId>()
+        let eye = def
+            .body
+            .as_ref()
+            .map_or(0, |body| footprint::of_formula(&body.eye));
+        copies.sum::<usize>() + eye + ids * 2 * size_of::<EffectId>()
     }
 
     /// Merges for the last of `path`, in which each extends the next. A later parent wins over an earlier.
@@ -361,6 +369,7 @@ fn archetype(fields: &mut Fields) -> Template {
         experience: fields.get(ArchetypeKey::Experience),
         on_respawn: fields.or_default(ArchetypeKey::OnRespawn),
         on_level_up: fields.or_default(ArchetypeKey::OnLevelUp),
+        body: fields.get(ArchetypeKey::Body),
     };
     if let Some(experience) = def.experience {
         bases.entry(experience.attribute).or_default();
@@ -371,6 +380,32 @@ fn archetype(fields: &mut Fields) -> Template {
         generations: 0,
         bases,
         def,
+    }
+}
+
+impl FromNode for BodyDef {
+    fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
+        reader.table(node, |fields| {
+            let (eye, blocks) = (
+                fields.or_default(BodyKey::Eye),
+                fields.with(BodyKey::Blocks, ContentReader::keyword),
+            );
+            let (radius, half_size) = match fields.need_one_of()? {
+                (BodyShapeKey::Radius, node) => (fields.reader.not_negative(node)?, None),
+                (BodyShapeKey::Size, node) => {
+                    let half = fields.reader.size(node)? / 2.0;
+                    (half.length().min(f32::MAX), Some(half))
+                }
+            };
+            fields.reader.content.links.has_shaped_bodies |=
+                half_size.is_some() || blocks.is_some();
+            Some(Self {
+                radius,
+                half_size,
+                eye,
+                blocks,
+            })
+        })
     }
 }
 

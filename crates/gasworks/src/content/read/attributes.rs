@@ -26,6 +26,7 @@ impl FromNode for AttributeDef {
                 keep_ratio: fields.or_default(AttributeKey::KeepRatio),
                 meta: fields.or_default(AttributeKey::Meta),
                 owner_only: fields.or_default(AttributeKey::OwnerOnly),
+                per_actor: fields.or_default(AttributeKey::PerActor),
                 most_negative_only: fields.or_default(AttributeKey::MostNegativeOnly),
                 hooks: hooks(fields),
                 links: Default::default(),
@@ -76,6 +77,14 @@ fn check_attribute(def: &AttributeDef, fields: &mut Fields) {
             &[AttributeKey::KeepRatio],
             "needs a `max` to keep the ratio to",
         );
+    }
+    if def.per_actor
+        && (fields.has(AttributeKey::Formula)
+            || fields.has(AttributeKey::Base)
+            || def.meta
+            || def.keep_ratio)
+    {
+        fields.reject(&[AttributeKey::PerActor], "starts at 0 for each actor, so it goes with none of `base`, `formula`, `meta` and `keep_ratio`");
     }
     let constant = |bound: &Option<Formula>| bound.as_ref()?.as_constant();
     if constant(&def.min)

@@ -2,14 +2,14 @@
 
 use super::{ContentReader, Fields, FromNode};
 use crate::content::keys::effects::{
-    AdditionalKey, EffectCueKey, EffectFilterKey, EffectKey, LastingKey, ModifierKey,
+    AbsorbKey, AdditionalKey, EffectCueKey, EffectFilterKey, EffectKey, LastingKey, ModifierKey,
     ModifierRequirementKey, OperatorKey, PeriodicKey, StackingKey,
 };
 use crate::content::node::Node;
 use crate::content::problem::nearest;
 use crate::effect::{
-    Additional, CueDef, Duration, EffectDef, EffectFilter, MAX_MODIFIERS, ModifierDef, Period,
-    Stacking,
+    Absorb, Additional, CueDef, Duration, EffectDef, EffectFilter, MAX_MODIFIERS, ModifierDef,
+    Period, PoolDef, Stacking,
 };
 use crate::formula::{Formula, Names, Side};
 use crate::grammar::Key;
@@ -58,6 +58,11 @@ impl FromNode for EffectDef {
                         reader.list(node, ContentReader::keyword)
                     })
                     .unwrap_or_default(),
+                pool: pool(fields),
+                intercepts: fields.get(LastingKey::Intercepts),
+                alters: fields.or_default(LastingKey::Alters),
+                blocks_input: fields.or_default(LastingKey::BlocksInput),
+                is_cost: false,
                 captures: Vec::new(),
                 follows_source: false,
                 shortcuts: Default::default(),
@@ -120,11 +125,65 @@ fn period(fields: &mut Fields) -> Option<Period> {
         fields.or_default(PeriodicKey::ExecuteOnApply),
         fields.word(PeriodicKey::OnResume),
     );
+    let partial_tick = fields.or_default(PeriodicKey::PartialTick);
     Some(Period {
         length: length?,
         execute_on_apply,
         on_resume,
+        partial_tick,
     })
+}
+
+fn pool(fields: &mut Fields) -> Option<PoolDef> {
+    if !fields.has(LastingKey::Pool) {
+        let why = "needs a `pool` to take from";
+        fields.reject(&[LastingKey::Absorbs], why);
+        fields.reject(&[PeriodicKey::Drain], why);
+    }
+    let (size, absorbs) = (
+        fields.with(LastingKey::Pool, ContentReader::extent),
+        fields.get(LastingKey::Absorbs),
+    );
+    let drain = fields.get(PeriodicKey::Drain);
+    Some(PoolDef {
+        size: size?,
+        drain,
+        absorbs,
+    })
+}
+
+impl FromNode for Absorb {
+    fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
+        let absorb = match node.as_table() {
+            None => Self {
+                attribute: reader.read(node)?,
+                only: Vec::new(),
+                priority: 0.0,
+                share: Formula::constant(1.0),
+            },
+            Some(_) => reader.table(node, |fields| {
+                let share = fields.with(AbsorbKey::Share, |reader, node| {
+                    reader.formula_where(
+                        node,
+                        |share| (0.0..=1.0).contains(&share),
+                        "a share runs from 0 to 1",
+                    )
+                });
+                Some(Self {
+                    only: fields.or_default(AbsorbKey::Only),
+                    priority: fields.or_default(AbsorbKey::Priority),
+                    attribute: fields.get(AbsorbKey::Attribute)?,
+                    share: share?,
+                })
+            })?,
+        };
+        let def = &mut reader.content.attributes[absorb.attribute];
+        if def.formula.is_some() || def.per_actor {
+            return reader.fail(node.at, "a pool cannot absorb for a derived or `per_actor` attribute; name the one that damage changes");
+        }
+        def.links.absorbed = true;
+        Some(absorb)
+    }
 }
 
 fn modifiers(reader: &mut ContentReader, node: &Node, executes: bool) -> Option<Vec<ModifierDef>> {
@@ -143,7 +202,11 @@ fn modifiers(reader: &mut ContentReader, node: &Node, executes: bool) -> Option<
                 modifier.op,
                 &modifier.magnitude,
             );
-        } else if modifier.magnitude.reads.other_dead {
+        } else if modifier.magnitude.reads.fleeting {
+return reader.fail(node.at, "a held modifier cannot follow timers, other effects, `toward` or `distance`; give the effect a `period`, or pass the number with `set`");
+} else if reader.content.attributes[modifier.attribute].per_actor {
+return reader.fail(node.at, "a `per_actor` attribute takes no held modifier; change it with an instant or periodic effect");
+} else if modifier.magnitude.reads.other_dead {
             return reader.fail(node.at, "a held modifier cannot follow `source.dead`; apply the effect with `while_active`, which ends as its source dies");
         }
         Some(modifier)

@@ -51,35 +51,45 @@ fn locals(reader: &mut ContentReader, node: &Node) -> Option<Vec<Formula>> {
 }
 
 fn local(reader: &mut ContentReader, node: &Node) -> Option<Formula> {
-    let line = reader.text(node, "a line such as \"damage = 2 * level\"")?;
-    let is_word = |name: &str| {
-        name.starts_with(|first: char| !first.is_numeric())
-            && name
-                .chars()
-                .all(|letter| letter.is_alphanumeric() || letter == '_')
-    };
-    let Some((left, _)) = line
-        .split_once('=')
-        .filter(|(left, _)| is_word(left.trim()))
-    else {
-        return reader.fail(
-            node.at,
-            "a `let` line is a name, `=` and a formula, as in \"damage = 2 * level\"",
-        );
-    };
-    let name = left.trim();
-    if is_reserved(name) || reader.is_attribute(name) {
-        reader.report(
-            node.at,
-            format!("`{name}` already has a meaning in formulas; choose another name"),
-        );
-    }
-    // Even a line with a mistake gets its name, so that the lines that use it are not reported too.
-    let formula = reader
-        .parse_formula(node, line, left.len() + 1)
-        .unwrap_or_default();
+    let (name, formula) = reader.assignment(node)?;
     reader.current.locals.push(name.into());
     Some(formula)
+}
+
+impl ContentReader<'_> {
+    /// A `let` line. Even one with a mistake in its formula gives its name, so that the lines that use
+    /// it are not reported too.
+    pub(super) fn assignment<'n>(&mut self, node: &'n Node) -> Option<(&'n str, Formula)> {
+        let line = self.text(node, "a line such as \"damage = 2 * level\"")?;
+        let Some((left, _)) = line
+            .split_once('=')
+            .filter(|(left, _)| is_word(left.trim()))
+        else {
+            return self.fail(
+                node.at,
+                "a `let` line is a name, `=` and a formula, as in \"damage = 2 * level\"",
+            );
+        };
+        let name = left.trim();
+        if is_reserved(name) || self.is_attribute(name) {
+            self.report(
+                node.at,
+                format!("`{name}` already has a meaning in formulas; choose another name"),
+            );
+        }
+        Some((
+            name,
+            self.parse_formula(node, line, left.len() + 1)
+                .unwrap_or_default(),
+        ))
+    }
+}
+
+pub(super) fn is_word(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_numeric())
+        && name
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || letter == '_')
 }
 
 /// Each is a name, or a table of the keys `name` and `when`.

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::{ContentReader, FromNode};
+use crate::ability::step::Recipient;
 use crate::content::Flaw;
 use crate::content::node::{Location, Node, Value};
 use crate::content::problem::{CALLEE, nearest};
 use crate::formula::{self, Dialect, Formula, Names};
 use crate::number::is_storable;
-use crate::{AttributeId, Cause, CurveId, Kind, Tag, UnknownName};
+use crate::{AbilityId, AttributeId, Cause, CurveId, EffectId, Kind, Span, Tag, UnknownName};
 
 impl FromNode for Formula {
     fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
@@ -78,6 +79,7 @@ impl ContentReader<'_> {
                     let read = reads.captures.iter().map(|capture| capture.attribute);
                     links.read_outside_zones.extend(read);
                 }
+                links.reads_deadlines |= reads.fleeting;
                 links.reads_source_tags |=
                     reads.source_tags && matches!(dialect, Dialect::Effect | Dialect::Execution);
                 links.reads_source_tags |= reads
@@ -159,7 +161,44 @@ impl Names for ContentReader<'_> {
     }
 
     fn local(&self, name: &str) -> Option<usize> {
-        self.current.locals.iter().rposition(|local| local == name)
+        // An ability's cost and limits are worked out without a run.
+        let has_locals = matches!(self.current.dialect, Dialect::Execution | Dialect::Ability);
+        let found = self.current.locals.iter().rposition(|local| local == name);
+        found.filter(|_| has_locals)
+    }
+
+    fn effect(&self, name: &str) -> Result<EffectId, Flaw> {
+        self.find(name)
+    }
+
+    fn ability(&self, name: &str) -> Result<AbilityId, Flaw> {
+        self.find(name)
+    }
+
+    fn recipient(&mut self, name: &str) -> Result<Recipient, Flaw> {
+        self.recipient_named(name, &[])
+    }
+
+    fn recall(&mut self, attributes: &[AttributeId], ago: Span) -> Result<(), Flaw> {
+        let is_ability = matches!(self.current.thing, Some((Kind::Ability, _)))
+            && self.current.dialect == Dialect::Ability;
+        if !is_ability || self.current.program.script_of.is_some() {
+            return Err("only an ability's own steps can read the past, since an actor keeps it for the abilities that it is granted".into());
+        }
+        self.content.links.reads_past = true;
+        self.current
+            .program
+            .recalls
+            .get_or_insert_default()
+            .include(attributes, ago);
+        Ok(())
+    }
+
+    fn is_in_script(&self) -> bool {
+        matches!(
+            self.current.program.script_of,
+            Some(Kind::Projectile | Kind::Effect)
+        )
     }
 
     fn unknown_function(&self, name: &str, functions: &[&str]) -> Flaw {

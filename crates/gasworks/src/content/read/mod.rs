@@ -13,9 +13,11 @@ mod maps;
 mod modes;
 mod names;
 mod project;
+mod scripts;
 mod spawnables;
 mod steps;
 mod tags;
+mod talents;
 mod usage;
 mod values;
 
@@ -57,6 +59,8 @@ pub(super) struct ContentReader<'a> {
     current: Current<'a>,
     /// The number of each item slot.
     slots: BTreeMap<String, u32>,
+    /// In the order of their ids. They are read after the abilities.
+    scripts: Vec<scripts::Script>,
     notes: lint::Notes,
     warnings: Problems,
     mentions: RefCell<Vec<usage::Mention>>,
@@ -86,6 +90,7 @@ impl<'a> ContentReader<'a> {
             content,
             current,
             slots: BTreeMap::new(),
+            scripts: Vec::new(),
             notes: lint::Notes::default(),
             warnings: Problems::default(),
             mentions: RefCell::default(),
@@ -113,6 +118,7 @@ impl<'a> ContentReader<'a> {
         self.content.zones = self.definitions("zones", Dialect::Actor);
         self.content.items = self.definitions("items", Dialect::Actor);
         self.content.abilities = self.definitions("abilities", Dialect::Ability);
+        self.read_scripts();
         self.read_archetypes();
         self.content.catalogue.project = self.project();
         self.content.maps = self.definitions("maps", Dialect::Actor);

@@ -1,23 +1,28 @@
 //! The steps of an ability: their lists, and those that take time or hold other steps.
 
 mod acts;
+mod moves;
+mod spawns;
+mod targets;
+mod variables;
 mod waits;
 
 use super::{ContentReader, Fields, FromNode};
-use crate::Span;
+use crate::ability::AbilityDef;
 use crate::ability::step::{
-    Act, Await, Block, ItemAct, MontageStep, MoveStep, Recipient, Shape, Step, StepIndex, StepKind,
-    TargetStep,
+    Act, Await, Block, ItemAct, MontageStep, Recipient, Step, StepIndex, StepKind,
 };
+use crate::actor::Recall;
 use crate::content::Flaw;
 use crate::content::keys::steps::{
-    BranchKey, MontageEventKey, MontageKey, MoveKey, NativeStepKey, RepeatKey, StepKey, TargetKey,
+    BranchKey, MontageEventKey, MontageKey, NativeStepKey, RepeatKey, StepKey,
 };
-use crate::content::keys::words::{Keyword, StepWord, TargetShape};
+use crate::content::keys::words::{Keyword, StepWord};
 use crate::content::node::{Location, Node};
 use crate::effect::EffectFilter;
 use crate::formula::Formula;
 use crate::grammar::Key;
+use crate::{Kind, Span};
 
 const MAX_STEPS: usize = 4096;
 
@@ -30,6 +35,11 @@ pub(super) struct Program {
     /// The step that is being read, with its lists.
     pub parent: Option<StepIndex>,
     cleaning_up: bool,
+    /// If these are a script's: the kind of definition that it is written in.
+    pub script_of: Option<Kind>,
+    pub recalls: Option<Recall>,
+    counts_hits: bool,
+    kept: Vec<variables::Kept>,
 }
 
 impl Fields<'_, '_> {
@@ -52,7 +62,21 @@ impl Fields<'_, '_> {
 }
 
 impl ContentReader<'_> {
-    fn block(&mut self, node: &Node) -> Block {
+    /// Completes an ability with all that has been read of its steps.
+    pub(super) fn with_program(&mut self, def: AbilityDef) -> AbilityDef {
+        let variables = self.variable_names();
+        let program = std::mem::take(&mut self.current.program);
+        self.notes.steps.push(program.places);
+        AbilityDef {
+            program: program.steps,
+            variables,
+            counts_hits: program.counts_hits,
+            recalls: program.recalls,
+            ..def
+        }
+    }
+
+    pub(super) fn block(&mut self, node: &Node) -> Block {
         if let Some(extra) = node
             .items()
             .get(MAX_STEPS.saturating_sub(self.current.program.steps.len()))
@@ -137,7 +161,9 @@ pub(super) fn waits(kind: &StepKind) -> bool {
         StepKind::Repeat { count, every, .. } => {
             count.is_none() || every.as_constant() != Some(0.0)
         }
+        StepKind::Act(Act::Spawn(step)) => step.launch.awaits,
         StepKind::Act(_)
+        | StepKind::ForEach { .. }
         | StepKind::Branch { .. }
         | StepKind::Fork { .. }
         | StepKind::Native { .. } => false,
@@ -183,10 +209,20 @@ fn keyed_step(fields: &mut Fields) -> Option<StepKind> {
         StepKey::Remove => acts::remove(fields, node),
         StepKey::RemoveMatching => acts::remove_matching(fields, node),
         StepKey::Send => acts::send(fields, node),
-        StepKey::Activate => acts::activate(fields.reader, node),
+        StepKey::Activate => acts::activate(fields, node),
+        StepKey::Let => variables::assign(fields.reader, node),
+        StepKey::Keep => variables::keep(fields.reader, node),
+        StepKey::ForEach => variables::for_each(fields, node),
+        StepKey::Revive => fields
+            .reader
+            .read(node)
+            .map(|whom| StepKind::Act(Act::Revive(whom))),
+        StepKey::AdjustEffect => acts::adjust_effect(fields, node),
+        StepKey::Impulse => moves::impulse(fields, node),
+        StepKey::Teleport => moves::teleport(fields, node),
         StepKey::CancelAbilities => acts::cancel_abilities(fields.reader, node),
         StepKey::Cue => acts::cue(fields, node),
-        StepKey::Spawn => acts::spawn(fields, node),
+        StepKey::Spawn => spawns::spawn(fields, node),
         StepKey::Give => acts::item(fields.reader, node, ItemAct::Give),
         StepKey::Take => acts::item(fields.reader, node, ItemAct::Take),
         StepKey::Equip => acts::item(fields.reader, node, ItemAct::Equip),
@@ -205,8 +241,8 @@ fn keyed_step(fields: &mut Fields) -> Option<StepKind> {
             waits::effect(fields.reader, node, key == StepKey::WaitEffect)
         }
         StepKey::Montage => montage(fields, node).map(StepKind::Montage),
-        StepKey::Target => target(fields, node).map(StepKind::Target),
-        StepKey::Move => motion(fields, node).map(StepKind::Move),
+        StepKey::Target => targets::target(fields, node),
+        StepKey::Move => moves::motion(fields, node),
         StepKey::Branch => branch(fields, node),
         StepKey::Repeat => repeat(fields, node),
         StepKey::Parallel | StepKey::Race => fork(fields.reader, node, key == StepKey::Race),
@@ -250,6 +286,14 @@ fn native(fields: &mut Fields, name: &Node) -> Option<StepKind> {
         arguments: fields.or_default(NativeStepKey::Arguments),
         index: fields.reader.native(name, &natives.steps)?,
     })
+}
+
+/// Names of effects, or a filter table.
+fn picked_effects(reader: &mut ContentReader, node: &Node) -> Option<EffectFilter> {
+    match node.as_table() {
+        Some(_) => reader.read(node),
+        None => named_effects(reader, node),
+    }
 }
 
 fn named_effects(reader: &mut ContentReader, node: &Node) -> Option<EffectFilter> {
@@ -308,79 +352,5 @@ fn montage_event(
             fields.reader.current.program.steps[usize::from(send.0)].next = steps;
         }
         Some((at?, send.or(steps)))
-    })
-}
-
-fn target(fields: &mut Fields, name: &Node) -> Option<TargetStep> {
-    let shape = shape(fields, name)?;
-    let all = if matches!(shape, Shape::Ray { .. }) {
-        1
-    } else {
-        usize::MAX
-    };
-    if !fields.has(TargetKey::Confirm) {
-        fields.reject(
-            &[TargetKey::Cancel],
-            "has no meaning without `confirm`, since the step does not wait",
-        );
-    }
-    let (filter, limit) = match shape {
-        Shape::Owner | Shape::Point { .. } => Default::default(),
-        Shape::Instigator => (fields.target_filter(), None),
-        Shape::Ray { .. } | Shape::Sphere { .. } | Shape::Cone { .. } => (
-            fields.target_filter(),
-            fields.with(TargetKey::Limit, ContentReader::count),
-        ),
-    };
-    Some(TargetStep {
-        shape,
-        filter,
-        limit: limit.map_or(all, usize::from),
-        through_walls: fields.or_default(TargetKey::ThroughWalls),
-        confirm: fields.get(TargetKey::Confirm),
-        cancel: fields.get(TargetKey::Cancel),
-    })
-}
-
-fn shape(fields: &mut Fields, name: &Node) -> Option<Shape> {
-    let name = fields.reader.keyword(name)?;
-    let mut need = |key: TargetKey| {
-        fields.require(key);
-        fields.with(key, ContentReader::extent).unwrap_or_default()
-    };
-    Some(match name {
-        TargetShape::Owner => Shape::Owner,
-        TargetShape::Instigator => Shape::Instigator,
-        TargetShape::Ray => Shape::Ray {
-            range: need(TargetKey::Range),
-            radius: fields
-                .with(TargetKey::Radius, ContentReader::extent)
-                .unwrap_or_default(),
-        },
-        TargetShape::Sphere => Shape::Sphere {
-            radius: need(TargetKey::Radius),
-            at: fields.word(TargetKey::At),
-        },
-        TargetShape::Cone => Shape::Cone {
-            range: need(TargetKey::Range),
-            angle: need(TargetKey::Angle),
-        },
-        TargetShape::Point => Shape::Point {
-            range: need(TargetKey::Range),
-        },
-    })
-}
-
-fn motion(fields: &mut Fields, heading: &Node) -> Option<MoveStep> {
-    let (heading, speed, duration) = (
-        fields.reader.keyword(heading),
-        fields.get(MoveKey::Speed),
-        fields.with(MoveKey::Duration, ContentReader::extent),
-    );
-    Some(MoveStep {
-        who: fields.word(MoveKey::Who),
-        heading: heading?,
-        speed: speed?,
-        duration: duration?,
     })
 }

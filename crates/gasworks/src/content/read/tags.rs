@@ -217,6 +217,7 @@ impl Fields<'_, '_> {
     pub(super) fn target_filter(&mut self) -> TargetFilter {
         TargetFilter {
             team: self.word(TargetFilterKey::Team),
+            life: self.word(TargetFilterKey::Life),
             include_self: self.or_default(TargetFilterKey::IncludeSelf),
             tags: self.requirement(),
         }

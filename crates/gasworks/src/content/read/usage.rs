@@ -156,7 +156,10 @@ impl<'a> ContentReader<'a> {
                 .is_some_and(|input| outside.contains(&thing(input)));
             only_plain_actors || (staged && (def.passive || pressed || !def.triggers.is_empty()))
         };
-        let abilities = content.abilities.iter().filter(move |(_, def)| starts(def));
+        let abilities = content
+            .abilities
+            .iter()
+            .filter(move |(_, def)| !def.is_script && starts(def));
         let derived = content
             .attributes
             .iter()
@@ -277,7 +280,17 @@ impl<'a> ContentReader<'a> {
             .iter()
             .flat_map(|def| &def.outcome);
         let by_outcomes = outcomes.flat_map(|outcome| [outcome.target_event, outcome.source_event]);
-        self.matched_by(by_steps.chain(by_outcomes.flatten()), outside)
+        let wards = self
+            .content
+            .effects
+            .0
+            .iter()
+            .flat_map(|def| &def.intercepts);
+        let by_wards = wards.filter_map(|ward| ward.send);
+        self.matched_by(
+            by_steps.chain(by_outcomes.flatten()).chain(by_wards),
+            outside,
+        )
     }
 
     /// Every tag that one of these, or one from outside, matches.

@@ -1,11 +1,12 @@
 //! Plain values: numbers, flags, names, keywords and lists.
 
 use super::{ContentReader, FromNode};
+use crate::ability::Offset;
 use crate::content::Flaw;
 use crate::content::keys::words::Keyword;
 use crate::content::node::{Node, Value};
 use crate::number::is_storable;
-use crate::{ContentId, Span};
+use crate::{ContentId, Span, Vector};
 
 /// Some 30 years, which leaves the clock room to add it many times.
 const MAX_SECONDS: f64 = 1e9;
@@ -62,6 +63,23 @@ impl FromNode for Span {
     }
 }
 
+impl FromNode for Offset {
+    fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
+        match node.items() {
+            [forward] => Some(Self([reader.read(forward)?, 0.0, 0.0])),
+            [forward, up, right] => Some(Self([
+                reader.read(forward)?,
+                reader.read(up)?,
+                reader.read(right)?,
+            ])),
+            _ => reader.fail(
+                node.at,
+                "this is a distance forward, or `[forward, up, right]`",
+            ),
+        }
+    }
+}
+
 impl<Id: ContentId> FromNode for Id {
     fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
         let name = reader.text(node, "a name")?;
@@ -101,6 +119,17 @@ impl ContentReader<'_> {
                 node.at,
                 format!("expected a whole number from {least} to {most}"),
             ),
+        }
+    }
+
+    pub(super) fn size(&mut self, node: &Node) -> Option<Vector> {
+        match node.items() {
+            [depth, height, width] => Some(Vector::new(
+                self.not_negative(depth)?,
+                self.not_negative(height)?,
+                self.not_negative(width)?,
+            )),
+            _ => self.fail(node.at, "a size is `[depth, height, width]`"),
         }
     }
 

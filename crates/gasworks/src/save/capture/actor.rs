@@ -33,7 +33,7 @@ impl Saver<'_> {
             controls: _,
             presses: _,
             roll_counts,
-            motion,
+            motions,
             granted,
             items,
             cooldowns,
@@ -41,7 +41,14 @@ impl Saver<'_> {
             loans,
             crossings,
             summon_values,
+            bond,
+            summons,
+            pools: _,
+            tallies,
+            intercepted,
+            past,
         } = actor.kit();
+        let mut motions: Vec<_> = motions.iter().map(|it| self.motion(it)).collect();
         let attributes = attributes.iter().map(|state| {
             (
                 self.name(state.id),
@@ -75,7 +82,10 @@ impl Saver<'_> {
             tags: loose
                 .map(|count| (self.name(count.tag), count.loose))
                 .collect(),
-            effects: effects.iter().map(|active| self.effect(active)).collect(),
+            effects: effects
+                .iter()
+                .map(|active| self.effect(actor, active))
+                .collect(),
             loans: loans.iter().map(|loan| self.loan(loan)).collect(),
             items: items.iter().map(|held| self.item(held)).collect(),
             abilities: granted
@@ -88,12 +98,13 @@ impl Saver<'_> {
                 .map(|cooldown| self.cooldown(cooldown))
                 .collect(),
             runs: runs.iter().map(|run| self.run(run)).collect(),
-            motion: motion.map(|motion| schema::Motion {
-                id: motion.id.into(),
-                velocity: motion.velocity.into(),
-                starts: self.time(motion.starts_at),
-                ends: self.deadline(motion.ends_at),
-            }),
+            motion: motions.pop(),
+            earlier_motions: motions,
+            bond: bond.as_deref().map(|bond| self.bond(bond)),
+            summons: summons.iter().map(|it| self.own_summon(it)).collect(),
+            tallies: tallies.iter().map(|it| self.tally(it)).collect(),
+            intercepted: intercepted.iter().map(|it| self.intercepted(it)).collect(),
+            past: past.as_deref().map(|past| self.past(past)),
             controls: kit.as_deref().map(|kit| self.controls(kit)),
             roll_counts: roll_counts
                 .iter()
@@ -149,7 +160,7 @@ impl Saver<'_> {
         }
     }
 
-    fn effect(&self, active: &ActiveEffect) -> schema::Effect {
+    fn effect(&self, actor: &AbilitySystem, active: &ActiveEffect) -> schema::Effect {
         let def = &self.content.effects[active.effect()];
         let (held, of_cues) = active.magnitudes.split_at(def.held_modifiers().len());
         let has_state =
@@ -179,6 +190,7 @@ impl Saver<'_> {
             inhibited: active.inhibited,
             modifiers: modifiers.collect(),
             cue_magnitudes: of_cues.to_vec(),
+            pool: actor.pool_of(active.handle()),
         }
     }
 
@@ -270,6 +282,7 @@ impl Saver<'_> {
                 .collect(),
             cues: run.cues.iter().map(|cue| self.cue(cue)).collect(),
             borrowers: run.borrowers.iter().copied().map(SavedActorId).collect(),
+            variables: self.variables(run),
         }
     }
 
@@ -310,6 +323,7 @@ impl Saver<'_> {
             yaw: controls.yaw,
             pitch: controls.pitch,
             reach: controls.reach,
+            clicked: controls.clicked.map(SavedActorId),
         }
     }
 }

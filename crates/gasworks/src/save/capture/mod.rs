@@ -1,6 +1,7 @@
 //! From running state to a save.
 
 mod actor;
+mod between;
 mod spec;
 
 use std::collections::BTreeMap;
@@ -102,6 +103,10 @@ impl<'a> Saver<'a> {
             swept: self.time(projectile.swept_until),
             specs: self.specs(&projectile.specs),
             secret_specs: self.specs(&projectile.secret_specs),
+            course: projectile
+                .course
+                .as_deref()
+                .map(|course| self.course(course)),
         });
     }
 
@@ -149,6 +154,8 @@ impl<'a> Saver<'a> {
             placeless: !summon.has_place,
             caller_values: self.caller_values(&summon.caller_values),
             generation: summon.generation,
+            facing: summon.facing.map(Into::into),
+            terms: self.terms(&summon.terms),
         }
     }
 

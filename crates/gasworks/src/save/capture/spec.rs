@@ -48,6 +48,8 @@ impl Saver<'_> {
             }),
             hit: details.hit.map(|hit| self.hit(&hit)),
             luck: details.luck.map(Into::into),
+            cast: details.cast.map(Into::into),
+            scale: details.scale.map(|it| [it.magnitude, it.duration]),
         }
     }
 

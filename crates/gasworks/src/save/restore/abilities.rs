@@ -195,8 +195,14 @@ impl Loader<'_> {
             return Ok(None);
         };
         // Or a character could run what it cannot be seen to have.
-        let grant = grants.handles.get(&saved.grant.into());
-        let Some(&(grant, _)) = grant.filter(|(_, granted)| *granted == ability) else {
+        let granted = grants
+            .handles
+            .get(&saved.grant.into())
+            .filter(|(_, granted)| *granted == ability);
+        let of_script = self.content.0.abilities[ability]
+            .is_script
+            .then(|| AbilityHandle(saved.grant.into()));
+        let Some(grant) = granted.map(|&(grant, _)| grant).or(of_script) else {
             self.lose(&saved.ability, LossKind::NoLongerGiven(Kind::Ability));
             return Ok(None);
         };
@@ -210,6 +216,10 @@ impl Loader<'_> {
             started_at: self.time(saved.started),
             held: saved.held.into(),
             stopping: false,
+            variables: saved
+                .variables
+                .as_ref()
+                .map(|it| Box::new(self.variables(it, ability))),
             payload: saved
                 .payload
                 .as_ref()

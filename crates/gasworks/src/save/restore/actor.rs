@@ -19,7 +19,7 @@ use crate::save::{LossKind, SaveError, schema};
 use crate::tag::TagCount;
 use crate::{
     AbilityId, AbilitySystem, ActorId, AttributeId, Controls, EffectHandle, EffectId, InputId,
-    ItemId, Kind, Motion, Tag, Team,
+    ItemId, Kind, Tag, Team,
 };
 
 /// Taking loans back takes time with the square of their number.
@@ -112,6 +112,7 @@ impl Loader<'_> {
         self.loose_tags(saved, &mut actor, &upkeep);
         self.effects(saved, &mut actor, &mut upkeep)?;
         self.abilities(saved, &mut actor, &mut upkeep)?;
+        self.links_to_others(saved, &mut actor);
         self.count_granted_tags(&mut actor);
         actor
             .kit
@@ -121,12 +122,6 @@ impl Loader<'_> {
     }
 
     fn controls(&mut self, saved: &schema::Actor, kit: &mut Kit) {
-        kit.motion = saved.motion.as_ref().map(|motion| Motion {
-            id: motion.id.into(),
-            velocity: motion.velocity.into(),
-            starts_at: self.time(motion.starts),
-            ends_at: self.deadline(motion.ends),
-        });
         let Some(saved) = &saved.controls else { return };
         let &schema::Controls {
             movement,
@@ -140,6 +135,7 @@ impl Loader<'_> {
             yaw,
             pitch,
             reach,
+            clicked: self.link(saved.clicked),
             ..Controls::IDLE
         };
         for (input, &count) in self.find_keys::<InputId, _>(&saved.presses) {

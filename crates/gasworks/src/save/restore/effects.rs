@@ -38,6 +38,18 @@ impl Loader<'_> {
             if let Some(secrets) = active.spec.lacked_secrets(actor.id, self.content) {
                 upkeep.lacked_secrets.insert(active.handle(), secrets);
             }
+            if let Some(pool) = &self.content.0.effects[active.effect()].pool {
+                let full = || self.evaluate(&pool.size, actor, &active.spec);
+                let left = effect.pool.unwrap_or_else(full);
+                actor.store_pool(
+                    active.handle(),
+                    if is_storable(left) {
+                        left.max(0.0)
+                    } else {
+                        0.0
+                    },
+                );
+            }
             actor.effects.push(active);
         }
         let loans = saved

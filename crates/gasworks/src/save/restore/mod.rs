@@ -6,6 +6,7 @@
 
 mod abilities;
 mod actor;
+mod between;
 mod effects;
 mod ids;
 mod settle;
@@ -127,6 +128,8 @@ struct Loader<'a> {
     now: Time,
     dice: &'a Dice,
     ids: Ids,
+    /// By their ids in the save.
+    saved_actors: HashSet<ActorId>,
     /// The actor being read.
     owner: Option<ActorId>,
     /// By saved name, whether an ability's steps are as they were.
@@ -145,6 +148,7 @@ impl<'a> Loader<'a> {
             now: state.now,
             dice: &state.dice,
             ids,
+            saved_actors: save.0.actors.iter().map(|it| it.id.0).collect(),
             owner: None,
             same_steps: HashMap::new(),
             // A world is the game's own, and the limit on a whole save bounds it.

@@ -93,6 +93,10 @@ impl Runtime {
                 } else if let Some(woken) = &upkeep.woken {
                     op.work_out_crossings(|attribute| woken.attributes.contains(&attribute));
                 }
+                // The host that was asked to despawn it is no more.
+                if op.actor.bond().is_some_and(|bond| bond.is_dismissed) {
+                    op.dismiss();
+                }
                 op.review_thresholds();
                 if *op.actor == before && upkeep.woken.is_none() {
                     op.leave_undisturbed();

@@ -28,6 +28,10 @@ impl Loader<'_> {
             swept_until: self.time(saved.swept),
             specs: self.specs(&saved.specs),
             secret_specs: self.specs(&saved.secret_specs),
+            course: match &saved.course {
+                Some(course) => Some(Box::new(self.course(course)?)),
+                None => None,
+            },
         })
     }
 
@@ -109,6 +113,8 @@ impl Loader<'_> {
             has_place: !saved.placeless,
             caller_values: self.caller_values(&saved.caller_values),
             generation: saved.generation,
+            facing: saved.facing.map(Into::into),
+            terms: self.terms(&saved.terms),
         })
     }
 }

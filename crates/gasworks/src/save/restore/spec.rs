@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Loader;
+use crate::ability::Scale;
 use crate::effect::Details;
 use crate::formula::{Capture, Part, Side};
 use crate::save::schema;
@@ -46,6 +47,11 @@ impl Loader<'_> {
             }),
             hit: saved.hit.as_ref().map(|hit| self.hit(hit)),
             luck: saved.luck.map(Into::into),
+            cast: saved.cast.map(Into::into),
+            scale: saved.scale.map(|[magnitude, duration]| Scale {
+                magnitude,
+                duration,
+            }),
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Bond, Intercepted, Motion, OwnSummon, Past, Tally, Variables};
 use super::{Cue, Dormant, Hex, Hit, Payload, Point, SavedActorId, Seconds, Spec, is_default};
 
 /// Granted tags are not here, since they follow from effects, items and runs.
@@ -48,6 +49,9 @@ pub(crate) struct Actor {
     pub runs: Vec<Run>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub motion: Option<Motion>,
+    /// The other impulses and moves that still count, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_motions: Vec<Motion>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub controls: Option<Controls>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -60,6 +64,16 @@ pub(crate) struct Actor {
     /// If an ability summoned it: what the step set.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub summon_values: Option<Vec<(String, f64)>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bond: Option<Bond>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub summons: Vec<OwnSummon>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tallies: Vec<Tally>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub intercepted: Vec<Intercepted>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub past: Option<Past>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dormant: Option<Box<Dormant>>,
 }
@@ -150,6 +164,8 @@ pub(crate) struct Effect {
     pub modifiers: Vec<Modifier>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cue_magnitudes: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pool: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -290,6 +306,8 @@ pub(crate) struct Run {
     pub cues: Vec<Cue>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub borrowers: Vec<SavedActorId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variables: Option<Variables>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -328,16 +346,6 @@ pub(crate) struct RollCount {
     pub last: Hex,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Motion {
-    pub id: Hex,
-    pub velocity: Point,
-    pub starts: Seconds,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub ends: Option<Seconds>,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Controls {
@@ -356,6 +364,8 @@ pub(crate) struct Controls {
     /// 2,048 times the base-2 logarithm of 1 more than the distance.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reach: u16,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clicked: Option<SavedActorId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

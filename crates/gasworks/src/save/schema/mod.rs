@@ -10,6 +10,7 @@
 //! that is left out never comes.
 
 mod actor;
+mod between;
 mod dormant;
 mod mover;
 mod scalar;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 
 use super::signature::Signer;
 pub(crate) use actor::*;
+pub(crate) use between::*;
 pub(crate) use dormant::*;
 pub use mover::SavedMover;
 pub(crate) use scalar::*;
@@ -114,6 +116,10 @@ pub(crate) struct Summon {
     /// How many summons in a row have each made the next as they appeared.
     #[serde(default, skip_serializing_if = "is_default")]
     pub generation: u8,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub facing: Option<Point>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub terms: Terms,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -141,6 +147,8 @@ pub(crate) struct Projectile {
     /// What others than its shooter get, where that was rolled in secret.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub secret_specs: Vec<Spec>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub course: Option<Course>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -38,6 +38,12 @@ pub(crate) struct Context {
     /// Decides the rolls that the effect holds on to, and no others.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub luck: Option<Hex>,
+    /// The run that began the cast which it is part of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cast: Option<Hex>,
+    /// What talents have made of its magnitudes, and of its duration.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scale: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

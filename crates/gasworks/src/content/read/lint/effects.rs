@@ -51,12 +51,15 @@ impl Lint<'_> {
         if def.ongoing.is_none() {
             self.doubt(node, "on_resume", "does nothing without `ongoing`, since the effect is never inhibited; add one, or remove this");
         }
+        if matches!(def.duration, Duration::Infinite) && period.partial_tick {
+            self.doubt(node, "partial_tick", NEVER_EXPIRES);
+        }
         // A stack can outlive one duration.
         let ends_first = def.stacking.is_none()
             && duration
                 .zip(period.length.as_constant())
                 .is_some_and(|(duration, period)| below(duration, period));
-        if ends_first && !period.execute_on_apply {
+        if ends_first && !period.execute_on_apply && !period.partial_tick {
             self.doubt(node, "period", "is longer than the `duration`, so the effect never ticks; shorten it, or let the effect `execute_on_apply`");
         }
     }

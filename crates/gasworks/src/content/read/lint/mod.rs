@@ -8,6 +8,7 @@ mod actors;
 mod attributes;
 mod effects;
 mod filters;
+mod lookups;
 mod need;
 mod readings;
 mod routes;
@@ -21,6 +22,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::ContentReader;
+use super::scripts::Script;
 use super::usage::{Thing, thing};
 use crate::ability::AbilityDef;
 use crate::ability::step::StepKind;
@@ -46,7 +48,9 @@ struct Lint<'a> {
     content: &'a Definitions,
     document: &'a Document,
     notes: &'a Notes,
+    /// With the scripts.
     abilities: Vec<Ability<'a>>,
+    scripts: &'a [Script],
     /// What says `used_by_game`, or is named in one of the game's own tables.
     used_by_game: HashSet<Thing>,
     warnings: RefCell<Problems>,
@@ -73,7 +77,12 @@ impl ContentReader<'_> {
         let (document, content) = (self.document, &self.content);
         let mut used_by_game = self.defined_where(|entry| self.is_used_by_game(entry));
         used_by_game.extend(self.named_in(document.section("game").iter().map(|it| &it.node)));
+        let scripts = self
+            .scripts
+            .iter()
+            .map(|it| (it.id, &content.abilities[it.id], &it.steps));
         let abilities = written(document, "abilities", &content.abilities)
+            .chain(scripts)
             .zip(&self.notes.steps)
             .map(|((id, def, node), places)| Ability::new(id, def, node, places));
         let lint = Lint {
@@ -81,6 +90,7 @@ impl ContentReader<'_> {
             document,
             notes: &self.notes,
             abilities: abilities.collect(),
+            scripts: &self.scripts,
             used_by_game,
             warnings: RefCell::new(std::mem::take(&mut self.warnings)),
         };
@@ -92,6 +102,7 @@ impl ContentReader<'_> {
         lint.check_runs();
         lint.check_specs();
         lint.check_spawnables();
+        lint.check_lookups();
         lint.check_actors();
         for mode in document.section("modes") {
             lint.check_mode(mode, self.is_used_by_game(mode));

@@ -2,8 +2,9 @@
 
 use super::readings::Word;
 use super::unless_the_game;
-use crate::ability::Trigger;
-use crate::ability::step::{Act, Await, Heading, Place, Recipient, Shape, StepKind};
+use crate::ability::step::{Act, Await, Place, Recipient, StepKind};
+use crate::ability::{Aiming, Heading, Shape, Trigger};
+use crate::formula::{Lookup, Side};
 
 /// Something that a run has only if its start or one of its steps brings it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,6 +33,11 @@ impl Need {
     pub fn of_word(word: Word) -> Option<(Self, &'static str)> {
         Some(match word {
             Word::OtherActor => (Self::Target, "`target.`"),
+            Word::Lookup(Lookup::Effect(Side::Other, ..) | Lookup::Is(_)) => {
+                (Self::Target, "`target.`")
+            }
+            Word::Lookup(Lookup::Toward(..)) => (Self::Target, "`toward`"),
+            Word::Lookup(Lookup::Distance) => (Self::Target, "`distance`"),
             Word::TargetCount => (Self::Target, "`targets`"),
             Word::Hit => (Self::Point, "`hit.`"),
             Word::EventMagnitude => (Self::EventMagnitude, "`event.magnitude`"),
@@ -41,32 +47,61 @@ impl Need {
         })
     }
 
-    /// With the key that asks for it.
-    pub fn of_step(kind: &StepKind) -> Option<(Self, &'static str)> {
+    /// Each with the key that asks for it.
+    pub fn of_step(kind: &StepKind) -> Vec<(Self, &'static str)> {
         let of_whom = |whom, key| match whom {
-            Recipient::Owner => None,
             Recipient::Targets => Some((Self::Target, key)),
             Recipient::Instigator => Some((Self::Instigator, key)),
-        };
-        match kind {
-            StepKind::Act(Act::Apply { to, .. } | Act::Send { to, .. }) => of_whom(*to, "to"),
-            StepKind::Act(Act::Remove { from, .. }) => of_whom(*from, "from"),
-            StepKind::Act(Act::Spawn(step)) if step.at == Place::Target => {
-                Some((Self::Point, "at"))
-            }
-            StepKind::Move(step) => of_whom(step.who, "who").or_else(|| {
-                matches!(step.heading, Heading::Away | Heading::Toward)
-                    .then_some((Self::Point, "move"))
-            }),
-            StepKind::Target(step) => match step.shape {
-                Shape::Instigator => Some((Self::Instigator, "target")),
-                Shape::Sphere {
-                    at: Place::Target, ..
-                } => Some((Self::Point, "at")),
-                _ => None,
-            },
             _ => None,
-        }
+        };
+        let of_place = |place, key| match place {
+            Place::Target => Some((Self::Point, key)),
+            Place::Impact => Some((Self::EventTags, key)),
+            Place::Of(whom) => of_whom(whom, key),
+            Place::Owner => None,
+        };
+        let of_aiming = |aiming: Aiming| {
+            [
+                of_place(aiming.at, "at"),
+                aiming.toward.and_then(|it| of_place(it, "toward")),
+            ]
+        };
+        let of_move = |heading, who, anchor: Option<Place>, key| {
+            let by_target =
+                who == Recipient::Owner && matches!(heading, Heading::Away | Heading::Toward);
+            let anchor = anchor.map_or(by_target.then_some((Self::Point, key)), |it| {
+                of_place(it, "anchor")
+            });
+            vec![of_whom(who, "who"), anchor]
+        };
+        let needs = match kind {
+            StepKind::Act(Act::Apply { to, .. } | Act::Send { to, .. }) => vec![of_whom(*to, "to")],
+            StepKind::Act(Act::Remove { from, .. }) => vec![of_whom(*from, "from")],
+            StepKind::Act(Act::Activate { on: Some(on), .. } | Act::AdjustEffects { on, .. }) => {
+                vec![of_whom(*on, "on")]
+            }
+            StepKind::Act(Act::Revive(whom)) => vec![of_whom(*whom, "revive")],
+            StepKind::Act(Act::Keep(_)) => vec![Some((Self::Point, "keep"))],
+            StepKind::Act(Act::Spawn(step)) => of_aiming(step.aiming).into(),
+            StepKind::Act(Act::Teleport(step)) => {
+                vec![of_place(step.to, "teleport"), of_whom(step.who, "who")]
+            }
+            StepKind::Act(Act::Impulse(step)) => {
+                of_move(step.heading, step.who, step.anchor, "impulse")
+            }
+            StepKind::Move(step) => of_move(step.heading, step.who, step.anchor, "move"),
+            StepKind::ForEach { whom, .. } => vec![of_whom(*whom, "for_each")],
+            StepKind::Target(step) => {
+                let named = match step.shape {
+                    Shape::Instigator => Some((Self::Instigator, "target")),
+                    Shape::Known { whom, .. } => of_whom(whom, "target"),
+                    _ => None,
+                };
+                [named].into_iter().chain(of_aiming(step.aiming)).collect()
+            }
+            _ => Vec::new(),
+        };
+        needs.into_iter().flatten().collect()
     }
 
     pub fn comes_with_event(self) -> bool {
@@ -96,10 +131,16 @@ impl Need {
 
     pub fn comes_with_step(self, kind: &StepKind) -> bool {
         match kind {
-            StepKind::Target(step) if matches!(step.shape, Shape::Point { .. }) => {
+            StepKind::Target(step)
+                if matches!(step.shape, Shape::Point { .. } | Shape::Past { .. }) =>
+            {
                 self == Self::Point
             }
-            StepKind::Target(_) | StepKind::Native { .. } => {
+            StepKind::Act(Act::Spawn(step)) if !step.launch.awaits => false,
+            StepKind::Target(_)
+            | StepKind::Native { .. }
+            | StepKind::ForEach { .. }
+            | StepKind::Act(Act::Spawn(_)) => {
                 matches!(self, Self::Target | Self::Point)
             }
             StepKind::Await(Await::Press(_) | Await::Release(_)) => self == Self::Held,

@@ -4,7 +4,7 @@ use crate::Tag;
 use crate::content::node::Location;
 use crate::content::read::ContentReader;
 use crate::content::read::usage::Thing;
-use crate::formula::{Capture, Dialect, Expr, Formula, Holder, Side, Variable};
+use crate::formula::{Capture, Dialect, Expr, Formula, Holder, Lookup, Side, Variable};
 
 /// One word in one formula of an effect, execution, hook, ability or projectile.
 pub(super) struct Reading {
@@ -38,6 +38,7 @@ pub(super) enum Word {
     },
     /// The result of a `let` line.
     Local(usize),
+    Lookup(Lookup),
     /// A game's own code, which may read anything.
     Calculation,
 }
@@ -70,6 +71,7 @@ impl Word {
                 has_default: default.is_some(),
             },
             Expr::Local(index) => Self::Local(index),
+            Expr::Lookup(lookup) => Self::Lookup(lookup),
             Expr::Calculation(..) => Self::Calculation,
             _ => return None,
         })

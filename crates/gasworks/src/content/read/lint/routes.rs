@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::readings::Word;
 use super::{Lint, Step};
 use crate::ContentId;
-use crate::ability::CooldownDef;
-use crate::ability::step::{Act, Recipient, Spawnable, SpecSettings, StepKind};
+use crate::ability::step::{Act, Recipient, SpecSettings, StepKind};
+use crate::ability::{CooldownDef, Spawnable};
 use crate::content::node::Node;
 use crate::content::read::graph::Graph;
 use crate::content::read::usage::{Thing, thing};
@@ -25,7 +25,7 @@ impl<'a> Delivery<'a> {
             StepKind::Act(Act::Apply { effects, to, .. }) => (
                 things(&effects.effects).collect(),
                 &effects.settings,
-                *to == Recipient::Targets,
+                matches!(to, Recipient::Targets | Recipient::Kept(_)),
             ),
             StepKind::Act(Act::Spawn(step)) => {
                 let spawned = match step.what {
@@ -180,6 +180,17 @@ impl<'a> Lint<'a> {
             for effects in [&def.effects, &def.on_respawn, &def.on_level_up] {
                 add(thing(id), &mut things(effects));
             }
+        }
+        // A script gets the level and the values of its projectile or talent, and hands them on.
+        for script in self.scripts {
+            add(
+                script.owner.unwrap_or(thing(script.id)),
+                &mut std::iter::once(thing(script.id)),
+            );
+        }
+        for script in self.abilities.iter().filter(|it| it.def.is_script) {
+            let deliveries = script.steps.iter().filter_map(Delivery::of);
+            add(thing(script.id), &mut deliveries.flat_map(|it| it.things));
         }
         edges.into_iter().collect()
     }

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::need::Need;
 use super::readings::{Reading, Word};
 use super::{Ability, Lint, Step, unless_the_game};
-use crate::ability::step::{Act, SpawnStep, Spawnable, StepKind};
+use crate::ability::Spawnable;
+use crate::ability::step::{Act, StepKind};
 use crate::content::Flaw;
 use crate::content::node::Node;
 use crate::content::read::graph::Graph;
@@ -45,7 +46,9 @@ impl Lint<'_> {
             self.check_start(ability, &supplies, &readings);
             for step in &ability.steps {
                 let has = |need| supplies.has(ability, need, step.horizon);
-                if let Some((need, key)) = Need::of_step(step.kind).filter(|&(need, _)| !has(need))
+                if let Some((need, key)) = Need::of_step(step.kind)
+                    .into_iter()
+                    .find(|&(need, _)| !has(need))
                 {
                     let word = field(step.node, key)
                         .and_then(Node::as_text)
@@ -56,6 +59,11 @@ impl Lint<'_> {
                         &format!("is \"{word}\", which {}", need.lack()),
                     );
                 }
+                self.check_homing(step, has);
+                // A `target` step's own formulas may ask about each candidate.
+                let has = |need: Need| {
+                    has(need) || (is_choosy(step.kind) && need.comes_with_step(step.kind))
+                };
                 for reading in readings_of(&readings, thing(ability.id), Some(step.index)) {
                     self.check_reading(reading, has);
                 }
@@ -83,12 +91,32 @@ impl Lint<'_> {
         // What content cannot start is the game's to start, with any payload.
         let by_game =
             |it: &Ability| self.is_used_by_game(it.id) || !started.contains(&thing(it.id));
+        let grants = self
+            .content
+            .effects
+            .0
+            .iter()
+            .flat_map(|def| &def.grants_abilities);
+        let granted_by_effects: HashSet<_> = grants.map(|grant| grant.ability).collect();
+        let given_a_target: HashSet<_> = self
+            .all_steps()
+            .filter_map(|step| match *step.kind {
+                StepKind::Act(Act::Activate {
+                    ability,
+                    on: Some(_),
+                }) => Some(ability),
+                _ => None,
+            })
+            .collect();
         let mut supplies = HashMap::new();
         for need in Need::ALL {
             let mut from_start = Vec::new();
             for ability in &self.abilities {
                 let (id, steps) = (thing(ability.id), &ability.steps);
                 if (by_game(ability) && need.comes_with_event())
+                    || (need == Need::Instigator && granted_by_effects.contains(&ability.id))
+                    || (matches!(need, Need::Target | Need::Point)
+                        && given_a_target.contains(&ability.id))
                     || ability
                         .def
                         .triggers
@@ -111,6 +139,28 @@ impl Lint<'_> {
             );
         }
         Supplies(supplies)
+    }
+
+    /// Whether it launches a projectile that goes by the run's first target.
+    fn homes(&self, step: &Step) -> bool {
+        let StepKind::Act(Act::Spawn(spawn)) = step.kind else {
+            return false;
+        };
+        let Spawnable::Projectile(id) = spawn.what else {
+            return false;
+        };
+        let def = &self.content.projectiles[id];
+        def.homing.is_some() || def.only_target
+    }
+
+    fn check_homing(&self, step: &Step, has: impl Fn(Need) -> bool) {
+        if self.homes(step) && !has(Need::Target) {
+            self.doubt_unmet(
+                step.node,
+                "spawn",
+                &format!("launches a projectile that {}", Need::Target.lack()),
+            );
+        }
     }
 
     /// The keys outside the steps.
@@ -188,7 +238,10 @@ impl Lint<'_> {
                     | StepKind::Native { .. }
             );
             hands_on
-                || is_of_targets(Need::of_step(step.kind))
+                || Need::of_step(step.kind)
+                    .into_iter()
+                    .any(|it| is_of_targets(Some(it)))
+                || self.homes(step)
                 || reads_targets(thing(ability.id), Some(step.index))
                 || launched(step).is_some_and(|projectile| reads_targets(projectile, None))
         };
@@ -199,7 +252,8 @@ impl Lint<'_> {
             .map(|step| step.horizon)
             .max();
         for step in &ability.steps[last_use.unwrap_or(0)..] {
-            if matches!(step.kind, StepKind::Target(target) if target.confirm.is_none()) {
+            if matches!(step.kind, StepKind::Target(target) if target.confirm.is_none() && !target.required)
+            {
                 self.doubt(step.node, "target", "finds targets that no later step uses; give one `to = \"targets\"` or `at = \"targets\"`");
             }
         }
@@ -216,17 +270,20 @@ fn readings_of<'r>(
 
 fn activated(step: &Step) -> Option<Thing> {
     match *step.kind {
-        StepKind::Act(Act::Activate(ability)) => Some(thing(ability)),
+        StepKind::Act(Act::Activate { ability, .. }) => Some(thing(ability)),
         _ => None,
     }
 }
 
 fn launched(step: &Step) -> Option<Thing> {
     match *step.kind {
-        StepKind::Act(Act::Spawn(SpawnStep {
-            what: Spawnable::Projectile(id),
-            ..
-        })) => Some(thing(id)),
+        StepKind::Act(Act::Spawn(ref spawn)) if let Spawnable::Projectile(id) = spawn.what => {
+            Some(thing(id))
+        }
         _ => None,
     }
+}
+
+fn is_choosy(kind: &StepKind) -> bool {
+    matches!(kind, StepKind::Target(step) if step.when.is_some() || step.ranking.is_some())
 }

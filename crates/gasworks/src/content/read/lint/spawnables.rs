@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::{Lint, items, unless_the_game, written};
-use crate::ability::step::{Act, SpawnStep, Spawnable, StepKind};
+use crate::ability::Spawnable;
+use crate::ability::step::{Act, StepKind};
 use crate::content::node::Node;
 use crate::space::TeamFilter;
 use crate::zone::ZoneDef;
@@ -21,7 +22,7 @@ impl Lint<'_> {
             if def.filter.include_self && !splashes {
                 self.doubt(node, "include_self", "does nothing without `splash`, since a projectile never strikes its shooter; add one, or remove this");
             }
-            if splashes && def.on_hit.is_empty() {
+            if splashes && def.on_hit.is_empty() && def.on_impact.is_none() {
                 self.doubt(
                     node,
                     "splash",
@@ -36,10 +37,9 @@ impl Lint<'_> {
         let spawned: HashSet<_> = self
             .all_steps()
             .filter_map(|step| match *step.kind {
-                StepKind::Act(Act::Spawn(SpawnStep {
-                    what: Spawnable::Zone(id),
-                    ..
-                })) => Some(id),
+                StepKind::Act(Act::Spawn(ref spawn)) if let Spawnable::Zone(id) = spawn.what => {
+                    Some(id)
+                }
                 _ => None,
             })
             .collect();

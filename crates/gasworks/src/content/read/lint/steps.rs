@@ -1,7 +1,8 @@
 //! Steps, and options of steps, that do nothing whatever starts their ability.
 
 use super::{Ability, Lint, Step};
-use crate::ability::step::{Act, Await, Shape, StepKind, TargetStep};
+use crate::ability::step::{Act, Await, StepKind};
+use crate::ability::{Shape, TargetStep};
 use crate::content::node::Node;
 use crate::formula::Formula;
 
@@ -93,8 +94,8 @@ impl Lint<'_> {
         match kind {
             StepKind::Target(step) => self.check_targeting(step, node),
             StepKind::Await(Await::Attribute(attribute, watch)) => self.check_threshold(*attribute, watch, node),
-            StepKind::Move(step) if step.duration.as_constant() == Some(0.0) => {
-                self.doubt(node, "duration", "is 0, so nobody moves; a short one with a high `speed` makes a blink");
+            StepKind::Move(step) if step.duration.as_ref().and_then(Formula::as_constant) == Some(0.0) => {
+                self.doubt(node, "duration", "is 0, so nobody moves; for a blink, use a `teleport` step");
             }
             StepKind::Branch { condition, .. } => {
                 if let Some(constant) = condition.as_constant() {
@@ -116,6 +117,15 @@ impl Lint<'_> {
             for key in ["through_walls", "include_self"] {
                 self.doubt(node, key, "does nothing for `\"self\"` and `\"instigator\"`, which take that actor without a search; remove it");
             }
+        }
+        if matches!(
+            step.shape,
+            Shape::Past { .. } | Shape::Known { range: None, .. }
+        ) {
+            self.doubt(node, "through_walls", "does nothing here, since nothing is looked for; give the step a `range`, or remove it");
+        }
+        if matches!(step.shape, Shape::Instigator) {
+            self.doubt(node, "life", "does nothing for `\"instigator\"`, who is taken dead or alive; test `target.dead` in `when`");
         }
         if step.confirm == step.cancel {
             self.doubt(

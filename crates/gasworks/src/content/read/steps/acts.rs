@@ -1,22 +1,20 @@
 //! The steps that take no time.
 
-use super::named_effects;
-use crate::ability::step::{
-    Act, Application, ItemAct, SpawnStep, Spawnable, SpecSettings, StepKind,
-};
+use super::{named_effects, picked_effects};
+use crate::ability::step::{Act, Application, ItemAct, SpecSettings, StepKind};
 use crate::content::Flaw;
 use crate::content::keys::steps::{
-    AdjustCooldownKey, ApplyKey, CueKey, RemoveKey, SendKey, SpawnKey, SpawnableKey, SpecKey,
+    ActivateKey, AdjustCooldownKey, AdjustEffectKey, ApplyKey, CueKey, RemoveKey, SendKey, SpecKey,
 };
 use crate::content::node::Node;
-use crate::content::problem::nearest;
+
+use crate::ItemId;
 use crate::content::read::{ContentReader, Fields, FromNode};
 use crate::effect::EffectFilter;
-use crate::{ItemId, Kind};
 
 pub(super) fn apply(fields: &mut Fields, effects: &Node) -> Option<StepKind> {
     Some(StepKind::Act(Act::Apply {
-        to: fields.word(ApplyKey::To),
+        to: fields.or_default(ApplyKey::To),
         while_active: fields.or_default(ApplyKey::WhileActive),
         effects: Application {
             settings: settings(fields),
@@ -38,7 +36,7 @@ pub(super) fn remove_matching(fields: &mut Fields, filters: &Node) -> Option<Ste
 /// `filters` is `None` after a problem. The other keys are still checked.
 fn removal(fields: &mut Fields, filters: Option<Vec<EffectFilter>>) -> Option<StepKind> {
     Some(StepKind::Act(Act::Remove {
-        from: fields.word(RemoveKey::From),
+        from: fields.or_default(RemoveKey::From),
         stacks: fields.with(RemoveKey::Stacks, ContentReader::count),
         filters: filters?,
     }))
@@ -46,7 +44,7 @@ fn removal(fields: &mut Fields, filters: Option<Vec<EffectFilter>>) -> Option<St
 
 pub(super) fn send(fields: &mut Fields, event: &Node) -> Option<StepKind> {
     Some(StepKind::Act(Act::Send {
-        to: fields.word(SendKey::To),
+        to: fields.or_default(SendKey::To),
         magnitude: fields.or_default(SendKey::Magnitude),
         tag: fields.reader.read(event)?,
     }))
@@ -71,8 +69,23 @@ pub(super) fn adjust_cooldown(fields: &mut Fields, ability: &Node) -> Option<Ste
     }))
 }
 
-pub(super) fn activate(reader: &mut ContentReader, ability: &Node) -> Option<StepKind> {
-    Some(StepKind::Act(Act::Activate(existing(reader, ability)?)))
+pub(super) fn activate(fields: &mut Fields, ability: &Node) -> Option<StepKind> {
+    Some(StepKind::Act(Act::Activate {
+        on: fields.get(ActivateKey::On),
+        ability: existing(fields.reader, ability)?,
+    }))
+}
+
+pub(super) fn adjust_effect(fields: &mut Fields, effects: &Node) -> Option<StepKind> {
+    if !fields.has(AdjustEffectKey::Pool) {
+        fields.require(AdjustEffectKey::Time);
+    }
+    Some(StepKind::Act(Act::AdjustEffects {
+        on: fields.or_default(AdjustEffectKey::On),
+        time: fields.or_default(AdjustEffectKey::Time),
+        pool: fields.or_default(AdjustEffectKey::Pool),
+        filter: picked_effects(fields.reader, effects)?,
+    }))
 }
 
 pub(super) fn cancel_abilities(reader: &mut ContentReader, tags: &Node) -> Option<StepKind> {
@@ -96,7 +109,7 @@ fn existing<T: FromNode>(reader: &mut ContentReader, name: &Node) -> Option<T> {
     reader.without_using(|reader| reader.read(name))
 }
 
-fn settings(fields: &mut Fields) -> SpecSettings {
+pub(super) fn settings(fields: &mut Fields) -> SpecSettings {
     let set = fields.with(SpecKey::Set, |reader, node| {
         let entries = reader.entries(node)?;
         let values = entries
@@ -118,55 +131,6 @@ fn settings(fields: &mut Fields) -> SpecSettings {
     SpecSettings {
         level: fields.get(SpecKey::Level),
         set: set.unwrap_or_default(),
-    }
-}
-
-pub(super) fn spawn(fields: &mut Fields, name: &Node) -> Option<StepKind> {
-    let step = SpawnStep {
-        at: fields.word(SpawnKey::At),
-        settings: settings(fields),
-        turn: fields.or_default(SpawnKey::Turn),
-        tilt: fields.or_default(SpawnKey::Tilt),
-        while_active: fields.or_default(SpawnKey::WhileActive),
-        what: fields.reader.read(name)?,
-    };
-    if !matches!(step.what, Spawnable::Projectile(_)) {
-        fields.reject(&[SpawnKey::Turn, SpawnKey::Tilt], "is only for projectiles");
-    }
-    if !matches!(step.what, Spawnable::Zone(_)) {
-        fields.reject(&[SpawnKey::WhileActive], "is only for zones");
-    }
-    Some(StepKind::Act(Act::Spawn(step)))
-}
-
-impl FromNode for Spawnable {
-    fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
-        let Some(name) = node.as_text() else {
-            return reader.table(node, |fields| match fields.need_one_of()? {
-                (SpawnableKey::Projectile, name) => fields.reader.read(name).map(Self::Projectile),
-                (SpawnableKey::Zone, name) => fields.reader.read(name).map(Self::Zone),
-                (SpawnableKey::Archetype, name) => fields.reader.read(name).map(Self::Actor),
-            });
-        };
-        let catalogue = &reader.content.catalogue;
-        let found = [
-            catalogue
-                .get(name)
-                .map(|id| Self::Projectile(reader.mention(id))),
-            catalogue.get(name).map(|id| Self::Zone(reader.mention(id))),
-            catalogue
-                .get(name)
-                .map(|id| Self::Actor(reader.mention(id))),
-        ];
-        let flaw = match found.into_iter().flatten().collect::<Vec<_>>()[..] {
-            [only] => return Some(only),
-            [] => {
-                let known = [Kind::Projectile, Kind::Zone, Kind::Archetype].into_iter().flat_map(|kind| catalogue.names(kind));
-                Flaw::unknown_word("projectile, zone or archetype", name, nearest(name, known.take_while(|_| !reader.problems.is_full())).as_slice())
-            }
-            _ => format!("several things are called `{name}`; say which with `projectile`, `zone` or `archetype`, as in `spawn = {{ zone = \"{name}\" }}`").into(),
-        };
-        reader.fail(node.at, flaw)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The steps that wait for something to happen.
 
-use super::named_effects;
+use super::picked_effects;
 use crate::InputId;
 use crate::ability::step::{Await, StepKind};
 use crate::content::keys::steps::WaitEventKey;
@@ -35,10 +35,6 @@ pub(super) fn attribute(fields: &mut Fields, name: &Node) -> Option<StepKind> {
 
 pub(super) fn effect(reader: &mut ContentReader, node: &Node, applied: bool) -> Option<StepKind> {
     reader.content.links.steps_watch_effects = true;
-    let filter = if node.as_table().is_some() {
-        reader.read(node)?
-    } else {
-        named_effects(reader, node)?
-    };
+    let filter = picked_effects(reader, node)?;
     Some(StepKind::Await(Await::Effect { filter, applied }))
 }

@@ -1,0 +1,179 @@
+//! Looking into space for one seeker: what its shots touch, and what stops them.
+//!
+//! A [`Space`] knows each body as a sphere. Here a body that content makes a box is tested as that
+//! box, and one that blocks shots counts as a wall.
+
+use std::cell::Cell;
+
+use super::{Axes, Hit, KnownActor, OrientedBox, Overlap, Side, Sweep, TargetFilter, is_exposed};
+use crate::actor::archetype::BodyDef;
+use crate::content::Definitions;
+use crate::{AbilitySystem, ActorId, Body, Host, Vector};
+
+pub(crate) struct Scan<'a> {
+    content: &'a Definitions,
+    host: &'a dyn Host,
+    seeker: Option<ActorId>,
+    side: Side,
+    /// The seeker, while an operation has it out of the host.
+    own: Option<&'a AbilitySystem>,
+    /// Whose picture of the others counts.
+    seen_by: Option<ActorId>,
+    has_met_another: Cell<bool>,
+}
+
+impl<'a> Scan<'a> {
+    /// It finds the others where the seeker's player saw them.
+    pub fn new(
+        content: &'a Definitions,
+        host: &'a dyn Host,
+        seeker: Option<ActorId>,
+        side: Side,
+    ) -> Self {
+        Self {
+            content,
+            host,
+            seeker,
+            side,
+            own: None,
+            seen_by: seeker,
+            has_met_another: Cell::new(false),
+        }
+    }
+
+    pub fn with_own(self, own: &'a AbilitySystem) -> Self {
+        let own = Some(own);
+        Self { own, ..self }
+    }
+
+    /// Finds the others where they are now.
+    pub fn in_the_present(self) -> Self {
+        let seen_by = None;
+        Self { seen_by, ..self }
+    }
+
+    /// Whether anything that it has found depended on an actor other than the seeker.
+    pub fn has_met_another(&self) -> bool {
+        self.has_met_another.get()
+    }
+
+    pub fn actor(&self, id: ActorId) -> Option<KnownActor<'a>> {
+        if Some(id) != self.seeker {
+            self.has_met_another.set(true);
+        }
+        let own = self.own.filter(|own| own.id == id).map(KnownActor::Whole);
+        own.or_else(|| KnownActor::find(self.host, id))
+    }
+
+    pub fn body(&self, id: ActorId) -> Option<Body> {
+        let body = self.host.space().body_seen_by(id, self.seen_by);
+        body.filter(Body::is_finite)
+    }
+
+    /// Whether the hit is on an actor whom the seeker may take.
+    pub fn accepts(&self, filter: &TargetFilter, hit: &Hit) -> bool {
+        let candidate = hit.actor.and_then(|actor| self.actor(actor));
+        candidate.is_some_and(|it| filter.accepts(&self.content.tags, self.seeker, self.side, it))
+    }
+
+    /// Whether the hit is on a wall, or on a body that blocks the seeker's shots.
+    pub fn is_stopped_by(&self, hit: &Hit) -> bool {
+        let Some(id) = hit.actor else { return true };
+        self.body_def(id).is_some_and(|(actor, def)| {
+            let side = self.side.without_friendly_fire();
+            let blocks = def.blocks.is_some_and(|it| it.takes(side, actor.team()));
+            blocks && actor.has_avatar() && Some(id) != self.seeker
+        })
+    }
+
+    /// What a moving sphere touches, nearest first, up to and including the first thing that stops it.
+    pub fn sweep(&self, [from, to]: [Vector; 2], radius: f32, through_walls: bool) -> Vec<Hit> {
+        let sweep = Sweep {
+            seen_by: self.seen_by,
+            ..Sweep::new(from, to, radius)
+        };
+        let mut hits = Vec::new();
+        self.host.space().sweep(&sweep, &mut hits);
+        self.refine(&mut hits, |body| body.swept_by(&sweep));
+        if through_walls {
+            hits.retain(|hit| hit.actor.is_some());
+        } else if let Some(stop) = hits.iter().position(|hit| self.is_stopped_by(hit)) {
+            hits.truncate(stop + 1);
+        }
+        hits
+    }
+
+    /// The bodies that a sphere touches, nearest first.
+    pub fn overlap(&self, centre: Vector, radius: f32) -> Vec<Hit> {
+        let overlap = Overlap {
+            seen_by: self.seen_by,
+            ..Overlap::new(centre, radius)
+        };
+        let mut hits = Vec::new();
+        self.host.space().overlap(&overlap, &mut hits);
+        hits.retain(|hit| hit.actor.is_some());
+        self.refine(&mut hits, |body| body.overlapped_by(&overlap));
+        hits
+    }
+
+    /// The point of an actor's body that is nearest to `from`, if that is within `range`.
+    pub fn reach(&self, from: Vector, range: f32, actor: ActorId) -> Option<Hit> {
+        let (overlap, body) = (Overlap::new(from, range), self.body(actor)?);
+        let hit = match self.box_of(actor) {
+            Some(body) => body.overlapped_by(&overlap),
+            None => overlap.against_sphere(body.position, body.radius),
+        };
+        Some(hit?.on(actor))
+    }
+
+    /// Whether neither a wall nor a body that blocks shots stands between a place and a hit.
+    pub fn can_see(&self, from: Vector, target: &Hit) -> bool {
+        let is_shielded = || {
+            // A blast on a barrier's face starts just outside it.
+            let from = from.lerp(target.point, 0.001);
+            let hits = self.sweep([from, target.point], 0.0, true);
+            hits.iter()
+                .any(|hit| hit.actor != target.actor && self.is_stopped_by(hit))
+        };
+        is_exposed(self.host.space(), from, target)
+            && !(self.content.links.has_shaped_bodies && is_shielded())
+    }
+
+    fn body_def(&self, id: ActorId) -> Option<(KnownActor<'a>, &'a BodyDef)> {
+        self.content.links.has_shaped_bodies.then_some(())?;
+        let actor = self.actor(id)?;
+        Some((
+            actor,
+            self.content.archetype(actor.archetype()).body.as_ref()?,
+        ))
+    }
+
+    fn box_of(&self, id: ActorId) -> Option<OrientedBox> {
+        let (actor, def) = self.body_def(id)?;
+        Some(OrientedBox {
+            half: def.half_size?,
+            axes: Axes::upright(actor.aim()?),
+            centre: self.body(id)?.position,
+        })
+    }
+
+    /// Sorts a space's answer, and keeps the nearest hit of a body that has several colliders. A hit
+    /// on the sphere around a box gives way to what `test` finds on the box.
+    fn refine(&self, hits: &mut Vec<Hit>, test: impl Fn(&OrientedBox) -> Option<Hit>) {
+        hits.retain(Hit::is_finite);
+        hits.sort_by(|a, b| {
+            a.actor
+                .cmp(&b.actor)
+                .then(a.distance.total_cmp(&b.distance))
+        });
+        hits.dedup_by_key(|hit| hit.actor);
+        hits.retain_mut(|hit| {
+            let Some((actor, body)) = hit.actor.and_then(|it| Some((it, self.box_of(it)?))) else {
+                return true;
+            };
+            let exact = test(&body).filter(Hit::is_finite);
+            exact.map(|exact| *hit = exact.on(actor)).is_some()
+        });
+        hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+    }
+}
