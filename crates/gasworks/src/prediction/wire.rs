@@ -1,7 +1,7 @@
 //! Reading and writing the values that messages are made of.
 
 use postcard::ser_flavors::Flavor;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 pub use super::delta::{read_delta, write_delta};
 
@@ -32,7 +32,7 @@ pub fn write<T: Serialize + ?Sized>(out: &mut Vec<u8>, value: &T) {
         .expect("replicated types must serialize with postcard");
 }
 
-/// Most values are one byte long, and postcard's own writers call `memcpy` for each.
+/// Most values are one or two bytes long, and postcard's own writers call `memcpy` for each.
 struct Append<'a>(&'a mut Vec<u8>);
 
 impl Flavor for Append<'_> {
@@ -48,6 +48,7 @@ impl Flavor for Append<'_> {
     fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
         match *bytes {
             [byte] => self.0.push(byte),
+            [first, second] => self.0.extend_from_slice(&[first, second]),
             _ => self.0.extend_from_slice(bytes),
         }
         Ok(())
@@ -62,6 +63,11 @@ impl Flavor for Append<'_> {
 pub fn write_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
     write(out, &bytes.len());
     out.extend_from_slice(bytes);
+}
+
+/// The same for a field: `#[serde(serialize_with = "wire::as_bytes")]`.
+pub fn as_bytes<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
 }
 
 /// A value in the wire format. Panics as [`write()`] does.

@@ -1,6 +1,7 @@
 //! Writing a round's items into packets.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use gasworks::prediction::wire;
 
@@ -16,52 +17,63 @@ const MAX_ENTRY: usize = MAX_UNRELIABLE - 64;
 const KEY_BYTES: usize = 6;
 const GROUP_BYTES: usize = 1;
 
+/// Most changes are of a pose alone, and are shorter.
+const USUAL_CHANGE: usize = 16;
+
+/// What the first new item of a packet is written against.
+static BLANK: LazyLock<Item> = LazyLock::new(Item::default);
+
 /// An item that has been picked for a round.
 pub(super) struct Entry {
     pub slot: Slot,
-    basis: Basis,
+    pub basis: Basis,
+    /// If it is new, the new item that its change was written against.
+    follows: Option<Slot>,
     /// Where [`Changes`] has it.
     change: Range<usize>,
     pub is_too_large: bool,
 }
 
 impl Entry {
-    pub fn estimated_bytes(&self) -> usize {
+    fn estimated_bytes(&self) -> usize {
         self.change.len()
             + match self.basis {
                 Basis::New => KEY_BYTES,
                 _ => GROUP_BYTES,
             }
     }
-
-    /// Packets hold their entries in this order.
-    pub fn order(&self) -> u64 {
-        // One number sorts much faster than a pair.
-        let basis = match self.basis {
-            Basis::Gone => 0,
-            Basis::New => 1,
-            Basis::Version(round) => 2 + u64::from(round.0),
-        };
-        basis << 32 | u64::from(self.slot.0)
-    }
 }
 
-/// The encoded changes of a round's entries.
+/// A round's entries, and their encoded changes.
 pub(super) struct Changes {
+    pub entries: Vec<Entry>,
     bytes: Vec<u8>,
-    last_new: Item,
+    last_new: Option<Slot>,
 }
 
 impl Changes {
-    pub fn new() -> Self {
-        Self {
-            bytes: Vec::with_capacity(4 * MAX_UNRELIABLE),
-            last_new: Item::default(),
+    /// Encodes `slots` until `room` is spent. The first goes even if there is none, so that nothing
+    /// waits for ever.
+    pub fn within(mut room: usize, slots: &[Slot], tracker: &Tracker) -> Self {
+        let most = slots.len().min(room);
+        let mut changes = Self {
+            entries: Vec::with_capacity(most),
+            bytes: Vec::with_capacity(most * USUAL_CHANGE),
+            last_new: None,
+        };
+        for &slot in slots {
+            let entry = changes.encode(tracker, slot);
+            room = room.saturating_sub(entry.estimated_bytes());
+            changes.entries.push(entry);
+            if room == 0 {
+                break;
+            }
         }
+        changes
     }
 
-    pub fn encode(&mut self, tracker: &Tracker, slot: Slot) -> Entry {
-        let (tracked, start) = (tracker.get(slot), self.bytes.len());
+    fn encode(&mut self, tracker: &Tracker, slot: Slot) -> Entry {
+        let (tracked, start, follows) = (tracker.get(slot), self.bytes.len(), self.last_new);
         let (basis, most_bytes) = match (tracked.current(), tracked.baseline()) {
             (None, _) => {
                 self.bytes.push(0);
@@ -71,20 +83,29 @@ impl Changes {
                 item.write_change(&mut self.bytes, &base.item);
                 (Basis::Version(base.round), self.bytes.len() - start)
             }
-            // This is only to learn its size, as another may come before it in its packet.
             (Some(item), None) => {
-                item.write_change(&mut self.bytes, &self.last_new);
-                self.last_new = item.clone();
+                item.write_change(&mut self.bytes, item_or_blank(tracker, follows));
+                self.last_new = Some(slot);
                 (Basis::New, item.state.len() + size_of::<Item>())
             }
         };
         Entry {
             slot,
             basis,
+            follows,
             change: start..self.bytes.len(),
             is_too_large: most_bytes > MAX_ENTRY,
         }
     }
+
+    fn of(&self, entry: &Entry) -> &[u8] {
+        &self.bytes[entry.change.clone()]
+    }
+}
+
+fn item_or_blank(tracker: &Tracker, slot: Option<Slot>) -> &Item {
+    let item = slot.and_then(|slot| tracker.get(slot).current());
+    item.unwrap_or_else(|| &BLANK)
 }
 
 /// A packet that is being written.
@@ -94,7 +115,7 @@ pub(super) struct Packer {
     part_at: usize,
     bytes: Vec<u8>,
     group: Option<Group>,
-    last_new: Item,
+    last_new: Option<Slot>,
 }
 
 #[derive(Clone, Copy)]
@@ -114,14 +135,18 @@ impl Packer {
         let mut bytes = Vec::with_capacity(MAX_UNRELIABLE);
         wire::write(&mut bytes, &round);
         let part_at = bytes.len();
-        wire::write(&mut bytes, &(part, opening, cues));
+        wire::write(&mut bytes, &(part, opening, cues.len()));
+        for (age, batch) in cues {
+            wire::write(&mut bytes, age);
+            wire::write_bytes(&mut bytes, batch);
+        }
         Self {
             round,
             part,
             part_at,
             bytes,
             group: None,
-            last_new: Item::default(),
+            last_new: None,
         }
     }
 
@@ -137,9 +162,9 @@ impl Packer {
         let length = self.bytes.len();
         let group = self.group_for(entry.basis);
         let gap = entry.slot.0 - group.next_slot;
-        match (tracker.get(entry.slot).current(), entry.basis) {
-            (Some(item), Basis::New) => self.write_new(item, gap),
-            _ => self.write_change(&changes.bytes[entry.change.clone()], gap),
+        match entry.basis {
+            Basis::New => self.write_new(entry, changes, tracker, gap),
+            _ => self.write_change(changes.of(entry), gap),
         }
         if self.bytes.len() > limit {
             self.bytes.truncate(length);
@@ -164,12 +189,17 @@ impl Packer {
         })
     }
 
-    fn write_new(&mut self, item: &Item, gap: u32) {
-        let mut change = Vec::with_capacity(item.state.len() + size_of::<Item>());
-        item.write_change(&mut change, &self.last_new);
-        self.write_change(&change, gap);
-        wire::write(&mut self.bytes, &item.key.offset_from(self.last_new.key));
-        self.last_new = item.clone();
+    fn write_new(&mut self, entry: &Entry, changes: &Changes, tracker: &Tracker, gap: u32) {
+        let [item, base] = [Some(entry.slot), self.last_new].map(|it| item_or_blank(tracker, it));
+        if entry.follows == self.last_new {
+            self.write_change(changes.of(entry), gap);
+        } else {
+            let mut change = Vec::with_capacity(item.state.len() + size_of::<Item>());
+            item.write_change(&mut change, base);
+            self.write_change(&change, gap);
+        }
+        wire::write(&mut self.bytes, &item.key.offset_from(base.key));
+        self.last_new = Some(entry.slot);
     }
 
     fn write_change(&mut self, change: &[u8], gap: u32) {

@@ -54,13 +54,13 @@ impl From<Part> for u8 {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Opening<'a> {
     /// An encoded `Snapshot`, which has the tick.
-    Own(&'a [u8]),
+    Own(#[serde(serialize_with = "wire::as_bytes")] &'a [u8]),
     Running(Tick),
     Paused(Tick),
 }
 
-/// What the items of a group are written against.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What the items of a group are written against. A packet has its groups in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Basis {
     /// Nothing: they have gone.
     Gone,

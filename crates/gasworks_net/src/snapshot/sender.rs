@@ -89,7 +89,8 @@ impl SnapshotSender {
             batch.bytes.extend_from_slice(cue);
             batch.count += 1;
         } else if cue.len() + BATCH_BYTES <= MAX_OPENING {
-            let (count, bytes) = (1, cue.to_vec());
+            let (count, mut bytes) = (1, Vec::with_capacity(MAX_BATCH));
+            bytes.extend_from_slice(cue);
             self.cues.push_back(CueBatch { tick, count, bytes });
         } else {
             self.dropped_cues += 1;
@@ -128,14 +129,13 @@ impl SnapshotSender {
                 false => Opening::Running(snapshot.tick),
             },
             room: room.min((MAX_PARTS - 2) * MAX_OPENING),
-            changes: Changes::new(),
             written: Written::default(),
             sender: self,
         };
         let own = round.write_own(snapshot);
         let cues = round.pick_cues();
-        let entries = round.pick_items();
-        round.pack(own, cues, entries);
+        let changes = round.pick_items();
+        round.pack(own, cues, &changes);
         Ok(round.written)
     }
 
@@ -180,7 +180,6 @@ struct RoundWriter<'a> {
     tick: Tick,
     without_own: Opening<'static>,
     room: usize,
-    changes: Changes,
     written: Written,
 }
 
@@ -226,32 +225,31 @@ impl RoundWriter<'_> {
         picked
     }
 
-    /// The most urgent item goes even if there is no room, so that nothing waits for ever.
-    fn pick_items(&mut self) -> Vec<Entry> {
-        let (ranked, on_stream) = self.sender.items.rank();
-        self.sender.waiting_items = ranked.len() + on_stream;
-        let mut entries = Vec::with_capacity(ranked.len());
-        for (rank, slot) in ranked.into_iter().enumerate() {
-            if self.room == 0 && rank > 0 {
-                self.written.has_more = true;
-                break;
-            }
-            let entry = self.changes.encode(&self.sender.items, slot);
-            self.spend(entry.estimated_bytes());
-            match entry.is_too_large {
-                true => self.stream_item(&entry),
-                false => entries.push(entry),
-            }
+    /// Gives the entries for datagrams, in the order in which those hold them.
+    fn pick_items(&mut self) -> Changes {
+        let (mut slots, on_stream) = self.sender.items.begin_round();
+        self.sender.waiting_items = slots.len() + on_stream;
+        // Usually all fit, and need no ranking.
+        let mut changes = Changes::within(self.room, &slots, &self.sender.items);
+        if changes.entries.len() < slots.len() {
+            self.sender.items.rank(&mut slots);
+            changes = Changes::within(self.room, &slots, &self.sender.items);
+            changes.entries.sort_unstable_by_key(|entry| entry.slot);
+            self.written.has_more = changes.entries.len() < slots.len();
         }
-        entries.sort_by_cached_key(Entry::order);
-        entries
+        for entry in changes.entries.iter().filter(|it| it.is_too_large) {
+            self.stream_item(entry, &changes);
+        }
+        changes.entries.retain(|entry| !entry.is_too_large);
+        changes.entries.sort_by_key(|entry| entry.basis);
+        changes
     }
 
-    fn stream_item(&mut self, entry: &Entry) {
+    fn stream_item(&mut self, entry: &Entry, changes: &Changes) {
         let round = Round(self.sender.next_packet);
         let mut sent = self.sender.begin_packet(round, None);
         let mut packer = Packer::new(round, 0, self.without_own, &[]);
-        packer.add(entry, &self.changes, &self.sender.items, usize::MAX);
+        packer.add(entry, changes, &self.sender.items, usize::MAX);
         let version = self.sender.items.get_mut(entry.slot).note_sent(true);
         sent.items.push((entry.slot, version));
         self.send_by_stream(packer, sent);
@@ -261,18 +259,18 @@ impl RoundWriter<'_> {
         &mut self,
         mut own: Option<(Sequence, Vec<u8>)>,
         mut cues: VecDeque<CueBatch>,
-        entries: Vec<Entry>,
+        changes: &Changes,
     ) {
         let round = Round(self.sender.next_packet);
-        let mut entries = entries.iter().peekable();
+        let mut entries = changes.entries.iter().peekable();
         for index in 0..MAX_PARTS {
             let (sequence, own) = own.take().unzip();
             let mut sent = self.sender.begin_packet(round, sequence);
             // Each entry takes at least a byte.
             sent.items.reserve(entries.len().min(MAX_UNRELIABLE));
             let mut packer = self.open_packet(round, index, own.as_deref(), &mut cues);
-            while let Some(entry) = entries
-                .next_if(|it| packer.add(it, &self.changes, &self.sender.items, MAX_UNRELIABLE))
+            while let Some(entry) =
+                entries.next_if(|it| packer.add(it, changes, &self.sender.items, MAX_UNRELIABLE))
             {
                 let version = self.sender.items.get_mut(entry.slot).note_sent(false);
                 sent.items.push((entry.slot, version));

@@ -112,14 +112,17 @@ impl Tracked {
         }
     }
 
-    /// Counts another round of waiting, and gives its priority.
-    pub fn raise_priority(&mut self) -> f32 {
+    /// Counts another round of waiting.
+    pub fn raise_priority(&mut self) {
         self.priority += match self.unsent {
             _ if self.current.is_none() => URGENCY_OF_GOING,
             Change::None => URGENCY_OF_REPEAT * self.relevance,
             Change::Pose => self.relevance,
             Change::News => URGENCY_OF_NEWS * self.relevance,
         };
+    }
+
+    pub fn priority(&self) -> f32 {
         self.priority
     }
 

@@ -87,22 +87,25 @@ impl Tracker {
         tracked.is_some_and(|it| it.is_settled() && it.current() == Some(item))
     }
 
-    /// Begins a round. Gives the slots that can be sent, most urgent first, and how many more are
+    /// Begins a round. Gives the slots that have something to send, in order, and how many more are
     /// waiting for a stream.
-    pub fn rank(&mut self) -> (Vec<Slot>, usize) {
-        let (mut ranked, mut on_stream) = (Vec::with_capacity(self.by_key.len()), 0);
-        for &(_, slot) in &self.by_key {
-            let tracked = &mut self.slots[slot.0 as usize];
+    pub fn begin_round(&mut self) -> (Vec<Slot>, usize) {
+        let (mut changed, mut on_stream) = (Vec::with_capacity(self.by_key.len()), 0);
+        for (slot, tracked) in (0..).zip(&mut self.slots) {
             if tracked.is_on_stream {
                 on_stream += 1;
             } else if !tracked.is_settled() {
-                // Positive floats are in the order of their bits, which sort faster.
-                ranked.push((Reverse(tracked.raise_priority().to_bits()), slot));
+                tracked.raise_priority();
+                changed.push(Slot(slot));
             }
         }
-        ranked.sort_unstable_by_key(|&(priority, _)| priority);
-        let slots = ranked.into_iter().map(|(_, slot)| slot);
-        (slots.collect(), on_stream)
+        (changed, on_stream)
+    }
+
+    /// Puts the most urgent first.
+    pub fn rank(&self, slots: &mut [Slot]) {
+        // Positive floats are in the order of their bits, which sort faster.
+        slots.sort_by_cached_key(|&slot| Reverse(self.get(slot).priority().to_bits()));
     }
 
     /// Whether the client has long stopped acknowledging, so that what has gone piles up.
