@@ -7,6 +7,7 @@ use gasworks::prediction::{ActorView, Audience, wire};
 use gasworks::{AbilitySystem, ActorId, Body, Content, Grid, ProjectileId, Vector, ZoneId};
 
 use super::Interest;
+use super::index_set::IndexSet;
 use super::interest::{Cover, PLACELESS_RELEVANCE};
 use crate::protocol::shown::{Shape, Shown};
 use crate::protocol::{HostKey, Thing};
@@ -180,6 +181,8 @@ struct Encoded {
 
 struct Entry {
     item: Item,
+    /// `None` if it is seen at any distance.
+    place: Option<Vector>,
     predicted_by: Option<ActorId>,
     /// The actor, if it is one.
     actor: Option<(ActorId, Option<Cover>)>,
@@ -191,6 +194,7 @@ struct Entry {
 pub struct Catalogue {
     content: Content,
     pub(super) position_precision: f32,
+    /// Sorted by key.
     entries: Vec<Entry>,
     /// These two hold indices of `entries`.
     placed: Grid<u32>,
@@ -229,11 +233,8 @@ impl Catalogue {
     pub fn fill<'a>(&mut self, subjects: impl Iterator<Item = Subject<'a>>) {
         self.round += 1;
         self.entries.clear();
-        self.everywhere.clear();
         self.covers.clear();
-        let mut placed = Vec::new();
         subjects.for_each(|subject| {
-            let index = self.entries.len() as u32;
             let ((item, cover), predicted_by) = (self.item(&subject), subject.predicted_by());
             let actor = subject.actor_id().map(|id| (id, cover));
             if let Some((actor, Some(cover))) = actor {
@@ -241,18 +242,28 @@ impl Catalogue {
             }
             self.entries.push(Entry {
                 item,
+                place: subject.place(),
                 predicted_by,
                 actor,
                 follows: subject.follows,
             });
-            match subject.place() {
+        });
+        self.entries.sort_by_cached_key(|entry| entry.item.key);
+        self.index_places();
+        self.encoded
+            .retain(|_, encoded| encoded.round == self.round);
+    }
+
+    fn index_places(&mut self) {
+        self.everywhere.clear();
+        let mut placed = Vec::with_capacity(self.entries.len());
+        for (index, entry) in (0..).zip(&self.entries) {
+            match entry.place {
                 Some(position) => placed.push((position, index)),
                 None => self.everywhere.push(index),
             }
-        });
+        }
         self.placed = Grid::new(placed);
-        self.encoded
-            .retain(|_, encoded| encoded.round == self.round);
     }
 
     fn item(&mut self, subject: &Subject) -> (Item, Option<Cover>) {
@@ -309,32 +320,39 @@ impl Catalogue {
         self.covers.get(&actor).copied()
     }
 
+    /// Adds what a client is to see, sorted by key.
     pub(super) fn add_visible<'a>(
         &'a self,
         interest: &Interest,
         is_denied: impl Fn(ActorId, Option<Cover>) -> bool,
         visible: &mut Vec<Visible<'a>>,
     ) {
-        let mut add = |index: u32, relevance| {
-            let entry = &self.entries[index as usize];
+        self.within_reach(interest).for_each(|index| {
+            let entry = &self.entries[index];
             let is_predicted = entry.predicted_by.is_some_and(|by| interest.predicts(by));
             let followed = entry.follows.map(|actor| (actor, self.cover_of(actor)));
             let actor = entry.actor.or(followed);
             if !is_predicted && !actor.is_some_and(|(id, cover)| is_denied(id, cover)) {
+                let relevance = entry.place.map_or(PLACELESS_RELEVANCE, |position| {
+                    interest.relevance(position, self.position_precision)
+                });
                 let item = &entry.item;
                 visible.push(Visible { item, relevance });
             }
-        };
-        for &index in &self.everywhere {
-            add(index, PLACELESS_RELEVANCE);
-        }
+        });
+    }
+
+    fn within_reach(&self, interest: &Interest) -> IndexSet {
+        let mut found = IndexSet::below(self.entries.len());
+        self.everywhere.iter().for_each(|&it| found.insert(it));
         let reach = interest.radius.unwrap_or(f32::INFINITY);
         self.placed
             .for_each_near([interest.centre; 2], reach, |position, index| {
                 if interest.reaches(position) {
-                    add(index, interest.relevance(position, self.position_precision));
+                    found.insert(index);
                 }
             });
+        found
     }
 }
 

@@ -7,6 +7,7 @@ mod farewell;
 mod feed;
 mod gate;
 mod handshake;
+mod index_set;
 mod interest;
 mod ledger;
 mod listener;

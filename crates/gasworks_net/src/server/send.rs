@@ -244,7 +244,7 @@ impl Feed {
         let is_denied = |actor, cover| self.is_denied(actor, cover);
         catalogue.add_visible(interest, is_denied, &mut visible);
         // A last state goes before a new actor that has the same id.
-        visible.sort_by_cached_key(|it| it.item.key);
+        visible.sort_by_key(|it| it.item.key);
         visible.dedup_by_key(|it| it.item.key);
 
         for cue in cues.since(self.next_cue) {
