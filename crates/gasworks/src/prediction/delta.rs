@@ -23,6 +23,9 @@ const SEARCH_INTERVAL: usize = 4;
 /// How far to look for them. It keeps the work linear in the length.
 const FARTHEST_JUMP: usize = 256;
 
+/// Bytes are seldom longer than their base by more, and so are allocated only once.
+const USUAL_GROWTH: usize = 32;
+
 /// Appends `new` as its difference from `base`.
 pub fn write_delta(out: &mut Vec<u8>, base: &[u8], new: &[u8]) {
     if base == new && !new.is_empty() {
@@ -57,9 +60,8 @@ fn matching(a: &[u8], b: &[u8]) -> usize {
 fn find_copy(base: &[u8], cursor: usize, new: &[u8]) -> Option<(usize, usize)> {
     (0..new.len()).find_map(|literals| {
         let (wanted, here) = (&new[literals..], cursor + literals);
-        let enough = &wanted[..wanted.len().min(SHORTEST_COPY)];
-        // Most bytes that get here differ, so the first is tested by itself.
-        if base.get(here) == wanted.first() && base[here..].starts_with(enough) {
+        let mut enough = (here..).zip(wanted.iter().take(SHORTEST_COPY));
+        if enough.all(|(at, byte)| base.get(at) == Some(byte)) {
             return Some((literals, here));
         }
         (literals > 0 && literals % SEARCH_INTERVAL == 0).then_some(())?;
@@ -80,7 +82,7 @@ fn search(base: &[u8], cursor: usize, wanted: &[u8]) -> Option<usize> {
 
 /// Rebuilds what [`write_delta`] wrote, which may be no longer than `limit`.
 pub fn read_delta(reader: &mut Reader, base: &[u8], limit: usize) -> Result<Vec<u8>, WireError> {
-    let mut out = Vec::with_capacity(base.len());
+    let mut out = Vec::with_capacity(base.len() + USUAL_GROWTH);
     let mut cursor = 0usize;
     loop {
         let literal: &[u8] = reader.read()?;

@@ -45,6 +45,12 @@ impl InputFrame {
             ..Self::default()
         }
     }
+
+    /// As `==`, whose `memcmp` is many times slower for two empty payloads.
+    fn is_same(&self, other: &Self) -> bool {
+        let fixed = |it: &Self| (it.controls, it.view_lag, it.turn);
+        fixed(self) == fixed(other) && self.payload.iter().eq(&other.payload)
+    }
 }
 
 /// Changes whenever a client is given another actor, so that input for one never drives the next.
@@ -88,7 +94,7 @@ impl InputPacket {
         let mut out = encode(&(self.acknowledged, self.epoch, self.first));
         write(&mut out, &self.frames.len());
         let mut previous = BLANK_FRAME.clone();
-        for same in self.frames.chunk_by(PartialEq::eq) {
+        for same in self.frames.chunk_by(InputFrame::is_same) {
             let bytes = encode(&same[0]);
             write_delta(&mut out, &previous, &bytes);
             same[1..].iter().for_each(|_| out.extend(UNCHANGED));
