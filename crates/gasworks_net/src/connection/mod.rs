@@ -88,6 +88,8 @@ pub(crate) struct Connection {
     budget: Budget,
     outgoing: OutgoingStreams,
     unreliable: UnreliableQueue,
+    /// QUIC wants room for the longest datagram, and most are far shorter.
+    workspace: Vec<u8>,
     /// Set once a test has made this end break the rules.
     ignores_budget: bool,
     /// Whether the last turn left something unsent.
@@ -122,6 +124,7 @@ impl Connection {
             budget: Budget::new(setup.interval),
             outgoing: OutgoingStreams::default(),
             unreliable: UnreliableQueue::default(),
+            workspace: Vec::new(),
             ignores_budget: false,
             is_starved: false,
             last_sent: now,

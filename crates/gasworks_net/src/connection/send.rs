@@ -200,12 +200,12 @@ impl Connection {
 
     pub(super) fn transmit_all(&mut self, mut transmit: impl FnMut(SocketAddr, Vec<u8>)) {
         loop {
-            let mut datagram = Vec::new();
-            let Some(made) = self.quic.poll_transmit(self.now, 1, &mut datagram) else {
+            self.workspace.clear();
+            let Some(made) = self.quic.poll_transmit(self.now, 1, &mut self.workspace) else {
                 return;
             };
             self.budget.spend(made.size + self.header_bytes());
-            transmit(made.destination, datagram);
+            transmit(made.destination, self.workspace.clone());
             // After a datagram with room to spare, QUIC has at most a probe to send. It cannot know
             // that our peer answers only in turns, and the probe can ride on our next.
             let is_full = made.size + QUIC_BYTES > MAX_DATAGRAM;

@@ -167,7 +167,7 @@ fn first_cause(
     predictor: &mut dyn Predictor,
 ) -> Verdict<Influence> {
     check_client(correction, predictor)?;
-    let (mut cause, mut state) = (None, &correction.base);
+    let (mut cause, mut state) = (None, &correction.base[..]);
     let ticks = correction.base_tick.through(correction.tick);
     for (tick, input) in ticks.zip(&correction.inputs) {
         let Some(logged) = log.get(tick) else {
@@ -179,7 +179,7 @@ fn first_cause(
             cause.get_or_insert(Influence::Command);
             continue;
         };
-        if logged.start != *state {
+        if *logged.start != *state {
             cause.get_or_insert(Influence::Command);
         }
         if !input
@@ -252,10 +252,10 @@ fn check_tick(logged: &LoggedTick, predictor: &mut dyn Predictor) -> Verdict<Opt
     else {
         return Ok(first_influence);
     };
-    if bytes == logged.end {
+    if bytes == *logged.end {
         return Ok(None);
     }
-    let states = [&logged.start, &bytes, &logged.end].map(|it| decode(it, predictor));
+    let states = [&*logged.start, &bytes, &logged.end].map(|it| decode(it, predictor));
     let [Some(start), Some(predicted), Some(actual)] = states else {
         // The actor was despawned in mid-tick, which only the game does.
         return Ok(Some(Influence::Command));

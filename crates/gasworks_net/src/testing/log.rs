@@ -1,6 +1,7 @@
 //! What a server did to one player, tick by tick.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use gasworks::prediction::{InputFrame, JournalEntry, Tick};
 
@@ -20,9 +21,9 @@ pub struct ServerLog {
 #[derive(Debug)]
 pub(super) struct LoggedTick {
     pub tick: Tick,
-    /// Encoded own states.
-    pub start: Vec<u8>,
-    pub end: Vec<u8>,
+    /// Encoded own states. Most ticks start as the last one ended, and share its bytes.
+    pub start: Arc<[u8]>,
+    pub end: Arc<[u8]>,
     pub input: InputFrame,
     pub entries: Vec<JournalEntry>,
     pub is_excused: bool,
@@ -32,10 +33,14 @@ impl ServerLog {
     /// Notes the player's [encoded](gasworks::prediction::OwnState::encode) state just before `input`
     /// is applied.
     pub fn begin_tick(&mut self, tick: Tick, state: Vec<u8>, input: InputFrame) {
+        let start = match self.ticks.back() {
+            Some(last) if *last.end == state => last.end.clone(),
+            _ => state.into(),
+        };
         self.running = Some(LoggedTick {
             tick,
-            start: state,
-            end: Vec::new(),
+            start,
+            end: Arc::default(),
             input,
             entries: Vec::new(),
             is_excused: false,
@@ -54,7 +59,7 @@ impl ServerLog {
         let Some(mut logged) = self.running.take() else {
             return;
         };
-        (logged.end, logged.entries) = (state, entries);
+        (logged.end, logged.entries) = (state.into(), entries);
         if self
             .ticks
             .back()
