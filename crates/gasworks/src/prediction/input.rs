@@ -50,7 +50,9 @@ impl InputFrame {
 
     /// Whether two frames differ at most in what the player saw.
     pub fn does_the_same(&self, other: &Self) -> bool {
-        (&self.controls, self.turn, &self.payload) == (&other.controls, other.turn, &other.payload)
+        // `==` calls `memcmp`, which is many times slower for two empty payloads.
+        (&self.controls, self.turn) == (&other.controls, other.turn)
+            && self.payload.iter().eq(&other.payload)
     }
 }
 
