@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use gasworks::Rewind;
 use gasworks::prediction::Rates;
 
 /// Rates and limits. Keep the rates and the precision the same on a server and its clients.
@@ -50,6 +51,24 @@ impl NetSettings {
     /// [`max_rewind`](Self::max_rewind) in ticks, of which there can be 255.
     pub fn max_rewind_ticks(&self, tick_rate: u32) -> u8 {
         (self.max_rewind.as_secs_f64() * f64::from(tick_rate)) as u8
+    }
+
+    /// How many ticks apart two snapshots may be, for a shot to be judged on the line between them.
+    /// That allows for three lost ones in a row.
+    pub(crate) fn max_snapshot_gap(&self, tick_rate: u32) -> u8 {
+        u8::try_from(4 * self.rates(tick_rate).snapshot_interval).unwrap_or(u8::MAX)
+    }
+
+    /// The past that a server must keep, to judge shots as its clients saw them.
+    pub fn rewind(&self, tick_rate: u32) -> Rewind {
+        let ticks = [
+            self.max_rewind_ticks(tick_rate),
+            self.max_snapshot_gap(tick_rate),
+        ];
+        Rewind {
+            ticks: ticks.map(u16::from).iter().sum(),
+            precision: self.position_precision,
+        }
     }
 
     /// The rates in whole ticks.

@@ -1,18 +1,11 @@
-//! Events that leave no trace in an actor's state, and so must be told, and told only once.
-
-use std::collections::{BTreeSet, VecDeque};
+//! Events that leave no trace in an actor's state, and so must be told.
 
 use serde::{Deserialize, Serialize};
 
 use super::packed_cue::PackedCue;
 use super::view::{cue_fits, public_cue};
 use super::wire::{Reader, WireError};
-use crate::{
-    ActorId, Cause, Content, Cue, CueKind, Event, EventKind, Hit, Outcome, Span, Tag, Time, ZoneId,
-};
-
-/// How long it is remembered that something has played.
-const MEMORY: Span = Span::from_flicks(Span::SECOND.flicks() * 30);
+use crate::{ActorId, Content, Cue, CueKind, Event, EventKind, Hit, Outcome, Time, ZoneId};
 
 /// A one-shot cue, a hit or a pickup, as the server tells of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -135,114 +128,5 @@ impl Kind<Cue> {
                 .defines(zone)
                 .then_some(EventKind::PickedUp { zone }),
         }
-    }
-}
-
-/// Remembers which cues and hits a client has played, whether it predicted them or was told.
-#[derive(Debug, Default)]
-pub struct Played {
-    ids: BTreeSet<(ActorId, Cause)>,
-    by_age: VecDeque<(Time, (ActorId, Cause))>,
-    newest: Time,
-    /// One-shots that were predicted, and that the server has not told of yet.
-    predicted: VecDeque<Prediction>,
-}
-
-#[derive(Debug)]
-struct Prediction {
-    at: Time,
-    id: (ActorId, Cause),
-    likeness: Likeness,
-}
-
-/// What tells an event that must play only once from all others.
-fn identity(event: &Event) -> Option<(ActorId, Cause)> {
-    let id = match &event.kind {
-        EventKind::Cue(cue) if cue.kind == CueKind::Executed => cue.id.then(0),
-        EventKind::Cue(cue) if cue.kind == CueKind::Added => cue.id.then(1),
-        EventKind::Hit(outcome) => outcome.id.then(2),
-        _ => return None,
-    };
-    Some((event.actor, id))
-}
-
-/// What a player notices of a one-shot: its actor, tag, source and place.
-type Likeness = (ActorId, Tag, Option<ActorId>, Option<Hit>);
-
-fn likeness(event: &Event) -> Option<Likeness> {
-    match &event.kind {
-        EventKind::Cue(cue) if cue.kind == CueKind::Executed => {
-            Some((event.actor, cue.tag, cue.source, cue.hit))
-        }
-        _ => None,
-    }
-}
-
-impl Played {
-    /// Whether to pass on an event that the client has predicted. A one-shot cue, a hit and the
-    /// start of a looping cue pass only the first time, and never when they are too old to tell.
-    pub fn admit(&mut self, event: &Event) -> bool {
-        let admitted = self.is_new(event);
-        if admitted && let (Some(id), Some(likeness)) = (identity(event), likeness(event)) {
-            let at = event.at;
-            self.predicted.push_back(Prediction { at, id, likeness });
-        }
-        admitted
-    }
-
-    /// The same for an event that the server tells of, which happened up to `delay` before its time.
-    ///
-    /// A one-shot does not pass if one like it was predicted for that moment, whatever its id. The
-    /// ids differ when the server missed a press, and fired because the button seemed still held.
-    pub fn admit_told(&mut self, event: &Event, delay: Span) -> bool {
-        let is_new = self.is_new(event);
-        let (Some(id), Some(likeness)) = (identity(event), likeness(event)) else {
-            return is_new;
-        };
-        // A press fires as its tick begins, which may be the very time of the snapshot before.
-        let then = event.at - delay..=event.at;
-        let is_alike = |it: &Prediction| then.contains(&it.at) && it.likeness == likeness;
-        let alike = self.predicted.iter().position(is_alike);
-        let same_id = self.predicted.iter().position(|it| it.id == id);
-        // Each prediction stands for one of the server's cues, so one is used up here.
-        let used = match (same_id, alike) {
-            // It has come early. Its own prediction is left for the cue whose place it has taken.
-            (Some(own), Some(alike)) if self.predicted[own].at > event.at => {
-                self.predicted[own].id = self.predicted[alike].id;
-                alike
-            }
-            (Some(own), _) => own,
-            // The missed press may still fire, with the id that was predicted.
-            (None, Some(alike)) if is_new => {
-                self.ids.remove(&self.predicted[alike].id);
-                alike
-            }
-            (None, _) => return is_new,
-        };
-        self.predicted.remove(used);
-        false
-    }
-
-    fn is_new(&mut self, event: &Event) -> bool {
-        let Some(id) = identity(event) else {
-            return true;
-        };
-        self.forget_old(event.at);
-        // Half, because the same thing may have played at another time in a prediction.
-        let recent = (self.newest - event.at) * 2 < MEMORY;
-        let admitted = recent && self.ids.insert(id);
-        if admitted {
-            self.by_age.push_back((self.newest, id));
-        }
-        admitted
-    }
-
-    fn forget_old(&mut self, now: Time) {
-        self.newest = self.newest.max(now);
-        let cutoff = self.newest - MEMORY;
-        while let Some((_, id)) = self.by_age.pop_front_if(|(at, _)| *at < cutoff) {
-            self.ids.remove(&id);
-        }
-        while self.predicted.pop_front_if(|it| it.at < cutoff).is_some() {}
     }
 }

@@ -68,6 +68,13 @@ pub struct Arrival {
     pub(super) slack: i16,
 }
 
+impl Arrival {
+    /// Whether the frame came after its tick.
+    pub fn is_late(self) -> bool {
+        self.slack < 0
+    }
+}
+
 /// A client's latest frames. Each travels in several packets, so a lost packet loses nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

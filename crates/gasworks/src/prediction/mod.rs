@@ -10,7 +10,7 @@
 //! | [`Pacing`] says which ticks to run and show | ← [`Arrival`] | [`InputBuffer`] times the frames |
 //! | [`ActorView::changes`] turns states into events | ← [`ActorView`] | An [`Audience`] says what others may see |
 //! | A [`Sight`] holds the others as they are drawn | [`SeenInstant`](crate::SeenInstant) → | [`BodyHistory`](crate::BodyHistory) puts them there again |
-//! | [`Played`] lets nothing play twice | ← [`Happening`] | |
+//! | [`Played`] lets nothing play twice, and retracts wrong cues | ← [`Happening`] | |
 
 mod delta;
 mod difference;
@@ -23,6 +23,7 @@ mod naming;
 mod own_state;
 mod pacing;
 mod packed_cue;
+mod played;
 pub(crate) mod secrets;
 mod sight;
 mod snapshot;
@@ -32,13 +33,14 @@ pub mod wire;
 
 pub use difference::{Difference, to_fields};
 pub use field::Field;
-pub use happening::{Happening, Played};
+pub use happening::Happening;
 pub use history::{History, Verdict};
 pub use input::{Arrival, DueInput, Epoch, InputBuffer, InputFrame, InputPacket, MAX_PAYLOAD};
 pub use journal::{Influence, Journal, JournalEntry};
 pub use naming::named_fields;
 pub use own_state::OwnState;
 pub use pacing::{Pacing, Rates};
+pub use played::Played;
 pub use sight::{Path, SeenActor, Sight};
 pub use snapshot::{MAX_OWN_STATE, Sequence, Snapshot, SnapshotReader, SnapshotWriter};
 pub use tick::Tick;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::ActorView;
-use crate::{ActorId, Body, Hit, Overlap, Space, Sweep, TrackedBody, Vector};
+use crate::{
+    AbilitySystem, ActorId, Body, Hit, Overlap, OwnSummon, Space, Sweep, Time, TrackedBody, Vector,
+};
 
 /// A body at two snapshots, each with its tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +72,19 @@ impl Sight {
     /// What is seen of an actor, for [`Host::view`](crate::Host::view).
     pub fn view(&self, actor: ActorId) -> Option<&ActorView> {
         Some(&self.find(actor)?.view)
+    }
+
+    /// The summons of the client's own actor that have yet to come into sight. Draw a stand-in for
+    /// each. The actor that takes its place has its id as [`ActorView::summon_id`].
+    pub fn awaited_summons<'a>(
+        &'a self,
+        master: &'a AbilitySystem,
+        now: Time,
+    ) -> impl Iterator<Item = &'a OwnSummon> {
+        master.summons().iter().filter(move |summon| {
+            let is_it = |it: &SeenActor| it.view.summon_id() == Some(summon.id);
+            summon.is_expected(now) && !self.actors.iter().any(is_it)
+        })
     }
 
     fn find(&self, actor: ActorId) -> Option<&SeenActor> {

@@ -33,6 +33,9 @@ pub struct Snapshot {
     pub epoch: Epoch,
     /// How the client's input has been arriving.
     pub arrival: Option<Arrival>,
+    /// How many reliable notices the server has sent so far, modulo 256. A client that has as many
+    /// has been told of all its cues up to this tick.
+    pub notices: u8,
     /// All that the client predicts, encoded.
     pub own: Vec<u8>,
 }
@@ -57,6 +60,7 @@ struct Header {
     paused: bool,
     epoch: Epoch,
     arrival: Option<Arrival>,
+    notices: u8,
 }
 
 /// The server's end of one client's snapshots.
@@ -95,6 +99,7 @@ impl SnapshotWriter {
             paused: snapshot.paused,
             epoch: snapshot.epoch,
             arrival: snapshot.arrival,
+            notices: snapshot.notices,
         };
         let mut out = Vec::with_capacity(200);
         write(&mut out, &header);
@@ -163,6 +168,7 @@ impl SnapshotReader {
             paused: header.paused,
             epoch: header.epoch,
             arrival: header.arrival,
+            notices: header.notices,
             own,
         })
     }

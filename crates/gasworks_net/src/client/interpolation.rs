@@ -4,15 +4,15 @@
 //! unless a packet was lost or the server had no room for the item.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 
 use gasworks::prediction::wire::WireError;
-use gasworks::prediction::{Happening, Tick};
-use gasworks::{ActorId, Body, Vector};
+use gasworks::prediction::{ActorView, Happening, Path, SeenActor, Sight, Tick};
+use gasworks::{ActorId, Body, SeenInstant};
 
 use super::rounds::{Rounds, WaitingRound};
 use super::{Request, Sighting};
 use crate::Protocol;
-use crate::protocol::Thing;
 use crate::protocol::shown::{Shape, Shown};
 use crate::snapshot::{Item, ItemKey, Packet, Pose, Round, Slot};
 
@@ -21,8 +21,8 @@ pub(super) struct Interpolation {
     rounds: Rounds,
     /// The tick of the newest round whose time has come.
     tick: Option<Tick>,
-    /// The tick, with its fraction, at which bodies were last placed.
-    viewed: f64,
+    /// The instant at which bodies were last placed.
+    instant: Option<SeenInstant>,
     tracks: BTreeMap<Slot, Track>,
     /// The items whose state the host has yet to be shown. They are tried with each round.
     unshown: BTreeSet<Slot>,
@@ -33,7 +33,9 @@ pub(super) struct Interpolation {
     tasks: VecDeque<Task>,
     /// What the host is showing. It counts once the host asks for more.
     showing: Option<(Slot, InSight)>,
-    paths: Vec<Path>,
+    paths: Vec<(ItemKey, Path)>,
+    /// The actors among them, and those without a body.
+    sight: Sight,
     are_paths_stale: bool,
 }
 
@@ -56,20 +58,19 @@ struct Track {
 struct InSight {
     item: Item,
     shape: Option<Shape>,
-    actor: Option<ActorId>,
+    view: Option<Arc<ActorView>>,
     has_departed: bool,
+}
+
+impl InSight {
+    fn present_view(&self) -> Option<&Arc<ActorView>> {
+        self.view.as_ref().filter(|_| !self.has_departed)
+    }
 }
 
 enum Task {
     Show(Slot, Item, Box<Shown>),
     Ask(Request),
-}
-
-/// A body at two ticks.
-struct Path {
-    item: ItemKey,
-    from: (f64, Body),
-    to: (f64, Body),
 }
 
 impl Interpolation {
@@ -78,13 +79,14 @@ impl Interpolation {
             position_precision,
             rounds: Rounds::default(),
             tick: None,
-            viewed: 0.0,
+            instant: None,
             tracks: BTreeMap::new(),
             unshown: BTreeSet::new(),
             departed: Vec::new(),
             tasks: VecDeque::new(),
             showing: None,
             paths: Vec::new(),
+            sight: Sight::default(),
             are_paths_stale: false,
         }
     }
@@ -100,7 +102,7 @@ impl Interpolation {
     /// The item that an actor is in sight as.
     pub fn item_of(&self, actor: ActorId) -> Option<ItemKey> {
         let mut in_sight = self.tracks.values().filter_map(|it| it.in_sight.as_ref());
-        let found = in_sight.find(|it| it.actor == Some(actor) && !it.has_departed);
+        let found = in_sight.find(|it| it.present_view().is_some_and(|view| view.id() == actor));
         Some(found?.item.key)
     }
 
@@ -156,7 +158,7 @@ impl Interpolation {
             self.plan_round(number, round, own_actor, protocol)?;
         }
         Ok(match self.tasks.pop_front() {
-            Some(Task::Show(slot, item, shown)) => Some(self.show(slot, item, *shown, protocol)?),
+            Some(Task::Show(slot, item, shown)) => Some(self.show(slot, item, *shown, protocol)),
             Some(Task::Ask(request)) => Some(request),
             None => None,
         })
@@ -256,21 +258,12 @@ impl Interpolation {
         Ok(())
     }
 
-    fn show(
-        &mut self,
-        slot: Slot,
-        item: Item,
-        shown: Shown,
-        protocol: &Protocol,
-    ) -> Result<Request, WireError> {
-        let mut last_shown = None;
-        if shown.has_departed
-            && let Some(old) = &self.tracks[&slot].in_sight
-            && let Thing::Actor(view) = Shown::decode(&old.item.state, &protocol.content)?.thing
-        {
-            last_shown = Some(view);
-        }
-        let actor = shown.thing.actor().map(|view| view.id());
+    fn show(&mut self, slot: Slot, item: Item, shown: Shown, protocol: &Protocol) -> Request {
+        let old = self.tracks[&slot].in_sight.as_ref();
+        let last_shown = old
+            .filter(|_| shown.has_departed)
+            .and_then(|it| it.view.as_deref());
+        let view = shown.thing.actor().cloned().map(Arc::new);
         let place = |shape| body(shape, item.pose, self.position_precision);
         let sighting = Sighting {
             item: item.key,
@@ -280,47 +273,65 @@ impl Interpolation {
             key: shown.key,
             pawn: shown.shape.and_then(|shape| shape.pawn),
             has_departed: shown.has_departed,
-            last_shown,
+            last_shown: last_shown.cloned(),
         };
         let in_sight = InSight {
             item,
             shape: shown.shape,
-            actor,
+            view,
             has_departed: shown.has_departed,
         };
         self.showing = Some((slot, in_sight));
-        Ok(Request::Show(Box::new(sighting)))
+        Request::Show(Box::new(sighting))
     }
 
     fn plan_paths(&mut self, viewed: f64) {
         if std::mem::take(&mut self.are_paths_stale) {
+            let (drawn, mut actors) = (self.drawn_tick(), Vec::new());
             self.paths.clear();
             for (&slot, track) in &mut self.tracks {
                 // It has been drawn standing until now, and must not jump as it moves on.
                 if track.is_stalled {
-                    track.posed_at = track.posed_at.max(self.viewed);
+                    track.posed_at = track.posed_at.max(drawn);
                 }
                 let next = self.rounds.next_version(slot, track.round);
                 track.is_stalled = next.is_none();
-                self.paths.extend(track.path(next, self.position_precision));
+                let Some(shown) = &track.in_sight else {
+                    continue;
+                };
+                let path = track.path(next, self.position_precision);
+                self.paths.extend(path.map(|path| (shown.item.key, path)));
+                let view = shown.present_view().cloned();
+                actors.extend(view.map(|view| SeenActor { view, path }));
             }
+            self.sight = Sight::new(actors);
         }
-        // During a pause it is infinite.
-        self.viewed = viewed.min(f64::from(self.rounds.newest_tick().0));
+        // Bodies are drawn at an instant that input can name exactly.
+        self.instant = self.tick.map(|from| {
+            SeenInstant::between(from, self.rounds.next_tick().unwrap_or(from), viewed)
+        });
     }
 
-    /// Each body in sight at the tick `viewed`.
-    pub fn bodies(&self, viewed: f64, tick_rate: u32) -> impl Iterator<Item = (ItemKey, Body)> {
-        self.paths.iter().map(move |&Path { item, from, to }| {
-            let ticks = (to.0 - from.0).max(1.0);
-            let fraction = ((viewed - from.0) / ticks).clamp(0.0, 1.0) as f32;
-            let (from, to, seconds) = (from.1, to.1, ticks as f32 / tick_rate as f32);
-            let facing: Vector = from.facing.lerp(to.facing, fraction);
-            let mut body = from;
-            body.position = from.position.lerp(to.position, fraction);
-            body.velocity = (to.position - from.position) / seconds;
-            body.facing = facing.direction().unwrap_or(to.facing);
-            (item, body)
+    pub fn instant(&self) -> Option<SeenInstant> {
+        self.instant
+    }
+
+    fn drawn_tick(&self) -> f64 {
+        self.instant.map_or(0.0, |instant| instant.as_ticks())
+    }
+
+    pub fn sight(&self) -> Sight {
+        self.sight.at(self.drawn_tick())
+    }
+
+    /// Each body in sight, where it is drawn.
+    pub fn bodies(&self, tick_rate: u32) -> impl Iterator<Item = (ItemKey, Body)> {
+        let drawn = self.drawn_tick();
+        self.paths.iter().map(move |(item, path)| {
+            let seconds = path.ticks() as f32 / tick_rate as f32;
+            let mut body = path.at(drawn);
+            body.velocity = (path.to.1.position - path.from.1.position) / seconds;
+            (*item, body)
         })
     }
 }
@@ -343,7 +354,6 @@ impl Track {
             Some((f64::from(tick.0), body(shape, item.pose, precision)))
         });
         Some(Path {
-            item: shown.item.key,
             from,
             to: to.unwrap_or(from),
         })

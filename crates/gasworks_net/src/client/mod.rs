@@ -6,6 +6,7 @@ mod login;
 mod prediction;
 mod request;
 mod rounds;
+mod settlement;
 mod traffic;
 
 use std::collections::VecDeque;
@@ -13,13 +14,14 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use gasworks::prediction::wire::{self, WireError};
-use gasworks::prediction::{Happening, InputFrame, Rates, Tick};
+use gasworks::prediction::{Happening, InputFrame, Rates, Sight, Tick};
 use gasworks::{Body, Content, ContentHash, Span};
 
 use interpolation::Interpolation;
 pub use join::Join;
 use prediction::Prediction;
 pub use request::{Correction, ReplayMismatch, Request, Restore, Sighting};
+use settlement::Settlement;
 use traffic::{Inbox, Traffic};
 
 use crate::connection::{Channel, Connection};
@@ -56,6 +58,7 @@ pub struct Client {
     urgent: VecDeque<Request>,
     prediction: Prediction,
     interpolation: Interpolation,
+    settlement: Settlement,
     /// The item that the restore under way hides, unless that is postponed.
     being_replaced: Option<ItemKey>,
     /// The contents that the server has changed to, and that it has not had an answer about.
@@ -90,6 +93,7 @@ impl Client {
             urgent: VecDeque::new(),
             prediction: Prediction::new(rates),
             interpolation: Interpolation::new(settings.position_precision),
+            settlement: Settlement::default(),
             being_replaced: None,
             content_changes: Vec::new(),
             first_round: Round::default(),
@@ -213,8 +217,16 @@ impl Client {
             if let Notice::Happenings(at, bytes) = wire::decode(&notice)? {
                 let events = Happening::read_all(bytes, &self.protocol.content, at)?;
                 self.urgent.push_back(Request::Publish(events));
+                self.settlement.note_happenings(at);
             }
         }
+        for (_, snapshot) in self.inbox.packets.iter().filter_map(|it| it.own.as_ref()) {
+            let at = self.protocol.time_at(snapshot.tick);
+            self.settlement
+                .note_snapshot(snapshot, at, self.inbox.notices_so_far);
+        }
+        self.urgent
+            .extend(self.settlement.advance().map(Request::Settle));
         Ok(())
     }
 
@@ -226,7 +238,9 @@ impl Client {
     }
 
     fn interpolate(&mut self) -> Result<Option<Request>, WireError> {
-        let (viewed, own_actor) = (self.viewed_or_newest(), self.prediction.actor);
+        // While time stands still, the newest snapshot is shown.
+        let viewed = self.viewed().unwrap_or(f64::INFINITY);
+        let own_actor = self.prediction.actor;
         let request = self
             .interpolation
             .poll_request(viewed, own_actor, &self.protocol)?;
@@ -250,9 +264,21 @@ impl Client {
         self.interpolation.show_again(item);
     }
 
-    /// Answers [`Request::ReadInput`]. The frame's `view_lag` is filled in here.
+    /// Answers [`Request::ReadInput`]. What the player has [seen](InputFrame::seen) is filled in here,
+    /// and a click on an actor that is out of sight is dropped.
     pub fn submit_input(&mut self, frame: InputFrame) {
-        self.prediction.submit_input(frame);
+        let frame = self.as_sent(frame);
+        self.prediction.submit_input(frame, self.sight());
+    }
+
+    pub(crate) fn as_sent(&self, mut frame: InputFrame) -> InputFrame {
+        frame.seen = self.interpolation.instant();
+        let sight = self.sight();
+        let is_known =
+            |&actor: &_| sight.view(actor).is_some() || self.prediction.actor == Some(actor);
+        let clicked = frame.controls.clicked().filter(is_known);
+        frame.controls.set_clicked(clicked);
+        frame
     }
 
     /// Answers [`Request::Step`], with an [encoded](gasworks::prediction::OwnState::encode) state.
@@ -337,10 +363,6 @@ impl Client {
         self.prediction.viewed()
     }
 
-    fn viewed_or_newest(&self) -> f64 {
-        self.viewed().unwrap_or(f64::INFINITY)
-    }
-
     /// Whether the server has paused the game.
     pub fn is_paused(&self) -> bool {
         self.prediction.is_paused()
@@ -348,8 +370,12 @@ impl Client {
 
     /// Where to draw, in this frame, each thing in sight that has a body.
     pub fn bodies(&self) -> impl Iterator<Item = (ItemKey, Body)> {
-        self.interpolation
-            .bodies(self.viewed_or_newest(), self.protocol.tick_rate)
+        self.interpolation.bodies(self.protocol.tick_rate)
+    }
+
+    /// The other actors at those places. It is what the next frame's input is aimed at.
+    pub fn sight(&self) -> Sight {
+        self.interpolation.sight()
     }
 
     /// How much older than its time an event in [`Request::Publish`] may be.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use gasworks::prediction::wire::WireError;
 use gasworks::prediction::{
-    History, InputFrame, OwnState, Pacing, Rates, Sequence, Snapshot, Tick,
+    History, InputFrame, OwnState, Pacing, Rates, Sequence, Sight, Snapshot, Tick,
 };
 use gasworks::{ActorId, Content, Controls};
 
@@ -21,6 +21,8 @@ pub(super) struct Prediction {
     /// Absent before the first snapshot and during a pause.
     pacing: Option<Pacing>,
     history: History,
+    /// What the player saw from each tick on, oldest first.
+    sights: VecDeque<(Tick, Sight)>,
     /// The newest snapshot that the own player has been brought in line with.
     confirmed: Option<(Sequence, Arc<Snapshot>)>,
     /// The tick that is running, or else the last that ran.
@@ -68,6 +70,7 @@ impl Prediction {
             rates,
             pacing: None,
             history: History::default(),
+            sights: VecDeque::new(),
             confirmed: None,
             tick: Tick(0),
             actor: None,
@@ -157,6 +160,9 @@ impl Prediction {
 
     fn confirm(&mut self, sequence: Sequence, snapshot: Arc<Snapshot>) {
         self.history.confirm(snapshot.tick, &snapshot.own);
+        while self.sights.get(1).is_some_and(|it| it.0 <= snapshot.tick) {
+            self.sights.pop_front();
+        }
         self.confirmed = Some((sequence, snapshot));
     }
 
@@ -190,10 +196,8 @@ impl Prediction {
 
     fn correction(&self, snapshot: &Snapshot) -> Option<Correction> {
         let (_, base) = self.confirmed.as_ref()?;
-        let inputs = base
-            .tick
-            .through(snapshot.tick)
-            .map(|tick| self.history.input(tick).cloned());
+        let ticks = || base.tick.through(snapshot.tick);
+        let inputs = ticks().map(|tick| self.history.input(tick).cloned());
         Some(Correction {
             tick: snapshot.tick,
             predicted: self.history.state(snapshot.tick)?.to_vec(),
@@ -201,7 +205,15 @@ impl Prediction {
             base_tick: base.tick,
             base: base.own.clone(),
             inputs: inputs.collect(),
+            sights: ticks().map(|tick| self.sight_at(tick)).collect(),
         })
+    }
+
+    /// A tick without input has the sight of the one before, as the server repeats that frame.
+    fn sight_at(&self, tick: Tick) -> Sight {
+        let later = self.sights.partition_point(|it| it.0 <= tick);
+        let last = later.checked_sub(1).map(|index| &self.sights[index].1);
+        last.cloned().unwrap_or_default()
     }
 
     /// The host cannot carry out the restore that it has just been given.
@@ -222,6 +234,7 @@ impl Prediction {
         };
         if *why == Why::NewActor {
             self.history = History::default();
+            self.sights.clear();
         }
         self.corrections += u64::from(*why == Why::Mispredicted);
         self.is_checking_replay = *why == Why::Forced;
@@ -312,15 +325,16 @@ impl Prediction {
         Request::Step {
             tick,
             input,
+            sight: self.sight_at(tick),
             is_replay,
         }
     }
 
-    pub fn submit_input(&mut self, mut frame: InputFrame) {
+    pub fn submit_input(&mut self, frame: InputFrame, sight: Sight) {
         // Input that was sent before a pause stands.
         if let (Some(pacing), None) = (&mut self.pacing, self.history.input(self.tick)) {
-            let view_lag = f64::from(self.tick.0) - 1.0 - pacing.viewed();
-            frame.view_lag = view_lag.round() as u8;
+            let place = self.sights.partition_point(|it| it.0 < self.tick);
+            self.sights.insert(place, (self.tick, sight));
             self.history.record_input(self.tick, frame);
             pacing.note_frame(self.tick);
         }

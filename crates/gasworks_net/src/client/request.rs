@@ -1,6 +1,6 @@
 //! What a client asks of its host.
 
-use gasworks::prediction::{ActorView, InputFrame, OwnState, Tick};
+use gasworks::prediction::{ActorView, InputFrame, OwnState, Sight, Tick};
 use gasworks::{Body, ContentHash, Event, Time};
 
 #[cfg(doc)]
@@ -21,6 +21,8 @@ pub enum Request {
         tick: Tick,
         /// The input for it.
         input: InputFrame,
+        /// The other actors as the player saw them, for the rules to meet.
+        sight: Sight,
         /// Whether it is part of a replay.
         is_replay: bool,
     },
@@ -36,6 +38,9 @@ pub enum Request {
     /// The server tells of cues and hits. Pass on those that
     /// [`Played::admit_told`](gasworks::prediction::Played::admit_told) lets through.
     Publish(Vec<Event>),
+    /// The server has told of all the own actor's cues up to this time. Give it to
+    /// [`Played::settle`](gasworks::prediction::Played::settle), and pass on the retractions.
+    Settle(Time),
     /// The server has changed to the content with this hash, and nothing is in sight. Give that
     /// content to [`Client::change_content`], or disconnect.
     ChangeContent(ContentHash),
@@ -75,6 +80,8 @@ pub struct Correction {
     pub base: Vec<u8>,
     /// The client's input for each tick from there on. `None` for a tick that it skipped.
     pub inputs: Vec<Option<InputFrame>>,
+    /// What it saw in each of those ticks.
+    pub sights: Vec<Sight>,
 }
 
 /// A tick that ended otherwise when it was replayed from the same state and input.

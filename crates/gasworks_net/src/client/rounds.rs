@@ -12,7 +12,6 @@ const MAX_WAITING: usize = 256;
 #[derive(Default)]
 pub(super) struct Rounds {
     waiting: BTreeMap<Round, WaitingRound>,
-    newest_tick: Tick,
 }
 
 #[derive(Default)]
@@ -35,7 +34,6 @@ impl WaitingRound {
 
 impl Rounds {
     pub fn add(&mut self, packet: Packet) {
-        self.newest_tick = self.newest_tick.max(packet.tick);
         let round = self.waiting.entry(packet.round).or_default();
         round.tick = packet.tick;
         round.changes.extend(packet.changes);
@@ -47,8 +45,9 @@ impl Rounds {
         }
     }
 
-    pub fn newest_tick(&self) -> Tick {
-        self.newest_tick
+    /// The tick of the oldest.
+    pub fn next_tick(&self) -> Option<Tick> {
+        Some(self.waiting.first_key_value()?.1.tick)
     }
 
     /// Takes the oldest, if it is no later than the tick `viewed`.

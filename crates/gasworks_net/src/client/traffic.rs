@@ -46,6 +46,8 @@ pub(super) struct Traffic {
 pub(super) struct Inbox {
     pub packets: Vec<Packet>,
     pub notices: Vec<Bytes>,
+    /// How many notices have ever arrived, modulo 256.
+    pub notices_so_far: u8,
 }
 
 impl Traffic {
@@ -106,8 +108,10 @@ impl Traffic {
                 inbox.packets.extend(packet);
             }
         }
-        let notices = std::iter::from_fn(|| self.connection.receive(Channel::NOTICES));
-        inbox.notices.extend(notices);
+        while let Some(notice) = self.connection.receive(Channel::NOTICES) {
+            inbox.notices.push(notice);
+            inbox.notices_so_far = inbox.notices_so_far.wrapping_add(1);
+        }
         Ok(())
     }
 

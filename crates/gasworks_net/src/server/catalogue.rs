@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use gasworks::prediction::{ActorView, Audience, wire};
-use gasworks::{AbilitySystem, ActorId, Body, Content, Grid, ProjectileId, Vector, ZoneId};
+use gasworks::{
+    AbilitySystem, ActorId, Body, Content, Grid, ProjectileId, Time, Vector, Zone, ZoneId,
+};
 
 use super::Interest;
 use super::index_set::IndexSet;
@@ -25,8 +27,10 @@ pub struct Subject<'a> {
     system: Option<&'a AbilitySystem>,
     /// Where it is. Without a body it is seen at any distance.
     pub body: Option<Body>,
-    /// For a zone, the actor that it [follows](gasworks::Zone::follows). It is hidden with that actor.
-    pub follows: Option<ActorId>,
+    /// For a zone, the actor that spawned it, whose client predicts it.
+    spawned_by: Option<ActorId>,
+    /// For a zone, the actor that it follows. It is hidden with that actor.
+    follows: Option<ActorId>,
     /// Whether every client sees it, at any distance.
     pub is_always_relevant: bool,
     /// False only if the host knows that the actor has not changed since the last round. That saves
@@ -68,9 +72,15 @@ impl<'a> Subject<'a> {
         Self::new(Identity::Projectile(id), Kind::Projectile(kind, source))
     }
 
-    /// A zone. `id` is any number that stays the same for as long as it exists.
-    pub fn zone(id: u64, kind: ZoneId, is_active: bool) -> Self {
-        Self::new(Identity::Zone(id), Kind::Zone(kind, is_active))
+    /// A zone as it is `now`.
+    pub fn zone(zone: &Zone, content: &Content, now: Time) -> Self {
+        let kind = Kind::Zone(zone.kind(), zone.is_available(now));
+        Self {
+            body: Some(Body::new(zone.position(), zone.radius(content))),
+            spawned_by: zone.source(),
+            follows: zone.follows(content),
+            ..Self::new(Identity::Zone(zone.id().to_bits()), kind)
+        }
     }
 
     fn new(identity: Identity, kind: Kind) -> Self {
@@ -79,6 +89,7 @@ impl<'a> Subject<'a> {
             kind,
             system: None,
             body: None,
+            spawned_by: None,
             follows: None,
             is_always_relevant: false,
             may_have_changed: false,
@@ -118,7 +129,7 @@ impl<'a> Subject<'a> {
     fn predicted_by(&self) -> Option<ActorId> {
         match (self.identity, self.kind) {
             (Identity::Actor(actor), _) | (_, Kind::Projectile(_, actor)) => Some(actor),
-            _ => None,
+            _ => self.spawned_by,
         }
     }
 

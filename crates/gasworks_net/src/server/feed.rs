@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use gasworks::prediction::{Happening, InputBuffer, Tick};
+use gasworks::prediction::{Happening, InputBuffer, Tick, wire};
 use gasworks::{AbilitySystem, ActorId, Team, Vector};
 
 use super::cues::PublicCues;
 use super::departures::LastStates;
+use crate::connection::{Channel, Connection};
+use crate::protocol::notice::Notice;
 use crate::snapshot::SnapshotSender;
 
 pub(super) struct Feed {
@@ -23,6 +25,8 @@ pub(super) struct Feed {
     /// Happenings for it alone, each with the actor that it is about.
     pub private: Vec<(ActorId, Happening)>,
     pub last_states: LastStates,
+    /// How many notices it has been sent, modulo 256.
+    pub notices: u8,
     /// Where it last had a pawn or a viewpoint, which it goes on seeing from.
     pub last_viewpoint: Vector,
 }
@@ -38,6 +42,7 @@ impl Feed {
             next_cue: cues.end(),
             private: Vec::new(),
             last_states: LastStates::default(),
+            notices: 0,
             last_viewpoint: Vector::ZERO,
         }
     }
@@ -59,6 +64,11 @@ impl Feed {
     /// Has the input that is on its way ignored, as if the client had been given another actor.
     pub fn restart_input(&mut self) {
         self.controlled = None;
+    }
+
+    pub fn notify(&mut self, connection: &mut Connection, notice: &Notice) {
+        connection.send_reliably(Channel::NOTICES, &wire::encode(notice));
+        self.notices = self.notices.wrapping_add(1);
     }
 
     pub fn skip_happenings(&mut self, cues: &PublicCues) {

@@ -36,7 +36,7 @@ impl Interest {
         (1.0 / (1.0 + steps / HALF_RELEVANCE_STEPS)).max(LEAST_RELEVANCE)
     }
 
-    /// Whether the client predicts this actor and its projectiles, and so is not shown them.
+    /// Whether the client predicts this actor, its projectiles and its zones, and so is not shown them.
     pub fn predicts(&self, actor: ActorId) -> bool {
         self.own == Some(actor)
     }

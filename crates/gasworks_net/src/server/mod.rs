@@ -349,10 +349,16 @@ impl Server {
         }
     }
 
-    /// An admitted client's input for `tick`. Call it once for each tick, in order. The frame's
-    /// `view_lag` is within the [limit](NetSettings::max_rewind).
+    /// An admitted client's input for `tick`. Call it once for each tick, in order. What it claims
+    /// to have seen is within the [limit](NetSettings::max_rewind).
     pub fn take_input(&mut self, connection: ConnectionId, tick: Tick) -> Option<DueInput<'_>> {
-        Some(self.feed_mut(connection)?.inputs.take(tick))
+        let (settings, tick_rate) = (&self.settings, self.protocol.tick_rate);
+        let inputs = &mut self.members.get_mut(&connection)?.feed.as_mut()?.inputs;
+        inputs.limit_rewind(
+            settings.max_rewind_ticks(tick_rate),
+            settings.max_snapshot_gap(tick_rate),
+        );
+        Some(inputs.take(tick))
     }
 }
 

@@ -133,10 +133,9 @@ impl Server {
     /// Reads the input that has arrived since `last_tick` ran, and closes each connection that has
     /// ended or timed out.
     pub fn read_input(&mut self, last_tick: Tick) {
-        let max_view_lag = self.settings.max_rewind_ticks(self.protocol.tick_rate);
         let mut ended = Vec::new();
         for (&id, member) in &mut self.members {
-            let read = member.read_input(last_tick, max_view_lag);
+            let read = member.read_input(last_tick);
             let checked = member.connection.check();
             let checked = checked.and(member.check_time(self.settings.timeout));
             if let Some(reason) = self.closing.clone().or(checked.and(read).err()) {
@@ -177,7 +176,7 @@ impl Server {
 }
 
 impl Member {
-    fn read_input(&mut self, last_tick: Tick, max_view_lag: u8) -> Result<(), DisconnectReason> {
+    fn read_input(&mut self, last_tick: Tick) -> Result<(), DisconnectReason> {
         let Some(feed) = &mut self.feed else {
             return Ok(());
         };
@@ -186,7 +185,11 @@ impl Member {
             feed.snapshots.acknowledge(reader.read()?);
             let mut packet = InputPacket::decode(reader.0)?;
             for frame in &mut packet.frames {
-                frame.view_lag = frame.view_lag.min(max_view_lag);
+                // The rules know whom tags hide, but not whom the game does.
+                let clicked = frame.controls.clicked();
+                if clicked.is_some_and(|actor| feed.is_denied(actor, None)) {
+                    frame.controls.set_clicked(None);
+                }
             }
             feed.inputs.receive(packet, last_tick);
         }

@@ -136,9 +136,7 @@ impl Server {
         let private = feed.take_private(&self.catalogue);
         if !private.is_empty() {
             let notice = Notice::Happenings(self.protocol.time_at(view.tick), &private);
-            member
-                .connection
-                .send_reliably(Channel::NOTICES, &wire::encode(&notice));
+            feed.notify(&mut member.connection, &notice);
         }
         feed.look(&interest, &self.catalogue, &self.cues, view.tick);
         let patience = (self.protocol.tick_rate as f32 * CUE_PATIENCE) as u32;
@@ -184,6 +182,7 @@ impl Member {
         snapshot.paused = view.is_paused;
         snapshot.epoch = feed.inputs.epoch();
         snapshot.arrival = feed.inputs.take_arrival();
+        snapshot.notices = feed.notices;
         let written = match feed.snapshots.write(snapshot, connection.room_for_state()) {
             Ok(written) => written,
             Err(reason) => {

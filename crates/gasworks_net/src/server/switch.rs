@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use gasworks::ContentHash;
-use gasworks::prediction::wire;
 
 use super::cues::PublicCues;
 use super::member::Member;
@@ -42,8 +41,7 @@ impl Member {
         if !switch.is_told {
             let first = feed.snapshots.start_over();
             let notice = Notice::ContentChanged { hash, first };
-            self.connection
-                .send_reliably(Channel::NOTICES, &wire::encode(&notice));
+            feed.notify(&mut self.connection, &notice);
             switch.is_told = true;
             switch.unanswered += 1;
             switch.waited = Duration::ZERO;

@@ -9,7 +9,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use gasworks::prediction::{Difference, Field, Influence, InputFrame, OwnState, Tick};
+use gasworks::prediction::{Difference, Field, Influence, InputFrame, OwnState, Sight, Tick};
 use gasworks::{AbilitySystem, Content};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -20,9 +20,14 @@ use crate::client::Correction;
 
 /// Runs a client's prediction for an [`Audit`], which calls it just before a restore. It emits no events.
 pub trait Predictor {
-    /// Restores `state` as of the end of `from`, runs a tick for each input, and encodes the result.
+    /// Restores `state` as of the end of `from`, runs a tick for each input and sight, and encodes the result.
     /// `None` if that cannot be done now, as when the state's pawn is gone.
-    fn predict(&mut self, state: OwnState, from: Tick, inputs: &[InputFrame]) -> Option<Vec<u8>>;
+    fn predict(
+        &mut self,
+        state: OwnState,
+        from: Tick,
+        inputs: &[(InputFrame, Sight)],
+    ) -> Option<Vec<u8>>;
 
     /// [`OwnState::describe`], with the host's part added.
     fn describe(&self, state: &OwnState) -> Value;
@@ -169,7 +174,7 @@ fn first_cause(
     check_client(correction, predictor)?;
     let (mut cause, mut state) = (None, &correction.base[..]);
     let ticks = correction.base_tick.through(correction.tick);
-    for (tick, input) in ticks.zip(&correction.inputs) {
+    for ((tick, input), sight) in ticks.zip(&correction.inputs).zip(&correction.sights) {
         let Some(logged) = log.get(tick) else {
             if log.is_empty() {
                 let what = "a player whom the server does not log".into();
@@ -184,11 +189,17 @@ fn first_cause(
         }
         if !input
             .as_ref()
-            .is_some_and(|it| is_same_input(it, &logged.input))
+            .is_some_and(|it| it.does_the_same(&logged.input))
         {
             cause.get_or_insert(Influence::LateInput);
         }
-        cause = cause.or(check_tick(logged, predictor)?);
+        let saw_the_same = input
+            .as_ref()
+            .is_some_and(|it| it.seen == logged.input.seen);
+        cause = cause.or(match check_tick(logged, sight, predictor)? {
+            Some(Influence::OtherActor) if !saw_the_same => Some(Influence::LateInput),
+            found => found,
+        });
         state = &logged.end;
     }
     if *state != correction.actual {
@@ -198,10 +209,6 @@ fn first_cause(
         let difference = predictor.compare(&correction.actual, &correction.predicted);
         unexplained(correction.tick, "the player's state".into(), difference)
     })
-}
-
-fn is_same_input(a: &InputFrame, b: &InputFrame) -> bool {
-    a.controls == b.controls && a.payload == b.payload && a.turn == b.turn
 }
 
 fn unexplained(tick: Tick, what: String, difference: Option<Difference>) -> Box<Unexplained> {
@@ -229,7 +236,7 @@ fn check_client(correction: &Correction, predictor: &mut dyn Predictor) -> Verdi
         controls = input.controls;
         input
     });
-    let inputs: Vec<_> = inputs.collect();
+    let inputs: Vec<_> = inputs.zip(correction.sights.iter().cloned()).collect();
     match predictor.predict(base, correction.base_tick, &inputs) {
         Some(again) if again != correction.predicted => {
             let difference = predictor.compare(&again, &correction.predicted);
@@ -241,12 +248,32 @@ fn check_client(correction: &Correction, predictor: &mut dyn Predictor) -> Verdi
 }
 
 /// Gives what made a tick come out otherwise than predicted, if it did.
-fn check_tick(logged: &LoggedTick, predictor: &mut dyn Predictor) -> Verdict<Option<Influence>> {
+fn check_tick(
+    logged: &LoggedTick,
+    sight: &Sight,
+    predictor: &mut dyn Predictor,
+) -> Verdict<Option<Influence>> {
     if logged.is_excused {
         return Ok(Some(Influence::Command));
     }
+    let inputs = [(logged.input.clone(), sight.clone())];
+    let start = decode(&logged.start, predictor);
+    let predicted = start.and_then(|start| predictor.predict(start, logged.tick - 1, &inputs));
+    if predicted.as_deref() == Some(&logged.end) {
+        return Ok(None);
+    }
+    // If it would have been right alone, the client has met somebody whom the server did not.
+    let has_met_another = predicted.map(|_| Influence::OtherActor);
+    Ok(check_tick_alone(logged, predictor)?.or(has_met_another))
+}
+
+/// The same for a client that sees nobody, so that the journal must account for every meeting.
+fn check_tick_alone(
+    logged: &LoggedTick,
+    predictor: &mut dyn Predictor,
+) -> Verdict<Option<Influence>> {
     let first_influence = logged.entries.first().map(|entry| entry.influence);
-    let inputs = std::slice::from_ref(&logged.input);
+    let inputs = &[(logged.input.clone(), Sight::default())];
     let start = decode(&logged.start, predictor);
     let Some(bytes) = start.and_then(|start| predictor.predict(start, logged.tick - 1, inputs))
     else {
@@ -291,15 +318,17 @@ fn remove_consequences(
     [mut start, mut predicted, actual]: [OwnState; 3],
     predictor: &mut dyn Predictor,
 ) {
-    let inputs = std::slice::from_ref(&logged.input);
+    let inputs = &[(logged.input.clone(), Sight::default())];
     let mut resume = |state| {
         let bytes = predictor.predict(state, logged.tick - 1, inputs)?;
         decode(&bytes, predictor)
     };
     // A projectile that another actor stopped did not go on to a wall, and blast its shooter from there.
     let impacts = logged.entries.iter().filter(|it| it.states.is_none());
-    let stopped: Vec<_> = impacts.flat_map(|it| &it.projectiles).collect();
-    start.projectiles.retain(|it| !stopped.contains(&&it.id()));
+    let stopped: Vec<_> = impacts.flat_map(|it| &it.others).collect();
+    start
+        .projectiles
+        .retain(|it| !stopped.contains(&&Field::Projectile(it.id())));
     if !wrong.is_empty()
         && !stopped.is_empty()
         && let Some(state) = resume(start.clone())
@@ -335,7 +364,12 @@ mod tests {
     struct Frozen(Content);
 
     impl Predictor for Frozen {
-        fn predict(&mut self, state: OwnState, _: Tick, _: &[InputFrame]) -> Option<Vec<u8>> {
+        fn predict(
+            &mut self,
+            state: OwnState,
+            _: Tick,
+            _: &[(InputFrame, Sight)],
+        ) -> Option<Vec<u8>> {
             Some(OwnState::encode(Some(&state)))
         }
 
@@ -379,6 +413,7 @@ mod tests {
             base_tick: Tick(0),
             base: slow,
             inputs: vec![Some(input); 2],
+            sights: vec![Sight::default(); 2],
         };
         let mut audit = Audit::default();
         audit.check(&correction, &log, &mut predictor);

@@ -33,6 +33,8 @@ struct Play {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Route {
     Predicted,
+    /// Predicted, and then taken back.
+    Retracted,
     Told,
     /// On the server, with the client that then controlled the actor.
     Happened(Option<PeerId>),
@@ -55,8 +57,10 @@ impl CueLog {
     }
 
     fn note(&mut self, event: &Event, route: Route) {
-        let EventKind::Cue(cue) = &event.kind else {
-            return;
+        let cue = match &event.kind {
+            EventKind::Cue(cue) => cue,
+            EventKind::CueRetracted(cue) => return self.retract((event.actor, cue.tag), cue.id),
+            _ => return,
         };
         self.handled += 1;
         let key = (event.actor, cue.tag);
@@ -79,6 +83,13 @@ impl CueLog {
                 let times = self.additions.entry((key, cue.id)).or_default();
                 times.push(event.at);
             }
+        }
+    }
+
+    fn retract(&mut self, key: Key, id: Cause) {
+        let mut plays = self.one_shots.get_mut(&key).into_iter().flatten();
+        if let Some(play) = plays.rfind(|it| it.route == Route::Predicted && it.cue.id == id) {
+            play.route = Route::Retracted;
         }
     }
 
@@ -105,7 +116,8 @@ impl CueLog {
         for (key @ &(actor, tag), plays) in &self.one_shots {
             let mut extra = unaccounted(plays, server.plays(key));
             if let Some(&limit) = self.limits.get(key).filter(|_| extra.is_empty()) {
-                extra.extend(plays.iter().skip(limit).map(|play| play.cue.at));
+                let standing = plays.iter().filter(|it| it.route != Route::Retracted);
+                extra.extend(standing.skip(limit).map(|play| play.cue.at));
             }
             let name = content.name(tag);
             found.extend(

@@ -78,6 +78,10 @@ struct Machine {
     /// The actor that the server gives it as it joins.
     actor: Option<ActorId>,
     frame: Duration,
+    /// How fast its clock runs, with the server's as 1.
+    clock_speed: f64,
+    /// The time that has passed since its last frame.
+    since_frame: Duration,
     disconnection: Option<DisconnectReason>,
 }
 
@@ -122,6 +126,8 @@ impl Harness {
             link: ClientLink::new(self.network.client()),
             actor,
             frame: STEP,
+            clock_speed: 1.0,
+            since_frame: Duration::ZERO,
             disconnection: None,
         };
         self.machines.insert(handle, machine);
@@ -185,14 +191,19 @@ impl Harness {
 
     /// Makes a client's clock run at `speed` times the server's, such as 1.001.
     pub fn set_drift(&mut self, client: ClientHandle, speed: f64) {
-        self.machine(client).frame = STEP.mul_f64(speed);
+        self.machine(client).clock_speed = speed;
+    }
+
+    /// Has a client draw so many frames a second. At first it draws one for each tick.
+    pub fn set_frame_rate(&mut self, client: ClientHandle, frames_per_second: u32) {
+        self.machine(client).frame = Duration::from_secs(1) / frames_per_second.max(1);
     }
 
     fn machine(&mut self, client: ClientHandle) -> &mut Machine {
         self.machines.get_mut(&client).expect("the client has left")
     }
 
-    /// Lets one tick's time pass: a frame on each client, and then a tick on the server.
+    /// Lets one tick's time pass: the frames of each client, and then a tick on the server.
     pub fn step(&mut self) {
         self.step_clients(|_, _, _| {});
         self.step_server();
@@ -219,15 +230,17 @@ impl Harness {
         mut before_tick: impl FnMut(ClientHandle, &mut WorldClient, Tick),
     ) {
         for (&handle, machine) in &mut self.machines {
-            if machine.disconnection.is_none() {
+            machine.since_frame += STEP;
+            while machine.disconnection.is_none() && machine.since_frame >= machine.frame {
+                machine.since_frame -= machine.frame;
+                let elapsed = machine.frame.mul_f64(machine.clock_speed);
                 let connection = self.server.net().connection(machine.link.id());
                 let log = connection.and_then(|it| self.server.log(it));
                 let before_tick =
                     |client: &mut WorldClient, tick| before_tick(handle, client, tick);
                 let (client, link) = (&mut machine.client, &mut machine.link);
-                machine.disconnection = client
-                    .run_frame_with(link, machine.frame, log, before_tick)
-                    .err();
+                machine.disconnection =
+                    client.run_frame_with(link, elapsed, log, before_tick).err();
             }
         }
         // They are counted with the owners that they were routed by.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use fastrand::Rng;
-use gasworks::{Content, Controls, InputId, Space, Vector};
+use gasworks::{ActorId, Content, Controls, InputId, Space, Vector};
 
 use crate::WorldClient;
 use crate::transport::Faults;
@@ -113,6 +113,14 @@ impl RandomPlayer {
         }
     }
 
+    /// Now and then, clicks on one of these actors or on nobody.
+    pub fn click(&mut self, controls: &mut Controls, actors: impl Iterator<Item = ActorId>) {
+        if self.once_in(Self::TICKS_PER_TURN) {
+            let choices: Vec<_> = actors.map(Some).chain([None]).collect();
+            controls.set_clicked(self.random.choice(choices).flatten());
+        }
+    }
+
     /// [Plays](Self::play) one tick on a client, with all that it sees as targets.
     pub fn play_client(&mut self, client: &mut WorldClient) {
         let mut controls = *client.controls_mut();
@@ -123,6 +131,9 @@ impl RandomPlayer {
             .seen()
             .filter_map(|(_, seen)| Some(seen.body?.position - own?));
         self.play(&mut controls, offsets);
+        let actors = client.seen().filter_map(|(_, seen)| seen.thing.actor());
+        let own = client.actor().map(|it| it.id());
+        self.click(&mut controls, actors.map(|it| it.id()).chain(own));
         *client.controls_mut() = controls;
     }
 

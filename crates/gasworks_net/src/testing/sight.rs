@@ -58,7 +58,11 @@ fn expected(server: &WorldServer, connection: ConnectionId) -> Vec<(Thing, Place
             Some(projectile.body(now)),
         ));
     }
-    for zone in world.zones() {
+    for zone in world
+        .zones()
+        .iter()
+        .filter(|it| own.is_none() || it.source() != own)
+    {
         let followed = zone.follows(content).and_then(|it| world.actor(it));
         if followed.is_some_and(|it| server.net().is_hidden(connection, it)) {
             continue;

@@ -3,8 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use gasworks::prediction::{ActorView, Audience, Difference, InputFrame, OwnState, Played, Tick};
-use gasworks::{AbilitySystem, ActorId, Body, Content, Controls, Event, EventKind, Time, World};
+use gasworks::prediction::{
+    ActorView, Audience, Difference, InputFrame, OwnState, Played, Sight, Tick,
+};
+use gasworks::{
+    AbilitySystem, ActorId, Body, Content, Controls, Event, EventKind, OwnSummon, Time, World,
+};
 use serde_json::Value;
 
 use super::script::{ControlChange, PendingInput};
@@ -94,7 +98,7 @@ impl WorldClient {
         &mut self.net
     }
 
-    /// The predicted world. It holds the walls, the own actor and its projectiles.
+    /// The predicted world. It holds the walls, the own actor, its projectiles and its zones.
     pub fn world(&self) -> &World {
         &self.own.world
     }
@@ -115,7 +119,7 @@ impl WorldClient {
         self.own.world.actor(self.own.actor?)
     }
 
-    /// The other actors, projectiles and zones, a little in the past.
+    /// The other actors, and their projectiles and zones, a little in the past.
     pub fn seen(&self) -> impl Iterator<Item = (ItemKey, &Seen)> {
         self.seen.iter().map(|(&key, seen)| (key, seen))
     }
@@ -124,6 +128,14 @@ impl WorldClient {
     pub fn seen_actor(&self, actor: ActorId) -> Option<(&ActorView, Option<Body>)> {
         let seen = self.seen.get(&ItemKey(actor.to_bits()))?;
         Some((seen.thing.actor()?, seen.body))
+    }
+
+    /// The own actor's summons that are not [seen](Self::seen) yet. Draw a stand-in for each. The
+    /// actor that takes its place has its id as [`ActorView::summon_id`].
+    pub fn awaited_summons(&self) -> Vec<OwnSummon> {
+        let (sight, now) = (self.net.sight(), self.own.world.now());
+        let awaited = self.actor().map(|it| sight.awaited_summons(it, now));
+        awaited.into_iter().flatten().copied().collect()
     }
 
     /// Takes what has happened since the last call: the own player's events as they are predicted,
@@ -186,12 +198,17 @@ impl WorldClient {
                 Request::Step {
                     tick,
                     input,
+                    sight,
                     is_replay,
-                } => self.step(tick, &input, is_replay),
+                } => self.step(tick, &(input, sight), is_replay),
                 Request::FinishReplay => self.finish_replay(),
                 Request::Show(sighting) => self.show(*sighting),
                 Request::Hide(item) => self.hide(item),
                 Request::Publish(events) => self.publish_told(events),
+                Request::Settle(time) => {
+                    self.played.settle(time);
+                    self.publish_retractions();
+                }
                 Request::ChangeContent(hash) => {
                     let own = self.own.world.content().hash();
                     return Err(DisconnectReason::content_changed(hash, own));
@@ -237,7 +254,7 @@ impl WorldClient {
         }
     }
 
-    fn step(&mut self, tick: Tick, input: &InputFrame, is_replay: bool) {
+    fn step(&mut self, tick: Tick, input: &(InputFrame, Sight), is_replay: bool) {
         self.own.step(tick, input);
         self.net
             .submit_state(self.own.world.encode_own_state(self.own.actor));
@@ -249,13 +266,21 @@ impl WorldClient {
     }
 
     fn publish_predicted(&mut self) {
-        for event in self.own.world.drain_events() {
+        for event in self.own.world.drain_events().collect::<Vec<_>>() {
             if self.played.admit(&event) {
+                self.publish_retractions();
                 self.cues
                     .iter_mut()
                     .for_each(|log| log.note_predicted(&event));
                 self.events.push(event);
             }
+        }
+    }
+
+    fn publish_retractions(&mut self) {
+        for event in self.played.drain_retractions() {
+            self.cues.iter_mut().for_each(|log| log.note_told(&event));
+            self.events.push(event);
         }
     }
 
@@ -305,6 +330,7 @@ impl WorldClient {
     fn publish_told(&mut self, events: Vec<Event>) {
         for event in events {
             if self.played.admit_told(&event, self.net.telling_delay()) {
+                self.publish_retractions();
                 self.cues.iter_mut().for_each(|log| log.note_told(&event));
                 self.events.push(event);
             }
@@ -336,7 +362,8 @@ impl WorldClient {
     pub fn advance_within_tick(&mut self, time: Time) {
         if time <= self.own.protocol.time_at(self.net.tick()) {
             // When the tick applies the same frame again, nothing changes.
-            self.own.apply_input(&self.frame);
+            let frame = self.net.as_sent(self.frame.clone());
+            self.own.apply_input(&(frame, self.net.sight()));
             self.own.world.advance_to(time);
             self.publish_predicted();
         }
@@ -355,20 +382,26 @@ impl OwnPlayer {
             .restore_own_state(state, self.protocol.time_at(tick))
     }
 
-    fn apply_input(&mut self, input: &InputFrame) {
+    fn apply_input(&mut self, (input, sight): &(InputFrame, Sight)) {
+        self.world.set_sight(sight.clone());
         if let Some(actor) = self.actor {
             PendingInput::scripted(&self.world, actor, input).apply_all(&mut self.world);
         }
     }
 
-    fn step(&mut self, tick: Tick, input: &InputFrame) {
+    fn step(&mut self, tick: Tick, input: &(InputFrame, Sight)) {
         self.apply_input(input);
         self.world.advance_to(self.protocol.time_at(tick));
     }
 }
 
 impl Predictor for OwnPlayer {
-    fn predict(&mut self, state: OwnState, from: Tick, inputs: &[InputFrame]) -> Option<Vec<u8>> {
+    fn predict(
+        &mut self,
+        state: OwnState,
+        from: Tick,
+        inputs: &[(InputFrame, Sight)],
+    ) -> Option<Vec<u8>> {
         self.restore(Some(state), from).ok()?;
         for (ticks, input) in (1..).zip(inputs) {
             self.step(from + ticks, input);

@@ -23,6 +23,8 @@ pub enum ControlChange {
     Aim(Vector),
     /// Sets the direction of movement.
     Steer(Vector),
+    /// Clicks on an actor, or on nobody.
+    Click(Option<ActorId>),
 }
 
 impl ControlChange {
@@ -36,6 +38,7 @@ impl ControlChange {
             Self::Release(input) => controls.release(input),
             Self::Aim(offset) => controls.set_aim(offset),
             Self::Steer(movement) => controls.set_movement(movement),
+            Self::Click(actor) => controls.set_clicked(actor),
         }
     }
 

@@ -71,7 +71,7 @@ impl WorldServer {
             "the world and the protocol must have the same content"
         );
         world.set_rolls_guarded(true);
-        world.set_max_rewind(settings.max_rewind_ticks(protocol.tick_rate));
+        world.set_rewind(Some(settings.rewind(protocol.tick_rate)));
         // A world that has been loaded from a save goes on from where it was.
         let tick = match world.now().flicks() / protocol.step().flicks() {
             0 => Tick(0),
@@ -315,22 +315,24 @@ impl WorldServer {
             player.pawn = pawn_of(world, actor);
             world.journal().watch(actor);
         }
-        let is_compensated = !self.uncompensated.contains(&actor);
-        world.set_view_lag(
-            actor,
-            if is_compensated {
-                due.frame.view_lag
-            } else {
-                0
-            },
-        );
+        let seen = due
+            .frame
+            .seen
+            .filter(|_| !self.uncompensated.contains(&actor));
         player.pending = Some(match self.is_under_test {
             true => PendingInput::scripted(world, actor, due.frame),
             false => PendingInput::plain(actor, due.frame),
         });
+        let protocol = self.net.protocol();
+        world.set_seen_instant(actor, seen.map(|it| it.map(|tick| protocol.time_at(tick))));
     }
 
     fn route_events(&mut self) {
+        for (summon, body) in self.world.drain_departed() {
+            let subject = Subject::actor(&summon, Audience::Others).with_body(body);
+            self.net
+                .note_despawn(subject, owner_among(&self.players, summon.id()));
+        }
         let routed = self.events.len();
         self.events.extend(self.world.drain_events());
         let events = self.events[routed..].iter().map(|it| (it.actor, &it.kind));
@@ -403,7 +405,7 @@ fn owner_among(players: &BTreeMap<ConnectionId, Player>, actor: ActorId) -> Opti
 /// An actor that loses its player lets go of its buttons.
 fn let_go(world: &mut World, actor: ActorId) {
     if let Some(controls) = world.actor(actor).map(|it| it.controls().neutral()) {
-        world.set_view_lag(actor, 0);
+        world.set_seen_instant(actor, None);
         // Whatever goes wrong is reported as a fault.
         let _ = world.actor_mut(actor).control(controls);
     }
@@ -434,11 +436,9 @@ fn subjects(world: &World) -> impl Iterator<Item = Subject<'_>> {
     let projectiles = world.projectiles().iter().map(move |it| {
         Subject::projectile(it.id().to_bits(), it.kind(), it.source()).with_body(Some(it.body(now)))
     });
-    let zones = world.zones().iter().map(move |it| {
-        let body = Body::new(it.position(), it.radius(world.content()));
-        let mut zone = Subject::zone(it.id().to_bits(), it.kind(), it.is_available(now));
-        zone.follows = it.follows(world.content());
-        zone.with_body(Some(body))
-    });
+    let zones = world
+        .zones()
+        .iter()
+        .map(move |it| Subject::zone(it, world.content(), now));
     actors.chain(projectiles).chain(zones)
 }
