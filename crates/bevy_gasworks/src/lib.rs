@@ -115,7 +115,7 @@ pub use net::{
     ForceRollback, FromOwner, FromServer, HiddenFrom, Join, Joined, KeyError, KnownServer, Login,
     LoginRequested, NetError, NetPlugin, NetSettings, NetStats, OwnedBy, Owns, PredictAppExt,
     PrivateKey, RejoinSecret, ReplicationMode, RpcAppExt, Server, ServerIdentity, ServerOptions,
-    ToAll, ToOwner, ToServer, TokenRequest, Viewpoint, transport,
+    StandIn, ToAll, ToOwner, ToServer, TokenRequest, Viewpoint, transport,
 };
 #[cfg(feature = "agones")]
 pub use online::hosting::{Agones, AgonesError, AgonesOptions, AgonesPlugin, AgonesState};
@@ -173,8 +173,8 @@ pub mod prelude {
         Admission, AlwaysRelevant, Client, ClientJoined, ClientLeft, ConnectionCommands,
         Correction, DisconnectReason, Disconnected, Faults, FromOwner, FromServer, HiddenFrom,
         Join, Joined, Login, LoginRequested, NetError, NetPlugin, NetSettings, NetStats, OwnedBy,
-        Owns, PredictAppExt, ReplicationMode, RpcAppExt, Server, ServerOptions, ToAll, ToOwner,
-        ToServer, Viewpoint,
+        Owns, PredictAppExt, ReplicationMode, RpcAppExt, Server, ServerOptions, StandIn, ToAll,
+        ToOwner, ToServer, Viewpoint,
     };
     pub use crate::{
         Ai, AiController, Arrived, ControlledBy, Controller, ControllerOf, Death, Dedicated,

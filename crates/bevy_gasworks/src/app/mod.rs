@@ -14,7 +14,7 @@ use crate::base::random::random_u64;
 use crate::base::role::Role;
 use crate::base::{clock, exit, input};
 use crate::simulation::{
-    control, lifecycle, mover, publish, shot, smoothing, space, sweep, tick, zone,
+    control, lifecycle, mover, own_zones, publish, shot, smoothing, space, sweep, tick, zone,
 };
 use crate::storage::{reload, save};
 
@@ -76,6 +76,7 @@ impl Plugin for AbilityPlugin {
                 mover::plugin,
                 shot::plugin,
                 zone::plugin,
+                own_zones::plugin,
                 smoothing::plugin,
                 sweep::plugin,
             ))

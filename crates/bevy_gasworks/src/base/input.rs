@@ -2,12 +2,13 @@
 
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
-use gasworks::Controls;
 use gasworks::prediction::{InputFrame, MAX_PAYLOAD, wire};
+use gasworks::{Controls, SeenInstant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::actor::Abilities;
+use crate::base::clock::Clock;
 use crate::base::turn::Turn;
 use crate::base::unsent::TooLargeToSend;
 
@@ -57,6 +58,7 @@ pub struct ActorInput {
     #[deref]
     controls: Controls,
     view_lag: u8,
+    seen: Option<SeenInstant>,
 }
 
 impl ActorInput {
@@ -65,6 +67,7 @@ impl ActorInput {
         Self {
             controls,
             view_lag: 0,
+            seen: None,
         }
     }
 
@@ -72,9 +75,14 @@ impl ActorInput {
     pub fn view_lag(&self) -> u8 {
         self.view_lag
     }
+
+    /// The same exactly, as two snapshots and a fraction. `None` for the present.
+    pub fn seen(&self) -> Option<SeenInstant> {
+        self.seen
+    }
 }
 
-/// A game's own fields in the input frame, such as a clicked enemy or a weapon slot.
+/// A game's own fields in the input frame, such as a weapon slot.
 ///
 /// Write [`LocalPayload`], and read the component on the actor in [`Predicted`](crate::Predicted).
 pub trait InputPayload:
@@ -151,10 +159,18 @@ pub(crate) fn sample_frame(world: &mut World) -> InputFrame {
 pub(crate) fn apply_frame(world: &mut World, actor: Entity, frame: &InputFrame) {
     let turn = world.get_mut::<Turn>(actor);
     let controls = turn.map_or(frame.controls, |mut turn| turn.controls_of(frame));
+    let last_tick = f64::from((world.resource::<Clock>().tick() - 1).0);
+    let view_lag = frame
+        .seen
+        .map_or(0, |seen| (last_tick - seen.as_ticks()).round() as u8);
     let Some(mut input) = world.get_mut::<ActorInput>(actor) else {
         return;
     };
-    (input.controls, input.view_lag) = (controls, frame.view_lag);
+    *input = ActorInput {
+        controls,
+        view_lag,
+        seen: frame.seen,
+    };
     let mut bytes = frame.payload.as_slice();
     for index in 0..world.resource::<Payloads>().0.len() {
         let apply = world.resource::<Payloads>().0[index].apply;

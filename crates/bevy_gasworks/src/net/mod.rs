@@ -27,7 +27,7 @@ pub use gasworks_net::server::{ClientStats, ServerOptions};
 pub use gasworks_net::transport::Faults;
 pub use gasworks_net::{Admission, DisconnectReason, Join, NetError};
 
-pub use client::{Client, Correction, Disconnected, ForceRollback, Joined, NetStats};
+pub use client::{Client, Correction, Disconnected, ForceRollback, Joined, NetStats, StandIn};
 pub(crate) use own_state::{capture_own_state, describe_own_state};
 pub use predicted::PredictAppExt;
 pub(crate) use protocol::{GameVersion, build_fingerprint};
@@ -51,8 +51,10 @@ use crate::base::exit::ExitSystems;
 use crate::base::hook::run_hooks;
 use crate::base::role::Role;
 use crate::simulation::mover::Mover;
+use crate::simulation::own_zones::OwnZones;
 use crate::simulation::publish::{AlreadyPlayed, PublishEvents};
 use crate::simulation::shot::{Shot, Shots};
+use crate::simulation::space::DrawnActors;
 use crate::simulation::zone::Area;
 
 /// Lets the app be a server or a client. Insert a [`Server`] or a [`Client`] to start.
@@ -154,6 +156,7 @@ fn restart_simulation(world: &mut World, role: Role) {
         With<AvatarOf>,
         With<Shot>,
         With<Area>,
+        With<StandIn>,
         With<crate::storage::save::dormant::DormantZoneState>,
     )>;
 
@@ -167,6 +170,8 @@ fn restart_simulation(world: &mut World, role: Role) {
         Runtime::new(content, world.resource::<Seed>().0)
     };
     world.resource_mut::<Shots>().flights.clear();
+    world.insert_resource(OwnZones::default());
+    world.insert_resource(DrawnActors::default());
     world.insert_resource(Rules(runtime));
     world.insert_resource(Clock::new(world.resource::<Clock>().tick_rate()));
     world.insert_resource(role);

@@ -11,10 +11,12 @@ use super::origin::Origin;
 use super::predicted::Components;
 use crate::base::actor::Abilities;
 use crate::base::body::Body;
-use crate::base::content::GameContent;
+use crate::base::content::{GameContent, Rules};
 use crate::base::lookup::avatar_of;
 use crate::simulation::mover::Mover;
+use crate::simulation::own_zones::OwnZones;
 use crate::simulation::shot::Shots;
+use crate::simulation::zone::zones_of;
 
 /// Bevy's part of an [`OwnState`]: which entities the player has, and their predicted components.
 #[derive(Debug, Serialize, Deserialize)]
@@ -49,7 +51,9 @@ pub(crate) fn capture_own_state(world: &World, actor: Option<Entity>) -> Vec<u8>
 fn own_state(world: &World, actor: Entity) -> Option<OwnState<'_>> {
     let (system, pawn) = (world.get::<Abilities>(actor)?, avatar_of(world, actor));
     let in_flight = world.resource::<Shots>().flights.as_slice();
-    let mut state = OwnState::new(world.resource::<GameContent>(), system, in_flight);
+    // The authority has the one kind, and a client the other.
+    let zones = zones_of(world, system.id()).chain(&world.resource::<OwnZones>().zones);
+    let mut state = OwnState::new(world.resource::<Rules>(), system, in_flight, zones);
     state.body = pawn
         .and_then(|pawn| world.get::<Body>(pawn))
         .map(|&body| body.into());

@@ -2,15 +2,18 @@
 
 use bevy::ecs::system::{SystemParam, SystemState};
 use bevy::prelude::*;
+use gasworks::prediction::ActorView;
 use gasworks::{
-    AbilitySystem, ActorId, ActorMut, Error, Host, Population, Runtime, Space, Spawned, Zone,
-    ZoneId,
+    AbilitySystem, ActorId, ActorMut, Error, Host, Population, Runtime, Space, Spawned, Vector,
+    Zone, ZoneId,
 };
 
 use crate::base::actor::{Abilities, ActorIndex, Seen};
-use crate::base::body::ToVector;
+use crate::base::body::{Body, ToVec3, ToVector};
 use crate::base::content::{GameContent, Rules};
-use crate::base::lookup::{ActorRef, AvatarLinks};
+use crate::base::lookup::{ActorRef, AvatarLinks, avatar_of};
+use crate::base::role::Role;
+use crate::simulation::own_zones::OwnZones;
 use crate::simulation::shot::Shots;
 use crate::simulation::space::Surroundings;
 use crate::simulation::summon::Summons;
@@ -48,7 +51,7 @@ impl<'w, 's> Gameplay<'w, 's> {
         self.host.index.get(id)
     }
 
-    /// The walls, and the bodies of the actors that this machine simulates.
+    /// The walls and the bodies. On a client, the others are where its player last saw them.
     pub fn space(&self) -> &dyn Space {
         &self.host.surroundings
     }
@@ -77,6 +80,8 @@ pub(crate) struct BevyHost<'w, 's> {
     surroundings: Surroundings<'w>,
     zones: Query<'w, 's, (), With<ZoneState>>,
     summons: ResMut<'w, Summons>,
+    pub own_zones: ResMut<'w, OwnZones>,
+    role: Res<'w, Role>,
     commands: Commands<'w, 's>,
 }
 
@@ -97,16 +102,41 @@ impl Host for BevyHost<'_, '_> {
     fn spawn(&mut self, spawned: Spawned) {
         match spawned {
             Spawned::Projectile(projectile) => self.shots.flights.launch(projectile),
+            Spawned::Zone(zone) if *self.role == Role::Client => self.own_zones.zones.push(zone),
             Spawned::Zone(zone) => drop(spawn_zone(&mut self.commands, zone)),
             Spawned::Actor(summon) => self.summons.request(summon, &mut self.commands),
             _ => {}
         }
     }
 
+    fn view(&self, id: ActorId) -> Option<&ActorView> {
+        self.surroundings.drawn.view(id)
+    }
+
+    fn teleport(&mut self, id: ActorId, position: Vector) {
+        let Some(actor) = self.index.get(id) else {
+            return;
+        };
+        self.surroundings.bodies.teleport(id, position);
+        // A system may have its own query of bodies beside `Gameplay`.
+        self.commands.queue(move |world: &mut World| {
+            if let Some(mut body) = avatar_of(world, actor).and_then(|it| world.get_mut::<Body>(it))
+            {
+                body.teleport(position.to_vec3());
+            }
+        });
+    }
+
+    fn dismiss(&mut self, id: ActorId) {
+        if let Some(summon) = self.index.get(id) {
+            self.commands.entity(summon).try_despawn();
+        }
+    }
+
     fn population(&self) -> Population {
         Population {
             projectiles: self.shots.flights.count(),
-            zones: self.zones.count(),
+            zones: self.zones.count() + self.own_zones.count(),
             summons_to_make: self.summons.waiting(),
         }
     }

@@ -5,6 +5,7 @@ pub(crate) mod gameplay;
 pub(crate) mod lifecycle;
 pub(crate) mod map;
 pub(crate) mod mover;
+pub(crate) mod own_zones;
 pub(crate) mod pool;
 pub(crate) mod publish;
 pub(crate) mod shot;

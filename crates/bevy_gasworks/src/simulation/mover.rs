@@ -7,10 +7,19 @@ use serde::{Deserialize, Serialize};
 use crate::base::actor::{Abilities, AvatarOf};
 use crate::base::body::Body;
 use crate::base::clock::{Clock, Predicted, PredictedSystems};
-use crate::simulation::space::Scenery;
+use crate::simulation::gameplay::Gameplay;
+use crate::simulation::space::{Scenery, record_bodies};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(Predicted, move_pawns.in_set(PredictedSystems::Movement));
+    app.add_systems(
+        Predicted,
+        (
+            move_pawns.in_set(PredictedSystems::Movement),
+            follow_moves
+                .after(record_bodies)
+                .before(PredictedSystems::Projectiles),
+        ),
+    );
 }
 
 /// Moves a pawn's [`Body`] by its actor's controls, sliding along the [`Scenery`]. It walks, falls
@@ -61,4 +70,9 @@ fn move_pawns(
             body.set_if_neq(moved.into());
         }
     }
+}
+
+fn follow_moves(mut gameplay: Gameplay) {
+    let (rules, host) = gameplay.split();
+    rules.follow_moves(host);
 }

@@ -63,17 +63,37 @@ impl Publisher<'_, '_> {
                 .as_mut()
                 .is_none_or(|played| admit(played, &event))
             {
-                let entity = gameplay.entity(event.actor);
-                self.messages.write(ActorEvent {
-                    actor: event.actor,
-                    entity,
-                    avatar: entity.and_then(|entity| gameplay.links.avatar(entity)),
-                    at: event.at,
-                    kind: event.kind,
-                    is_predicted,
-                });
+                self.write_retractions(gameplay);
+                self.messages.write(message(gameplay, event, is_predicted));
             }
         }
+    }
+
+    /// See [`Played::settle`].
+    #[cfg(feature = "net")]
+    pub fn settle(&mut self, gameplay: &Gameplay, time: gasworks::Time) {
+        self.played.iter_mut().for_each(|it| it.settle(time));
+        self.write_retractions(gameplay);
+    }
+
+    fn write_retractions(&mut self, gameplay: &Gameplay) {
+        if let Some(played) = &mut self.played {
+            for event in played.drain_retractions() {
+                self.messages.write(message(gameplay, event, false));
+            }
+        }
+    }
+}
+
+fn message(gameplay: &Gameplay, event: Event, is_predicted: bool) -> ActorEvent {
+    let entity = gameplay.entity(event.actor);
+    ActorEvent {
+        actor: event.actor,
+        entity,
+        avatar: entity.and_then(|entity| gameplay.links.avatar(entity)),
+        at: event.at,
+        kind: event.kind,
+        is_predicted,
     }
 }
 

@@ -2,13 +2,14 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use gasworks::prediction::Sight;
 use gasworks::{
     ActorId, BodyHistory, Hit, Overlap, SimpleSpace, Space, Sweep, TrackedBody, Vector,
 };
 
 use crate::base::actor::{Abilities, Avatar, AvatarOf};
 use crate::base::body::Body;
-use crate::base::clock::{Predicted, PredictedSystems};
+use crate::base::clock::{Clock, Predicted, PredictedSystems};
 use crate::base::input::ActorInput;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -16,10 +17,13 @@ pub(crate) fn plugin(app: &mut App) {
 
     app.init_resource::<Scenery>()
         .init_resource::<Bodies>()
+        .init_resource::<DrawnActors>()
         .add_systems(
             Predicted,
             (
-                locate_bodies.in_set(Abilities),
+                (note_seen_instants, locate_bodies)
+                    .chain()
+                    .in_set(Abilities),
                 record_bodies.after(Movement).before(Projectiles),
             ),
         );
@@ -50,21 +54,32 @@ impl Default for Scenery {
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(crate) struct Bodies(BodyHistory);
 
+/// On a client: the other actors, as the player saw them when it gave this tick's input.
+#[derive(Resource, Default, Deref)]
+pub(crate) struct DrawnActors(pub Sight);
+
 #[derive(SystemParam)]
 pub(crate) struct Surroundings<'w> {
     scenery: Res<'w, Scenery>,
-    bodies: Res<'w, Bodies>,
+    pub bodies: ResMut<'w, Bodies>,
+    pub drawn: Res<'w, DrawnActors>,
 }
 
 impl Space for Surroundings<'_> {
     fn position(&self, actor: ActorId) -> Option<Vector> {
-        let body = self.bodies.position(actor);
-        body.or_else(|| self.scenery.position(actor))
+        let spaces: [&dyn Space; 3] = [&**self.bodies, &**self.drawn, &*self.scenery.0];
+        spaces.iter().find_map(|it| it.position(actor))
+    }
+
+    fn body_seen_by(&self, actor: ActorId, viewer: Option<ActorId>) -> Option<gasworks::Body> {
+        let spaces: [&dyn Space; 3] = [&**self.bodies, &**self.drawn, &*self.scenery.0];
+        spaces.iter().find_map(|it| it.body_seen_by(actor, viewer))
     }
 
     fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
         self.scenery.sweep(sweep, hits);
         self.bodies.sweep(sweep, hits);
+        self.drawn.sweep(sweep, hits);
     }
 
     fn sweep_walls(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
@@ -74,36 +89,42 @@ impl Space for Surroundings<'_> {
     fn overlap(&self, overlap: &Overlap, hits: &mut Vec<Hit>) {
         self.scenery.overlap(overlap, hits);
         self.bodies.overlap(overlap, hits);
+        self.drawn.overlap(overlap, hits);
     }
 }
 
-type OwnBody = (
-    Entity,
-    &'static Body,
-    &'static Abilities,
-    &'static ActorInput,
-);
+type OwnBody = (Entity, &'static Body, &'static Abilities);
 
 /// The bodies of the actors that this machine simulates.
 #[derive(SystemParam)]
 pub(crate) struct Pawns<'w, 's> {
     own_bodies: Query<'w, 's, OwnBody, Without<Avatar>>,
     possessed: Query<'w, 's, (Entity, &'static Body, &'static AvatarOf)>,
-    owners: Query<'w, 's, (&'static Abilities, &'static ActorInput)>,
+    owners: Query<'w, 's, &'static Abilities>,
 }
 
 impl Pawns<'_, '_> {
     fn iter(&self) -> impl Iterator<Item = TrackedBody> {
-        let possessed = self.possessed.iter().filter_map(|(pawn, body, of)| {
-            let (abilities, input) = self.owners.get(of.0).ok()?;
-            Some((pawn, body, abilities, input))
-        });
+        let possessed = self.possessed.iter();
+        let possessed = possessed
+            .filter_map(|(pawn, body, of)| Some((pawn, body, self.owners.get(of.0).ok()?)));
         let all = self.own_bodies.iter().chain(possessed);
-        all.map(|(pawn, &body, abilities, input)| {
-            TrackedBody::new(abilities.id(), &body.into())
-                .of_pawn(pawn.to_bits())
-                .with_view_lag(input.view_lag())
+        all.map(|(pawn, &body, abilities)| {
+            TrackedBody::new(abilities.id(), &body.into()).of_pawn(pawn.to_bits())
         })
+    }
+}
+
+fn note_seen_instants(
+    mut bodies: ResMut<Bodies>,
+    inputs: Query<(&Abilities, &ActorInput), Changed<ActorInput>>,
+    clock: Res<Clock>,
+) {
+    if bodies.rewind().is_some() {
+        for (abilities, input) in &inputs {
+            let seen = input.seen().map(|it| it.map(|tick| clock.time_at(tick)));
+            bodies.set_seen_instant(abilities.id(), seen);
+        }
     }
 }
 
@@ -126,6 +147,6 @@ pub(crate) fn locate_newcomers(world: &mut World) {
         .expect("`AbilityPlugin` should have been added");
 }
 
-fn record_bodies(mut bodies: ResMut<Bodies>, pawns: Pawns) {
-    bodies.record(pawns.iter());
+pub(crate) fn record_bodies(mut bodies: ResMut<Bodies>, pawns: Pawns, clock: Res<Clock>) {
+    bodies.record(clock.now(), pawns.iter());
 }

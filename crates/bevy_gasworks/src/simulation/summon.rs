@@ -7,9 +7,12 @@ use gasworks::Summon;
 
 use crate::base::actor::Actor;
 use crate::base::body::{Body, ToVec3};
+use crate::base::content::GameContent;
+use crate::base::input::ActorInput;
 use crate::simulation::gameplay::with_gameplay;
 
-/// On an actor that an ability made. Observe it to size its [`Body`] and give it a mover and a mind.
+/// On an actor that an ability made. Observe it to give it a mover and a mind, and to size its
+/// [`Body`] unless its archetype has a `body`.
 #[derive(Component, Clone, Debug, Deref)]
 pub struct Summoned(Summon);
 
@@ -55,9 +58,16 @@ fn make_all(world: &mut World) {
             Some(position) => Some(position),
             None => with_gameplay(world, |gameplay| gameplay.space().position(summon.summoner)),
         };
-        let actor = (Actor(summon.clone().into()), Summoned(summon));
-        match position {
-            Some(position) => world.spawn((actor, Body::new(position.to_vec3(), 0.0))),
+        let content = world.resource::<GameContent>();
+        let radius = content.body_radius(summon.archetype).unwrap_or(0.0);
+        let input = ActorInput::new(summon.controls());
+        let body = position.map(|position| Body {
+            facing: input.aim().to_vec3(),
+            ..Body::new(position.to_vec3(), radius)
+        });
+        let actor = (Actor(summon.clone().into()), Summoned(summon), input);
+        match body {
+            Some(body) => world.spawn((actor, body)),
             None => world.spawn(actor),
         };
     }

@@ -1,7 +1,8 @@
-//! Pickups, auras and hazards. Only the authority runs them.
+//! Pickups, auras and hazards, on the authority.
 
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use gasworks::{Runtime, Zone, ZoneId};
+use gasworks::{ActorId, Runtime, Zone, ZoneId};
 use serde::{Deserialize, Serialize};
 
 use crate::base::body::{Body, ToVec3};
@@ -11,10 +12,14 @@ use crate::simulation::gameplay::Gameplay;
 use crate::simulation::shot::fly;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(close).add_systems(
-        Predicted,
-        update.in_set(PredictedSystems::Projectiles).after(fly),
-    );
+    app.init_resource::<ZonesBySource>()
+        .add_observer(index)
+        .add_observer(unindex)
+        .add_observer(close)
+        .add_systems(
+            Predicted,
+            update.in_set(PredictedSystems::Projectiles).after(fly),
+        );
 }
 
 /// A pickup, aura or hazard, on every machine that sees it. It has a [`Body`].
@@ -31,6 +36,39 @@ pub struct Area {
 
 #[derive(Component)]
 pub(crate) struct ZoneState(pub Zone);
+
+/// The entities of the zones that actors have spawned, which belong to those actors' own states.
+#[derive(Resource, Default)]
+pub(crate) struct ZonesBySource(HashMap<ActorId, Vec<Entity>>);
+
+/// The zones that an actor has spawned, on the authority.
+#[cfg(feature = "net")]
+pub(crate) fn zones_of(world: &World, source: ActorId) -> impl Iterator<Item = &Zone> {
+    let entities = world.resource::<ZonesBySource>().0.get(&source);
+    let entities = entities.into_iter().flatten();
+    entities.filter_map(|&entity| Some(&world.get::<ZoneState>(entity)?.0))
+}
+
+fn index(insert: On<Insert, ZoneState>, zones: Query<&ZoneState>, mut all: ResMut<ZonesBySource>) {
+    if let Some(source) = zones.get(insert.entity).ok().and_then(|it| it.0.source()) {
+        all.0.entry(source).or_default().push(insert.entity);
+    }
+}
+
+fn unindex(
+    discard: On<Discard, ZoneState>,
+    zones: Query<&ZoneState>,
+    mut all: ResMut<ZonesBySource>,
+) {
+    if let Some(source) = zones.get(discard.entity).ok().and_then(|it| it.0.source())
+        && let Some(entities) = all.0.get_mut(&source)
+    {
+        entities.retain(|&entity| entity != discard.entity);
+        if entities.is_empty() {
+            all.0.remove(&source);
+        }
+    }
+}
 
 /// Spawns a zone's entity once the commands are applied.
 pub(crate) fn spawn_zone(commands: &mut Commands, zone: Zone) -> Entity {

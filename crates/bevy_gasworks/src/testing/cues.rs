@@ -36,7 +36,7 @@ fn note(
         };
         match event.kind {
             EventKind::Died { .. } if owner().is_some() => deaths.0 += 1,
-            EventKind::Cue(_) => {
+            EventKind::Cue(_) | EventKind::CueRetracted(_) => {
                 let cue = Event::new(event.at, event.actor, event.kind.clone());
                 match *role {
                     Role::Server => log.note_happened(&cue, owner()),

@@ -208,12 +208,15 @@ fn play_at_random(app: &mut App, seed: u64) {
     let mut player = RandomPlayer::new(app.world().resource::<GameContent>(), seed);
     let play = move |mut input: ResMut<LocalInput>,
                      actors: Actors,
-                     others: Query<Entity, With<Seen>>,
+                     others: Query<(Entity, &Seen)>,
                      bodies: Query<&Body>| {
         let place = |actor: Entity| Some(bodies.get(actors.get(actor)?.avatar()?).ok()?.position);
         let own = actors.local().and_then(|own| place(own.entity()));
-        let offsets = others.iter().filter_map(|other| Some(place(other)? - own?));
+        let offsets = others
+            .iter()
+            .filter_map(|(other, _)| Some(place(other)? - own?));
         player.play(&mut input.0, offsets.map(ToVector::to_vector));
+        player.click(&mut input.0, others.iter().map(|(_, seen)| seen.id()));
     };
     app.add_systems(TickInput, play);
 }

@@ -83,7 +83,7 @@ impl Rogue {
 
     fn send_frames(&mut self, first: Tick, controls: Controls) {
         let mut frame = InputFrame::new(controls);
-        frame.view_lag = u8::MAX;
+        frame.seen = Some(gasworks::SeenInstant::at(Tick(0)));
         let mut packet = InputPacket::new(first, vec![frame; 20]);
         packet.epoch = self.epoch;
         self.send_input(&packet.encode());

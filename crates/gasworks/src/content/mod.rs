@@ -173,6 +173,14 @@ impl Content {
         Some(self.0.archetypes.get(archetype)?.body.as_ref()?.half_size? * 2.0)
     }
 
+    /// Whether an attribute keeps a value [toward](crate::AbilitySystem::value_toward) each other actor.
+    pub fn is_per_actor(&self, attribute: crate::AttributeId) -> bool {
+        self.0
+            .attributes
+            .get(attribute)
+            .is_some_and(|def| def.per_actor)
+    }
+
     /// The input that an ability is bound to, unless its grant names another.
     pub fn ability_input(&self, ability: AbilityId) -> Option<InputId> {
         self.0.abilities.get(ability)?.input

@@ -1,6 +1,8 @@
 //! What a timeline can tell actors to do.
 
-use gasworks::{AbilityId, AttributeId, EffectId, Hit, InputId, ItemId, Span, Tag, Team, Vector};
+use gasworks::{
+    AbilityId, ActorId, AttributeId, EffectId, Hit, InputId, ItemId, Span, Tag, Team, Vector,
+};
 
 use gasworks_net::testing::ControlChange;
 
@@ -34,12 +36,18 @@ impl Command {
         }
     }
 
-    /// What it does with its subject's controls.
-    pub fn control_changes(&self) -> impl Iterator<Item = ControlChange> {
-        self.changes().iter().filter_map(|change| match *change {
-            Change::Control(change) => Some(change),
-            _ => None,
-        })
+    /// What it does with its subject's controls. `id_of` gives the actors that exist.
+    pub fn control_changes(
+        &self,
+        id_of: impl Fn(Role) -> Option<ActorId>,
+    ) -> impl Iterator<Item = ControlChange> {
+        self.changes()
+            .iter()
+            .filter_map(move |change| match *change {
+                Change::Control(change) => Some(change),
+                Change::Click(role) => Some(ControlChange::Click(role.and_then(&id_of))),
+                _ => None,
+            })
     }
 }
 
@@ -69,6 +77,8 @@ pub(crate) enum Change {
     Send(Tag, Message),
     /// What a player does, and so goes through a client if there is one.
     Control(ControlChange),
+    /// The same, for what needs an actor's id.
+    Click(Option<Role>),
     Give(ItemId),
     Take(ItemId),
     Equip(ItemId),
@@ -85,7 +95,7 @@ pub(crate) enum Change {
 
 impl Change {
     pub fn is_control(&self) -> bool {
-        matches!(self, Self::Control(_))
+        matches!(self, Self::Control(_) | Self::Click(_))
     }
 }
 

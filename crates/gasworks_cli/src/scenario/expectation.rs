@@ -3,7 +3,8 @@
 use std::fmt;
 
 use gasworks::{
-    AbilityId, AttributeId, EffectId, ItemId, ProjectileId, Readable, Tag, TagQuery, Time, ZoneId,
+    AbilityId, ArchetypeId, AttributeId, EffectId, ItemId, ProjectileId, Readable, Tag, TagQuery,
+    Time, ZoneId,
 };
 use serde::Serialize;
 
@@ -28,6 +29,8 @@ pub(crate) enum Reading {
     Projectiles(ProjectileId),
     /// Those that are not consumed.
     Zones(ZoneId),
+    /// On a client, with the stand-ins for its summons.
+    Actors(ArchetypeId),
     EventCount(EventFilter),
     Events(EventFilter, Column),
 }
@@ -37,11 +40,17 @@ pub(crate) enum Reading {
 pub(crate) enum Gauge {
     Current(AttributeId),
     Base(AttributeId),
+    /// The value that a `per_actor` attribute has for another actor.
+    Toward(AttributeId, Role),
     Level,
-    TagCount { tag: Tag, exact: bool },
+    TagCount {
+        tag: Tag,
+        exact: bool,
+    },
     Query(TagQuery),
     Stacks(EffectId),
     TimeLeft(EffectId),
+    Pool(EffectId),
     Granted(AbilityId),
     Running(AbilityId),
     Cooldown(AbilityId),

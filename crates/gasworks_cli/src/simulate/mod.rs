@@ -9,7 +9,7 @@ mod timeline;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use gasworks::{AttributeId, ContentBuilder, Natives};
+use gasworks::{AttributeId, ContentBuilder, Natives, Span};
 use serde::Serialize;
 
 use crate::Status;
@@ -80,6 +80,9 @@ pub(crate) struct Options {
     )]
     #[arg(value_parser = percent)]
     loss: Option<f64>,
+    /// Save the world this often, and go on from what is loaded
+    #[arg(long, value_name = "SECONDS", conflicts_with = "rtt", value_parser = within(0.001, 86_400.0))]
+    reload_every: Option<f64>,
     /// Give up on a run that takes longer than this
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = within(0.001, 86_400.0))]
     time_limit: f64,
@@ -181,6 +184,7 @@ impl<'a> Session<'a> {
             traced: exports || options.runs.is_some(),
             time_limit: Duration::from_secs_f64(options.time_limit),
             link: options.link(),
+            reload_interval: options.reload_every.map(Span::from_secs),
         };
         let mut summary = Summary::new(
             staging,

@@ -1,7 +1,9 @@
 //! Takes the readings that expectations test.
 
 use gasworks::prediction::ActorView;
-use gasworks::{AbilitySystem, Body, ProjectileId, Space, Tag, Time, Vector, World, ZoneId};
+use gasworks::{
+    AbilitySystem, ArchetypeId, Body, ProjectileId, Space, Tag, Time, Vector, World, ZoneId,
+};
 use gasworks_net::WorldClient;
 use gasworks_net::protocol::Thing;
 
@@ -14,7 +16,7 @@ use crate::scenario::{Column, Gauge, Reading, Role, Value};
 /// What one machine knows.
 pub(super) struct Viewpoint<'a> {
     cast: &'a Cast<'a>,
-    /// On a client, this holds only the own actor and its projectiles.
+    /// On a client, this holds only the own actor, its projectiles and its zones.
     world: &'a World,
     client: Option<&'a WorldClient>,
 }
@@ -53,6 +55,7 @@ impl<'a> Viewpoint<'a> {
             },
             Reading::Projectiles(kind) => self.count_projectiles(kind).into(),
             Reading::Zones(kind) => self.count_zones(kind).into(),
+            Reading::Actors(kind) => self.count_actors(kind).into(),
             Reading::EventCount(ref filter) => {
                 index.select(filter, self.cast, timeline).len().into()
             }
@@ -87,18 +90,28 @@ impl<'a> Viewpoint<'a> {
     }
 
     fn count_zones(&self, kind: ZoneId) -> usize {
-        if self.client.is_some() {
-            return self.count_seen(|it| {
-                *it == Thing::Zone {
-                    kind,
-                    is_active: true,
-                }
-            });
-        }
-        let zones = self.world.zones().iter();
+        let (zones, now) = (self.world.zones().iter(), self.world.now());
+        let shown = Thing::Zone {
+            kind,
+            is_active: true,
+        };
         zones
-            .filter(|it| it.kind() == kind && it.is_available(self.world.now()))
+            .filter(|it| it.kind() == kind && it.is_available(now))
             .count()
+            + self.count_seen(|it| *it == shown)
+    }
+
+    fn count_actors(&self, kind: ArchetypeId) -> usize {
+        let awaited = self
+            .client
+            .into_iter()
+            .flat_map(WorldClient::awaited_summons);
+        self.world
+            .actors()
+            .filter(|it| it.archetype() == Some(kind))
+            .count()
+            + awaited.filter(|it| it.archetype == kind).count()
+            + self.count_seen(|it| it.actor().is_some_and(|it| it.archetype() == Some(kind)))
     }
 
     /// Reads an actor that a client is only shown.
@@ -126,6 +139,11 @@ impl<'a> Viewpoint<'a> {
         match *gauge {
             Gauge::Current(id) => attribute(actor.value_f64(id)),
             Gauge::Base(id) => attribute(actor.base_f64(id)),
+            Gauge::Toward(id, other) => match self.cast.id(other) {
+                Ok(other) => Value::Number(actor.value_toward(id, other)),
+                Err(_) => "gone".into(),
+            },
+            Gauge::Pool(effect) => Value::Number(actor.pool(effect)),
             Gauge::Level => usize::from(actor.level()).into(),
             Gauge::TagCount { tag, exact: false } => {
                 Value::Number(actor.tag_count(self.cast.content, tag).into())

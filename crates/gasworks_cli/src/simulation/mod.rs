@@ -53,6 +53,8 @@ pub(crate) struct RunOptions<'a> {
     pub time_limit: Duration,
     /// With one, each actor has a predicting client.
     pub link: Option<LinkConditions>,
+    /// The world is saved and loaded at each multiple of this.
+    pub reload_interval: Option<Span>,
 }
 
 #[derive(Default, Serialize)]
@@ -178,6 +180,7 @@ struct Simulation<'a> {
     step: Span,
     started: Instant,
     transcript: Transcript,
+    next_reload: Option<Time>,
     index: EventIndex,
     /// The items of all the lists that expectations have read, which their verdicts keep.
     listed: usize,
@@ -203,6 +206,7 @@ impl<'a> Simulation<'a> {
                 trace: options.traced.then(Trace::default),
                 ..Transcript::default()
             },
+            next_reload: options.reload_interval.map(|it| Time::ZERO + it),
             index: EventIndex::default(),
             listed: 0,
             probes: ClientProbes::default(),
@@ -248,10 +252,14 @@ impl<'a> Simulation<'a> {
         while self.stage.world().now() < time {
             let next_step = Time::ZERO
                 + self.step * (self.stage.world().now().flicks() / self.step.flicks() + 1);
-            self.stage
-                .advance_to(next_step.min(time), &mut self.probes.hook());
+            let stop = self.next_reload.unwrap_or(time).min(next_step).min(time);
+            self.stage.advance_to(stop, &mut self.probes.hook());
             self.transcript.steps += 1;
             self.take_events()?;
+            if self.next_reload == Some(stop) {
+                self.stage.reload()?;
+                self.next_reload = self.options.reload_interval.map(|it| stop + it);
+            }
             let last_line = self
                 .transcript
                 .timeline

@@ -9,7 +9,7 @@ use gasworks_net::transport::Faults;
 use gasworks_net::{NetSettings, Protocol, WorldClient};
 
 use super::cast::Cast;
-use crate::scenario::{Action, Command, Entry, Mistake, Role};
+use crate::scenario::{Action, Change, Command, Entry, Mistake, Role};
 
 pub(crate) const TICK: Span = Span::per_tick(World::TICK_RATE);
 
@@ -85,7 +85,7 @@ impl<'a> Online<'a> {
             let mut changes = player
                 .script
                 .iter()
-                .flat_map(|(_, it, _)| it.control_changes());
+                .flat_map(|(_, it, _)| it.control_changes(|_| None));
             let presses = changes.any(|it| matches!(it, ControlChange::Press(_)));
             self.harness
                 .server_mut()
@@ -151,7 +151,7 @@ impl<'a> Online<'a> {
             if tick > protocol.start {
                 let now = protocol.time_at(tick - 1);
                 let player = &mut self.players[handle.0 as usize];
-                player.give_input(client, now);
+                player.give_input(client, cast, now);
                 hook(cast, player.role, client, now);
             }
         });
@@ -159,10 +159,11 @@ impl<'a> Online<'a> {
 }
 
 impl Player<'_> {
-    fn give_input(&mut self, client: &mut WorldClient, now: Time) {
+    fn give_input(&mut self, client: &mut WorldClient, cast: &Cast, now: Time) {
         while let Some((_, command, repeat)) = self.script.pop_front_if(|(at, ..)| *at <= now) {
             for _ in 0..repeat.min(MAX_REPEATS) {
-                command.control_changes().for_each(|it| client.script(it));
+                let changes = command.control_changes(|role| cast.id(role).ok());
+                changes.for_each(|it| client.script(it));
             }
         }
     }
@@ -189,7 +190,8 @@ pub(super) fn check_input_fits(cast: &Cast) -> Result<(), Mistake> {
             && let Some(role) = command.subject()
             && cast.scenario.actors[role.0].new.is_some()
         {
-            let changes = command.control_changes().map(|it| wire::encode(&it).len());
+            let changes = command.control_changes(|role| cast.id(role).ok());
+            let changes = changes.map(|it| wire::encode(&it).len());
             let bytes = bytes_by_frame
                 .entry((role, first_tick_from(entry.at)))
                 .or_default();
@@ -214,7 +216,9 @@ fn script_of(role: Role, timeline: &[Entry]) -> VecDeque<(Time, &Command, u16)> 
         _ => None,
     });
     commands
-        .filter(|(_, it, _)| it.subject() == Some(role) && it.control_changes().next().is_some())
+        .filter(|(_, it, _)| {
+            it.subject() == Some(role) && it.changes().iter().any(Change::is_control)
+        })
         .collect()
 }
 

@@ -171,6 +171,10 @@ impl Stage<'_> {
                 change.apply_to(&mut controls);
                 actor.control(controls)
             }),
+            Change::Click(role) => {
+                let clicked = role.map(|role| self.cast.id(role)).transpose()?;
+                call(move |actor| actor.click(clicked))
+            }
             Change::Give(item) => call(move |actor| actor.give_item(item)),
             Change::Take(item) => call(move |actor| actor.take_item(item)),
             Change::Equip(item) => call(move |actor| actor.equip(item)),

@@ -302,6 +302,9 @@ impl Cast<'_> {
                 )
                 .result(refusal_result(refusal)),
             EventKind::Cue(ref cue) => new.cue(content.name(cue.tag), cue),
+            EventKind::CueRetracted(ref cue) => new
+                .about(Topic::Retracted, content.name(cue.tag), "retracted")
+                .from(cue.source),
             EventKind::Hit(ref hit) => new
                 .about(
                     Topic::Hit,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use gasworks::prediction::Tick;
+use gasworks::save::{Encoding, Save};
 use gasworks::{AbilitySystem, ActorId, Error, Event, NewActor, Spec, Time, World};
 use gasworks_net::transport::Faults;
 
@@ -89,6 +90,29 @@ impl<'a> Stage<'a> {
     pub fn go_online(&mut self, start: Tick, faults: &Faults, seed: u64) -> Result<(), Mistake> {
         let online = Online::new(self.world().clone(), &self.cast, start, faults, seed)?;
         self.topology = Topology::Online(Box::new(online));
+        Ok(())
+    }
+
+    /// Goes on from a save of the world, by way of its bytes.
+    pub fn reload(&mut self) -> Result<(), Mistake> {
+        let (content, scenario) = (self.cast.content, self.cast.scenario);
+        let world = self.world_mut();
+        let bytes = world.save().to_bytes(Encoding::Binary);
+        let loaded =
+            bytes.and_then(|bytes| World::load(content.clone(), &Save::from_bytes(&bytes)?));
+        let failure = |why| {
+            Mistake::new(
+                scenario.span.clone(),
+                format!("the save of {}: {why}", world.now()),
+            )
+        };
+        let (mut loaded, report) = loaded.map_err(|error| failure(error.to_string()))?;
+        if !report.is_empty() {
+            return Err(failure(report.to_string()));
+        }
+        // These only repeat the looping cues.
+        loaded.drain_events().for_each(drop);
+        *world = loaded;
         Ok(())
     }
 

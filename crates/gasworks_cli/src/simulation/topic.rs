@@ -17,6 +17,7 @@ const ABILITY_REFUSALS: &[&str] = &[
     "missing_tag",
     "check",
     "already_active",
+    "no_target",
     "limit",
 ];
 const EFFECT_REFUSALS: &[&str] = &[
@@ -98,6 +99,7 @@ topics! {
     Ended "ended": Some(Kind::Ability), false, &["finished", "cancelled"];
     Refused "refused": Some(Kind::Ability), false, ABILITY_REFUSALS;
     Cue "cue": Some(Kind::Tag), true, &["added", "while_active", "executed", "removed"];
+    Retracted "retracted": Some(Kind::Tag), true, &[];
     Hit "hit": Some(Kind::Effect), true, &[];
     Received "received": Some(Kind::Tag), true, &[];
     Level "level": None, false, &[];
@@ -138,6 +140,7 @@ pub(super) fn refusal_result(refusal: Refusal) -> &'static str {
         Refusal::MissingTag(_) | Refusal::Query => "missing_tag",
         Refusal::Check => "check",
         Refusal::AlreadyActive => "already_active",
+        Refusal::NoTarget => "no_target",
         Refusal::Limit => "limit",
         _ => "error",
     }

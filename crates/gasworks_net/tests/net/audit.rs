@@ -63,12 +63,16 @@ fn a_press_is_another_actors_doing_whichever_player_joined_first() {
 }
 
 #[test]
-fn a_projectile_that_meets_another_actor_is_explained() {
-    let met = causes(|game, player| {
-        game.spawn([6.0, 0.0]);
-        game.tap(player, "Fire");
-    });
-    assert_eq!(met, [Influence::OtherActor]);
+fn a_projectile_that_meets_an_actor_out_of_its_shooters_sight_is_explained() {
+    for (is_hidden, expected) in [(false, &[][..]), (true, &[Influence::OtherActor])] {
+        let met = causes(|game, player| {
+            let other = game.spawn([6.0, 0.0]);
+            game.set_tag(other, "State.Stealth", is_hidden);
+            game.wait(500);
+            game.tap(player, "Fire");
+        });
+        assert_eq!(met, expected);
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use gasworks_net::protocol::Thing;
 use crate::{Game, Player, lag};
 
 impl Game {
-    fn set_tag(&mut self, actor: ActorId, tag: &str, is_held: bool) {
+    pub fn set_tag(&mut self, actor: ActorId, tag: &str, is_held: bool) {
         let tag = self.id(tag);
         let mut actor = self.world().actor_mut(actor);
         let changed = if is_held {
@@ -120,9 +120,11 @@ fn an_aura_is_hidden_with_the_actor_that_it_follows() {
         game.set_tag(rogue.actor, "State.Stealth", is_hidden);
         game.wait(1000);
         [rogue, enemy].map(|player| {
-            let seen = game.harness.client(player.client).seen();
-            let zones = seen.filter(|(_, it)| matches!(it.thing, Thing::Zone { .. }));
-            zones.count()
+            let client = game.harness.client(player.client);
+            let zones = client
+                .seen()
+                .filter(|(_, it)| matches!(it.thing, Thing::Zone { .. }));
+            zones.count() + client.world().zones().len()
         })
     };
     assert_eq!([false, true].map(&mut zones_seen), [[1, 1], [1, 0]]);

@@ -13,6 +13,7 @@ mod privacy;
 mod rig;
 mod rolls;
 mod storm;
+mod verdicts;
 
 use std::time::Duration;
 

@@ -7,7 +7,7 @@ use gasworks::{Event, EventKind, Time};
 use gasworks_net::client::Sighting;
 
 use super::restore::own_view;
-use super::sight::{Shown, Sight, replace_view};
+use super::sight::{InSight, Shown, replace_view};
 use super::told::publish_told;
 use crate::base::actor::{Abilities, ActorIndex, Seen};
 use crate::base::content::GameContent;
@@ -25,7 +25,7 @@ pub(super) fn remember_own_actor(discard: On<Discard, Abilities>, mut world: Def
     }
 }
 
-impl Sight {
+impl InSight {
     pub fn show_departed(&mut self, world: &mut World, sighting: Sighting) {
         let (Some(end), at) = (sighting.thing.actor(), sighting.at) else {
             return;

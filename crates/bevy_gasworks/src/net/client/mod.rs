@@ -6,6 +6,7 @@ mod mutations;
 mod requests;
 mod restore;
 mod sight;
+mod stand_ins;
 mod told;
 mod traffic;
 
@@ -20,6 +21,7 @@ use gasworks_net::transport::udp::UdpClient;
 pub use correction::{Correction, ForceRollback};
 use mutations::MutationGate;
 use requests::Mirror;
+pub use stand_ins::StandIn;
 
 use super::protocol::protocol_of;
 use super::transport::{ClientTransport, PeerId};

@@ -1,7 +1,7 @@
 //! Carrying out what the client asks for in a frame.
 
 use bevy::prelude::*;
-use gasworks::prediction::{InputFrame, OwnState, Tick};
+use gasworks::prediction::{InputFrame, OwnState, Sight, Tick};
 use gasworks::{Content, ContentHash};
 use gasworks_net::client::{Request, Restore};
 use gasworks_net::testing::Predictor;
@@ -9,8 +9,9 @@ use serde_json::Value;
 
 use super::departed::FormerActor;
 use super::restore::{BeforeReplay, OwnPlayer};
-use super::sight::Sight;
-use super::told::publish_told;
+use super::sight::InSight;
+use super::stand_ins::StandIns;
+use super::told::{publish_retractions, publish_told};
 use super::{Client, Correction, ForceRollback, net_of};
 use crate::base::clock::{Clock, Predicted, TickInput};
 use crate::base::content::GameContent;
@@ -19,15 +20,18 @@ use crate::base::turn::Turn;
 use crate::net::audit::{ClientAudit, ServerLogs};
 use crate::net::own_state::{OwnEntities, describe};
 use crate::net::{DisconnectReason, capture_own_state};
+use crate::simulation::own_zones::show_own_zones;
 use crate::simulation::publish::publish_events;
 use crate::simulation::shot::show_shots;
+use crate::simulation::space::DrawnActors;
 use crate::storage::reload::follow_server;
 
 /// The entities that stand for what the server has sent.
 #[derive(Resource, Default)]
 pub(super) struct Mirror {
     own: OwnPlayer,
-    sight: Sight,
+    sight: InSight,
+    stand_ins: StandIns,
     before_replay: Option<BeforeReplay>,
     /// The number of the last [`Turn`] that the local input has been given.
     last_turn: u8,
@@ -48,6 +52,10 @@ pub(super) fn serve(world: &mut World) -> Result<(), DisconnectReason> {
         }
         let bodies = net_of(world).map_or(Vec::new(), |net| net.bodies().collect());
         mirror.sight.move_bodies(world, bodies);
+        let drawn = net_of(world).map(|net| net.sight()).unwrap_or_default();
+        let own_actor = mirror.own.actor();
+        mirror.stand_ins.update(world, own_actor, &drawn);
+        world.resource_mut::<DrawnActors>().0 = drawn;
         Ok(())
     })
 }
@@ -80,14 +88,15 @@ impl Mirror {
             Request::Step {
                 tick,
                 input,
+                sight,
                 is_replay,
             } => {
-                step(world, self.own.actor(), tick, &input);
+                step(world, self.own.actor(), tick, &(input, sight));
                 let state = capture_own_state(world, self.own.actor());
                 answer(world, |net| net.submit_state(state));
                 if !is_replay {
                     publish_events(world);
-                    show_shots(world);
+                    show_spawned(world);
                 }
             }
             Request::FinishReplay => self.finish_replay(world),
@@ -98,6 +107,7 @@ impl Mirror {
             }
             Request::Hide(item) => self.sight.hide(world, item),
             Request::Publish(events) => publish_told(world, events),
+            Request::Settle(time) => publish_retractions(world, time),
             Request::ChangeContent(hash) => self.change_content(world, hash)?,
         }
         Ok(())
@@ -143,7 +153,7 @@ impl Mirror {
         // The replay's events are dropped here.
         publish_events(world);
         world.resource_mut::<Clock>().replaying = false;
-        show_shots(world);
+        show_spawned(world);
         if let Some(before) = self.before_replay.take() {
             before.settle(world, self.own.actor());
         }
@@ -181,7 +191,20 @@ impl Mirror {
     }
 }
 
-fn step(world: &mut World, actor: Option<Entity>, tick: Tick, input: &InputFrame) {
+fn show_spawned(world: &mut World) {
+    show_shots(world);
+    world
+        .run_system_cached(show_own_zones)
+        .expect("`AbilityPlugin` should have been added");
+}
+
+fn step(
+    world: &mut World,
+    actor: Option<Entity>,
+    tick: Tick,
+    (input, drawn): &(InputFrame, Sight),
+) {
+    world.resource_mut::<DrawnActors>().0 = drawn.clone();
     world.resource_mut::<Clock>().tick = tick;
     if let Some(actor) = actor {
         apply_frame(world, actor, input);
@@ -196,7 +219,12 @@ struct Rehearsal<'a> {
 }
 
 impl Predictor for Rehearsal<'_> {
-    fn predict(&mut self, state: OwnState, from: Tick, inputs: &[InputFrame]) -> Option<Vec<u8>> {
+    fn predict(
+        &mut self,
+        state: OwnState,
+        from: Tick,
+        inputs: &[(InputFrame, Sight)],
+    ) -> Option<Vec<u8>> {
         let entities = OwnEntities::of(&state).ok()?;
         if !entities.have_arrived(self.world) || !self.own.is_actor_of(self.world, Some(&entities))
         {

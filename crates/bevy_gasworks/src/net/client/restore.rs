@@ -15,6 +15,7 @@ use crate::net::own_state::OwnEntities;
 use crate::net::predicted::{Components, set};
 use crate::net::replicas;
 use crate::simulation::mover::Mover;
+use crate::simulation::own_zones::OwnZones;
 use crate::simulation::shot::Shots;
 use crate::simulation::smoothing::Interpolated;
 
@@ -54,9 +55,14 @@ impl OwnPlayer {
         let time = clock.now();
         world.resource_mut::<Rules>().rewind(time);
         world.resource_mut::<Shots>().flights.clear();
+        world.resource_mut::<OwnZones>().zones.clear();
         let Some((state, entities)) = state else {
             return;
         };
+        world.resource_mut::<OwnZones>().zones = state.zones;
+        world
+            .resource_mut::<Rules>()
+            .set_friendly_fire(state.friendly_fire);
         self.release_other_pawn(world, &entities);
 
         let actor = *self

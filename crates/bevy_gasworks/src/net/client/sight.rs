@@ -22,7 +22,7 @@ use crate::simulation::smoothing::Interpolated;
 use crate::simulation::zone::Area;
 
 #[derive(Default)]
-pub(super) struct Sight {
+pub(super) struct InSight {
     pub shown: HashMap<ItemKey, Shown>,
 }
 
@@ -36,7 +36,7 @@ pub(super) struct Shown {
     pub departed: Option<ActorId>,
 }
 
-impl Sight {
+impl InSight {
     /// Tells whether it could. It cannot while replicon has yet to spawn the thing's entities, nor if
     /// they have since become the own player's.
     pub fn show(&mut self, world: &mut World, sighting: Sighting) -> bool {

@@ -28,3 +28,12 @@ pub(super) fn publish_told(world: &mut World, events: Vec<Event>) {
         published.expect("`AbilityPlugin` should have been added");
     }
 }
+
+/// Takes back the predicted cues up to `time` that the server has not told of.
+pub(super) fn publish_retractions(world: &mut World, time: gasworks::Time) {
+    fn publish(In(time): In<gasworks::Time>, gameplay: Gameplay, mut publisher: Publisher) {
+        publisher.settle(&gameplay, time);
+    }
+    let published = world.run_system_cached_with(publish, time);
+    published.expect("`AbilityPlugin` should have been added");
+}

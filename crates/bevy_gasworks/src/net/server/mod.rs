@@ -231,8 +231,8 @@ impl Drop for Server {
 
 pub(super) fn start(world: &mut World) {
     let settings = (**world.resource::<NetSettings>()).clone();
-    let max_rewind = settings.max_rewind_ticks(world.resource::<Clock>().tick_rate());
-    world.resource_mut::<Bodies>().set_max_rewind(max_rewind);
+    let rewind = settings.rewind(world.resource::<Clock>().tick_rate());
+    world.resource_mut::<Bodies>().set_rewind(Some(rewind));
 
     let net = gasworks_net::Server::new(protocol_of(world), settings);
     let mut server = world.resource_mut::<Server>();
@@ -255,7 +255,7 @@ pub(super) fn stop(world: &mut World) {
             .get_or_insert_with(DisconnectReason::stopped);
     }
     super::despawn_all::<With<Connection>>(world);
-    world.resource_mut::<Bodies>().set_max_rewind(0);
+    world.resource_mut::<Bodies>().set_rewind(None);
     world.insert_resource(Role::Standalone);
     world
         .resource_mut::<NextState<ServerState>>()

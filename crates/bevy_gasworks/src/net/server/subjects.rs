@@ -11,10 +11,11 @@ use super::connection::Connection;
 use super::{HiddenFrom, OwnedBy, Server};
 use crate::base::actor::{Abilities, Avatar};
 use crate::base::body::Body;
+use crate::base::clock::Clock;
 use crate::base::content::GameContent;
 use crate::net::origin::Origin;
 use crate::simulation::shot::{Flight, Shot};
-use crate::simulation::zone::{Area, ZoneState};
+use crate::simulation::zone::ZoneState;
 
 /// Who is sent an actor's active effects. Attributes, tags and cues go to all who see the actor,
 /// and granted abilities only to its owner.
@@ -47,7 +48,7 @@ struct Parts {
     entity: Entity,
     abilities: Option<Ref<'static, Abilities>>,
     shot: Option<(&'static Shot, Option<&'static Flight>)>,
-    area: Option<(&'static Area, Option<&'static ZoneState>)>,
+    zone: Option<&'static ZoneState>,
     body: Option<&'static Body>,
     avatar: Option<&'static Avatar>,
     replication: Option<&'static ReplicationMode>,
@@ -55,13 +56,14 @@ struct Parts {
     is_always_relevant: Has<AlwaysRelevant>,
 }
 
-type Showable = Or<(With<Abilities>, With<Shot>, With<Area>)>;
+type Showable = Or<(With<Abilities>, With<Shot>, With<ZoneState>)>;
 
 #[derive(SystemParam)]
 pub(super) struct Subjects<'w, 's> {
     things: Query<'w, 's, Parts, Showable>,
     pawns: Query<'w, 's, (&'static Body, Has<Replicated>)>,
     content: Res<'w, GameContent>,
+    clock: Res<'w, Clock>,
 }
 
 impl Subjects<'_, '_> {
@@ -84,10 +86,7 @@ impl Subjects<'_, '_> {
             let id = flight.map_or(entity.to_bits(), |flight| flight.0.to_bits());
             Subject::projectile(id, shot.kind, shot.source)
         } else {
-            let (area, state) = parts.area?;
-            let mut zone = Subject::zone(entity.to_bits(), area.kind, area.active);
-            zone.follows = state.and_then(|it| it.0.follows(&self.content));
-            zone
+            Subject::zone(&parts.zone?.0, &self.content, self.clock.now())
         };
         subject.is_always_relevant = parts.is_always_relevant;
         subject.body = parts.body.map(|&body| body.into());

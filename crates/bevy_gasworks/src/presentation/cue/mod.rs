@@ -103,6 +103,7 @@ impl PlayingCue {
 #[must_use]
 pub struct CueHandler {
     action: Action,
+    on_retraction: Option<BoxedSystem<In<CueEvent>>>,
     needs: CueAssets,
     overrides: bool,
     attached: bool,
@@ -130,10 +131,18 @@ impl CueHandler {
     fn new(action: Action) -> Self {
         Self {
             action,
+            on_retraction: None,
             needs: CueAssets::default(),
             overrides: false,
             attached: false,
         }
+    }
+
+    /// Runs a system when a one-shot that this client predicted turns out not to have happened, such
+    /// as the hit marker of a shot that missed. A visual is taken away in any case.
+    pub fn on_retraction<M>(mut self, system: impl IntoSystem<In<CueEvent>, (), M>) -> Self {
+        self.on_retraction = Some(Box::new(IntoSystem::into_system(system)));
+        self
     }
 
     /// Keeps the cue from the handlers of the tag's ancestors.

@@ -36,6 +36,7 @@ pub(super) struct CueStage {
 struct Handler {
     tag: String,
     performer: HandlerKind,
+    on_retraction: Option<SystemId<In<CueEvent>>>,
     needs: CueAssets,
     overrides: bool,
     attached: bool,
@@ -64,11 +65,15 @@ pub(super) fn register(world: &mut World, tag: &str, handler: CueHandler) {
             HandlerKind::Visual { pool, lifetime }
         }
     };
+    let on_retraction = handler
+        .on_retraction
+        .map(|it| world.register_boxed_system(it));
     let mut stage = world.get_resource_or_init::<CueStage>();
     stage.is_routed = false;
     stage.handlers.push(Handler {
         tag: tag.into(),
         performer,
+        on_retraction,
         needs: handler.needs,
         overrides: handler.overrides,
         attached: handler.attached,
@@ -116,15 +121,22 @@ impl CueStage {
     fn hand_out(&mut self, world: &mut World) {
         let content = self.follow_content(world);
         let events = self.events.read(world.resource());
-        let events: Vec<_> = events.filter_map(|it| cue_event(world, it)).collect();
-        for event in events {
+        let events = events.filter_map(|it| match &it.kind {
+            EventKind::Cue(cue) => Some((cue_event(world, it, cue), false)),
+            EventKind::CueRetracted(cue) => Some((cue_event(world, it, cue), true)),
+            _ => None,
+        });
+        for (event, is_retracted) in events.collect::<Vec<_>>() {
             if event.cue.kind == CueKind::Removed {
                 self.stop(world, &event);
                 continue;
             }
             let handlers = self.router.handlers(&content, event.cue.tag);
             for handler in handlers.copied().collect::<Vec<_>>() {
-                self.start(world, handler, event.clone());
+                match is_retracted {
+                    true => self.retract(world, handler, &event),
+                    false => self.start(world, handler, event.clone()),
+                }
             }
         }
     }
@@ -156,6 +168,20 @@ impl CueStage {
         }
     }
 
+    fn retract(&mut self, world: &mut World, handler: usize, wrong: &CueEvent) {
+        let is_it = |show: &mut Show| {
+            (show.handler, show.event.actor, &show.event.cue) == (handler, wrong.actor, &wrong.cue)
+        };
+        let mut was_played = true;
+        for mut show in self.shows.extract_if(.., is_it) {
+            show.give_back(world);
+            was_played = show.started;
+        }
+        if let Some(system) = self.handlers[handler].on_retraction.filter(|_| was_played) {
+            call(world, system, wrong.clone());
+        }
+    }
+
     fn stop(&mut self, world: &mut World, removed: &CueEvent) {
         let ends = |Show { event, .. }: &mut Show| {
             (event.actor, event.cue.id) == (removed.actor, removed.cue.id)
@@ -176,14 +202,11 @@ impl CueStage {
     }
 }
 
-fn cue_event(world: &World, event: &ActorEvent) -> Option<CueEvent> {
-    let EventKind::Cue(cue) = &event.kind else {
-        return None;
-    };
+fn cue_event(world: &World, event: &ActorEvent, cue: &Cue) -> CueEvent {
     let place = event.entity.and_then(|it| CuePlace::last_known(world, it));
     let hit = cue.hit.filter(|_| cue.kind == CueKind::Executed);
-    Some(CueEvent {
-        cue: Cue::clone(cue),
+    CueEvent {
+        cue: cue.clone(),
         actor: event.actor,
         entity: event.entity,
         position: hit
@@ -192,7 +215,7 @@ fn cue_event(world: &World, event: &ActorEvent) -> Option<CueEvent> {
             .or(place.map(|place| place.position)),
         facing: place.map_or(Vec3::X, |place| place.facing),
         assets: Vec::new(),
-    })
+    }
 }
 
 fn call(world: &mut World, system: SystemId<In<CueEvent>>, event: CueEvent) {

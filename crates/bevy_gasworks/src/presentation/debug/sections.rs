@@ -1,7 +1,7 @@
 //! The wording of the report.
 
 use bevy::prelude::*;
-use gasworks::{ActorId, AttributeId, Explanation, Granted, Span, Tag};
+use gasworks::{AbilitySystem, ActorId, AttributeId, Explanation, Granted, Run, Span, Tag};
 
 use super::Section;
 use super::log::Log;
@@ -77,7 +77,28 @@ fn identity(model: &Model, actor: ActorRef) -> Vec<String> {
     lines
         .into_iter()
         .chain(WatchMontage.read(model).map(montage))
+        .chain(actor.system().into_iter().flat_map(|it| bonds(model, it)))
         .collect()
+}
+
+/// The other actors that it has to do with.
+fn bonds(model: &Model, system: &AbilitySystem) -> Vec<String> {
+    let named = |what, id: Option<ActorId>| Some(format!("{what} {}", name_of(model, id?)));
+    let others = [
+        named("has clicked", system.controls().clicked()),
+        named("summoned by", system.master()),
+    ];
+    let summons = system.summons().iter().map(|summon| {
+        let left = summon
+            .ends_at
+            .map(|end| format!(", {} left", seconds(end - model.now())));
+        format!(
+            "summon {}{}",
+            model.content().name(summon.archetype),
+            left.unwrap_or_default()
+        )
+    });
+    others.into_iter().flatten().chain(summons).collect()
 }
 
 fn attributes(model: &Model, actor: ActorRef) -> Vec<String> {
@@ -85,7 +106,7 @@ fn attributes(model: &Model, actor: ActorRef) -> Vec<String> {
     let plain = |id: AttributeId, value| format!("{} = {}", content.name(id), rounded(value));
     let mut lines = Vec::new();
     for attribute in content.all::<AttributeId>() {
-        let explain = |it: &gasworks::AbilitySystem| it.explain(content, attribute, model.now());
+        let explain = |it: &AbilitySystem| it.explain(content, attribute, model.now());
         match actor.system().and_then(explain).filter(needs_explaining) {
             Some(why) => {
                 let text =
@@ -119,7 +140,8 @@ fn rounded_for_display(mut why: Explanation) -> Explanation {
 }
 
 fn needs_explaining(why: &Explanation) -> bool {
-    why.derived || !why.modifiers.is_empty() || why.current != why.base
+    let has_parts = !(why.modifiers.is_empty() && why.kept.is_empty() && why.absorbs.is_empty());
+    why.derived || has_parts || why.current != why.base
 }
 
 fn tags(model: &Model, actor: ActorRef) -> Vec<String> {
@@ -146,7 +168,11 @@ fn effects(model: &Model, actor: ActorRef) -> Vec<String> {
             .map_or("infinite".into(), |left| seconds(left) + " left");
         let (source, inhibited) = (source.unwrap_or_default(), ", inhibited");
         let inhibited = if it.inhibited { inhibited } else { "" };
-        format!("{name}{stacks}{source}, {time}{inhibited}")
+        let pool = actor.system().and_then(|system| system.pool_of(it.handle));
+        let pool = pool.map_or(String::new(), |left| {
+            format!(", pool {}", rounded(left as f32))
+        });
+        format!("{name}{stacks}{source}, {time}{pool}{inhibited}")
     };
     match WatchEffects.read(model) {
         None => vec!["not sent".into()],
@@ -163,12 +189,30 @@ fn abilities(model: &Model, actor: ActorRef) -> Vec<String> {
     for granted in system.abilities() {
         let status = AbilityStatus::of(system, granted.ability(), model);
         lines.push(ability(model, granted, &status));
+        let runs = system
+            .runs()
+            .iter()
+            .filter(|run| run.ability() == granted.ability());
+        lines.extend(runs.flat_map(|run| variables(model, run)));
         if let Some(&(refusal, at)) = refusals.and_then(|it| it.get(&granted.ability())) {
             let (ago, why) = (seconds(model.now() - at), refusal.describe(model.content()));
             lines.push(format!("  refused {ago} ago: {why}"));
         }
     }
     lines
+}
+
+/// What its `let` and `keep` steps have stored.
+fn variables(model: &Model, run: &Run) -> Vec<String> {
+    let numbers = run.numbers(model.content());
+    let numbers = numbers.map(|(name, value)| format!("  {name} = {}", rounded(value as f32)));
+    let kept = run.kept(model.content()).map(|(name, hits)| {
+        let targets = hits
+            .iter()
+            .map(|hit| hit.actor.map_or("a place".into(), |it| name_of(model, it)));
+        format!("  {name} = [{}]", targets.collect::<Vec<_>>().join(", "))
+    });
+    numbers.chain(kept).collect()
 }
 
 fn ability(model: &Model, granted: &Granted, status: &AbilityStatus) -> String {

@@ -58,6 +58,8 @@ keys! {
         Aim = "aim": VECTOR;
         /// Sets the direction of movement: of a dash, and of walking if the actor has a `mover`.
         Steer = "steer": VECTOR;
+        /// Clicks on an actor, for `target = "clicked"`. With `false`, on nobody.
+        Click = "click": either([Text, Flag]);
         /// Gives an item.
         Give = "give": Text;
         /// Takes an item away.

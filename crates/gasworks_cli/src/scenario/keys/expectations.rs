@@ -14,7 +14,7 @@ keys! {
     /// The expectations whose value names all that they test.
     pub(crate) enum ExpectationKey {
         /// Tests an attribute, such as "hero.Health", or "hero.level".
-        Attribute = "expect": Text => measure(Number), BaseKey::declarations();
+        Attribute = "expect": Text => measure(Number), AttributeTestKey::declarations();
         /// Tests whether an actor lives.
         State = "expect_state": Text => is(words(STATES));
         /// Tests where an actor is.
@@ -23,6 +23,8 @@ keys! {
         Projectiles = "expect_projectiles": Text => tally();
         /// Tests how many of these there are.
         Zones = "expect_zones": Text => tally();
+        /// Tests how many actors of this archetype there are.
+        Actors = "expect_actors": Text => tally();
         /// Tests the events of this kind so far.
         Events = "expect_events": words(&Topic::ALL.map(Topic::word)) => tally(), EventFilterKey::declarations(), ColumnKey::declarations();
     }
@@ -37,6 +39,8 @@ keys! {
         Stacks = "expect_stacks": Text => tally();
         /// Tests the seconds until an effect ends.
         TimeLeft = "expect_time_left": Text => time();
+        /// Tests what is left in an effect's `pool`, from all sources.
+        Pool = "expect_pool": Text => measure(Number);
         /// Tests how often an ability is granted.
         Granted = "expect_granted": Text => tally();
         /// Tests how many runs an ability has.
@@ -71,9 +75,11 @@ keys! {
         Below = "below": Number;
     }
 
-    pub(crate) enum BaseKey {
+    pub(crate) enum AttributeTestKey {
         /// What its base must be.
         Base = "base": Number;
+        /// Tests the value that a `per_actor` attribute has for this actor.
+        Toward = "toward": Text;
     }
 
     pub(crate) enum TagCountKey {

@@ -53,8 +53,8 @@ keys! {
         Team = "team": TEAM;
         /// Without one, it has no body to target or hit.
         Position = "position": VECTOR;
-        /// Of its body.
-        Radius = "radius": NotNegative, default 0.5;
+        /// Of its body. The default is that of its archetype's `body`, or else 0.5.
+        Radius = "radius": NotNegative;
         /// Lets `steer` walk it. A name alone is the `speed`.
         Mover = "mover": name_or_table::<MoverKey>();
         /// The name is for the next actor that an ability spawns.

@@ -148,6 +148,10 @@ fn change_of(
         ChangeKey::Release => Change::Control(ControlChange::Release(names.find(node)?)),
         ChangeKey::Aim => Change::Control(ControlChange::Aim(vector(node)?)),
         ChangeKey::Steer => Change::Control(ControlChange::Steer(vector(node)?)),
+        ChangeKey::Click => Change::Click(match node.get_ref().as_bool() {
+            Some(false) => None,
+            _ => Some(names.role(node)?),
+        }),
         ChangeKey::Give => Change::Give(names.find(node)?),
         ChangeKey::Take => Change::Take(names.find(node)?),
         ChangeKey::Equip => Change::Equip(names.find(node)?),

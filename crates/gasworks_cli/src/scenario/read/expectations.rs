@@ -9,8 +9,8 @@ use super::values::{
     vector,
 };
 use crate::scenario::keys::expectations::{
-    ActorExpectationKey, BaseKey, ColumnKey, EventFilterKey, ExpectationKey, LimitKey, TagCountKey,
-    TestKey,
+    ActorExpectationKey, AttributeTestKey, ColumnKey, EventFilterKey, ExpectationKey, LimitKey,
+    TagCountKey, TestKey,
 };
 use crate::scenario::keys::expectations::{INFINITE, ITEM_STATES, STATES};
 use crate::scenario::{
@@ -100,6 +100,9 @@ impl ExpectationReader<'_, '_> {
                 let reading = Reading::Projectiles(names.find(node)?);
                 self.number(&about("projectiles")?, reading, tally)
             }
+            ExpectationKey::Actors => {
+                self.number(&about("actors")?, Reading::Actors(names.find(node)?), tally)
+            }
             ExpectationKey::Zones => {
                 self.number(&about("zones")?, Reading::Zones(names.find(node)?), tally)
             }
@@ -115,8 +118,25 @@ impl ExpectationReader<'_, '_> {
             return self.number(path, Reading::Of(role, Gauge::Level), amount);
         }
         let (role, attribute) = names.attribute_at(node)?;
+        let other = self.table.get(AttributeTestKey::Toward, |other| {
+            match names.content.is_per_actor(attribute) {
+                true => names.role(other),
+                false => Err(Mistake::new(
+                    other.span(),
+                    format!("{path} is not `per_actor`"),
+                )),
+            }
+        })?;
+        if let Some(other) = other {
+            let subject = format!("{path} toward {}", names.name(other));
+            return self.number(
+                &subject,
+                Reading::Of(role, Gauge::Toward(attribute, other)),
+                amount,
+            );
+        }
         self.exactly(
-            BaseKey::Base,
+            AttributeTestKey::Base,
             &format!("the base of {path}"),
             Reading::Of(role, Gauge::Base(attribute)),
             amount,
@@ -157,6 +177,7 @@ impl ExpectationReader<'_, '_> {
                 Gauge::TimeLeft(names.find(node)?),
                 duration,
             ),
+            ActorExpectationKey::Pool => ("the pool", Gauge::Pool(names.find(node)?), amount),
             ActorExpectationKey::Granted => ("grants", Gauge::Granted(names.find(node)?), tally),
             ActorExpectationKey::Running => ("runs", Gauge::Running(names.find(node)?), tally),
             ActorExpectationKey::Cooldown => {

@@ -11,6 +11,8 @@ use super::values::{
 use crate::scenario::keys::{ActorKey, CueHandlerKey, JumpKey, MoverKey, ZoneKey};
 use crate::scenario::{Actor, Mistake};
 
+const DEFAULT_RADIUS: f32 = 0.5;
+
 pub(super) fn actors(names: Names, nodes: &[Node]) -> Read<Vec<Actor>> {
     let mut actors = Vec::<Actor>::new();
     for node in nodes {
@@ -55,12 +57,17 @@ fn actor_with(names: Names, name: String, node: &Node, table: &mut Table) -> Rea
         new = new.with_team(team);
     }
     let position = table.get(ActorKey::Position, vector)?;
+    let radius = table
+        .get(ActorKey::Radius, not_negative)?
+        .map(|it| it as f32);
     Ok(Actor {
         name,
         span: node.span(),
         new: Some(new),
         position,
-        radius: table.or_default(ActorKey::Radius, not_negative)? as f32,
+        radius: radius
+            .or(archetype.and_then(|it| names.content.body_radius(it)))
+            .unwrap_or(DEFAULT_RADIUS),
         mover: table.get(ActorKey::Mover, |node| match position {
             Some(_) => mover(names, node),
             None => Err(Mistake::new(
