@@ -18,7 +18,8 @@ pub struct NetSettings {
     pub relevancy_radius: Option<f32>,
     /// Others' positions are rounded to multiples of this. 1/64 by default, which suits metres.
     pub position_precision: f32,
-    /// How far back the server goes to judge a shot as its shooter saw it. Half a second by default.
+    /// How far back the server goes to judge a shot as its shooter saw it. 0.7 seconds by default,
+    /// which covers a round trip of 250 ms with 5% loss at 30 frames a second.
     pub max_rewind: Duration,
     /// Who is let in once their version and content have been checked.
     pub admission: Admission,
@@ -38,7 +39,7 @@ impl Default for NetSettings {
             input_rate: 30,
             relevancy_radius: None,
             position_precision: 1.0 / 64.0,
-            max_rewind: Duration::from_millis(500),
+            max_rewind: Duration::from_millis(700),
             admission: Admission::Everyone,
             timeout: Duration::from_secs(10),
             max_messages_per_second: 1000,
@@ -50,7 +51,7 @@ impl Default for NetSettings {
 impl NetSettings {
     /// [`max_rewind`](Self::max_rewind) in ticks, of which there can be 255.
     pub fn max_rewind_ticks(&self, tick_rate: u32) -> u8 {
-        (self.max_rewind.as_secs_f64() * f64::from(tick_rate)) as u8
+        (self.max_rewind.as_secs_f64() * f64::from(tick_rate)).round() as u8
     }
 
     /// How many ticks apart two snapshots may be, for a shot to be judged on the line between them.

@@ -135,7 +135,7 @@ fn early_late_repeated_and_far_future_input_is_no_faster_than_honest_input() {
     let input = server
         .get::<ActorInput>(server.actor(actor).entity())
         .unwrap();
-    assert_eq!(input.view_lag(), 30);
+    assert_eq!(input.view_lag(), 42);
     assert_eq!(rogue.outcome(), None);
 }
 

@@ -65,6 +65,56 @@ fn the_other_rules_and_features_pass() {
     passes("tests/rules");
 }
 
+const MECHANICS: &str = "../../examples/mechanics";
+
+fn passes_on_the_mechanics(command: &str) {
+    let arguments = format!("{command} --time-limit 3600 {MECHANICS}");
+    gasworks(env!("CARGO_MANIFEST_DIR"), &arguments).exits(0);
+}
+
+#[test]
+fn the_mechanics_pass_and_are_all_in_the_cookbook() {
+    passes(MECHANICS);
+    gasworks(
+        env!("CARGO_MANIFEST_DIR"),
+        &format!("check --deny-warnings {MECHANICS}"),
+    )
+    .exits(0);
+    let index = include_str!("../../../../examples/mechanics/README.md");
+    let folder = std::fs::read_dir(format!("{}/{MECHANICS}", env!("CARGO_MANIFEST_DIR")));
+    let names = folder
+        .unwrap()
+        .map(|it| it.unwrap().file_name().into_string().unwrap());
+    let unlisted: Vec<_> = names
+        .filter(|name| !index.contains(&format!("]({name})")))
+        .collect();
+    assert_eq!(unlisted, ["README.md"]);
+}
+
+#[test]
+fn the_mechanics_pass_at_250_ms() {
+    passes_on_the_mechanics("simulate --quiet --rtt 250");
+}
+
+#[test]
+fn the_mechanics_are_clean_under_random_input() {
+    passes_on_the_mechanics("netsim --seeds 1 --seconds 4");
+}
+
+#[test]
+fn no_timeline_changes_by_saving_and_loading() {
+    for path in [MECHANICS, "tests/rules/between_actors.toml"] {
+        let timelines = |options| {
+            let arguments = format!("simulate --json --time-limit 3600 {options} {path}");
+            gasworks(env!("CARGO_MANIFEST_DIR"), &arguments)
+                .exits(0)
+                .out
+                .clone()
+        };
+        assert!(timelines("") == timelines("--reload-every 0.11"), "{path}");
+    }
+}
+
 #[test]
 fn no_timeline_depends_on_the_step_size() {
     for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/rules")).unwrap() {

@@ -23,6 +23,8 @@ struct Range {
     on_screen: Vec<bool>,
     on_server: Vec<bool>,
     retractions: usize,
+    /// In ticks, between the player and the others on its screen.
+    longest_lag: f64,
 }
 
 impl Range {
@@ -50,6 +52,7 @@ impl Range {
             on_screen: Vec::new(),
             on_server: Vec::new(),
             retractions: 0,
+            longest_lag: 0.0,
         }
     }
 
@@ -97,6 +100,10 @@ impl Range {
                     .filter_map(|it| verdict(&it)),
             );
             shown.extend(self.game.harness.client(self.player.client).drain_events());
+            let net = self.game.harness.client(self.player.client).net();
+            self.longest_lag = self
+                .longest_lag
+                .max(f64::from(net.tick().0) - net.viewed().unwrap());
         }
         let is_retraction = |it: &&Event| matches!(it.kind, EventKind::CueRetracted(_));
         self.retractions += shown.iter().filter(is_retraction).count();
@@ -137,7 +144,7 @@ fn verdicts_agree(round_trip: u64, frame_rate: u32) {
     let mut range = Range::new(lag(round_trip).loss(0.05), frame_rate);
     range.play(COUNT);
     let hits = range.on_screen.iter().filter(|&&hit| hit).count();
-    let [wrong, wrong_hits] = range.disagreements();
+    let ([wrong, wrong_hits], lag) = (range.disagreements(), range.longest_lag);
     let corrections = &range
         .game
         .harness
@@ -145,7 +152,7 @@ fn verdicts_agree(round_trip: u64, frame_rate: u32) {
         .audit()
         .corrections;
     println!(
-        "{round_trip} ms, {frame_rate} fps: {wrong} of {COUNT} wrong, {wrong_hits} of {hits} hits; {corrections}"
+        "{round_trip} ms, {frame_rate} fps: {wrong} of {COUNT} wrong, {wrong_hits} of {hits} hits; {corrections}; {lag:.0} ticks of lag at most"
     );
     assert!((COUNT / 4..COUNT * 3 / 4).contains(&hits), "{hits} hits");
     assert!(wrong * 100 <= COUNT && wrong_hits * 100 <= hits);
@@ -174,7 +181,7 @@ fn verdicts_agree_at_250_ms_with_loss() {
 
 #[test]
 fn past_the_cap_the_server_decides_and_each_wrong_cue_is_retracted() {
-    let mut range = Range::new(lag(700), 60);
+    let mut range = Range::new(lag(900), 60);
     for _ in 0..20 {
         range.attack("Shoot");
         range.run(1);
