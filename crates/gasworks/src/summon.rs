@@ -98,6 +98,11 @@ impl Summon {
         self.has_place.then_some(self.position)
     }
 
+    /// Whether the rules will despawn it: it has a `lifetime`, a `limit` or `while_active`.
+    pub fn is_transient(&self) -> bool {
+        self.terms.is_transient
+    }
+
     /// The controls that it starts with, which say which way it faces.
     pub fn controls(&self) -> Controls {
         let mut controls = Controls::IDLE;

@@ -80,7 +80,8 @@ impl Plugin for AbilityPlugin {
                 smoothing::plugin,
                 sweep::plugin,
             ))
-            .add_plugins((save::dormant::plugin, reload::plugin));
+            .add_plugins((save::dormant::plugin, reload::plugin))
+            .add_observer(save::save_with_master);
         #[cfg(feature = "net")]
         app.add_plugins(crate::net::hooks::plugin);
     }

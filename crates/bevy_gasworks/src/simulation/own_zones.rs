@@ -35,6 +35,11 @@ impl OwnZones {
     pub fn count(&self) -> usize {
         self.zones.len() + self.being_updated
     }
+
+    #[cfg_attr(not(feature = "net"), expect(dead_code))]
+    pub fn shows(&self, entity: Entity) -> bool {
+        self.entities.values().any(|&it| it == entity)
+    }
 }
 
 fn update(mut gameplay: Gameplay) {

@@ -23,6 +23,7 @@ use crate::net::{
     AlwaysRelevant, Client, NetSettings, Owns, Server, audience, capture_own_state,
     describe_own_state, interest_of, is_hidden, withheld_from,
 };
+use crate::simulation::own_zones::OwnZones;
 use crate::simulation::shot::{Flight, Shot};
 use crate::simulation::zone::{Area, ZoneState};
 
@@ -77,7 +78,8 @@ impl Observation {
             }
         }
         for entity in things.iter(server) {
-            let source = server.get::<Shot>(entity).map(|shot| shot.source);
+            let shooter = server.get::<Shot>(entity).map(|shot| shot.source);
+            let source = shooter.or_else(|| server.get::<ZoneState>(entity)?.0.source());
             let is_hidden = followed_by(server, entity)
                 .zip(connection)
                 .is_some_and(|(actor, connection)| is_hidden(server, connection, actor));
@@ -116,8 +118,10 @@ impl Observation {
         for (entity, view) in actors.iter(client) {
             live.add_actor(client, entity, (**view).clone());
         }
+        let own_zones = client.resource::<OwnZones>();
         things
             .iter(client)
+            .filter(|&entity| !own_zones.shows(entity))
             .for_each(|entity| live.add_thing(client, entity));
         live.finish(client)
     }

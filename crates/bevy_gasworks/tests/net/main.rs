@@ -10,6 +10,7 @@ mod game;
 mod geometry;
 mod hiding;
 mod login;
+mod mechanics;
 mod misbehaviour;
 mod movement;
 mod prediction;

@@ -67,10 +67,13 @@ fn play(seed: u64) -> Game {
     game
 }
 
-/// Checks that no one-shot was heard twice, and gives the loops that a handler would still play.
+/// Checks that no one-shot was heard twice unless it was retracted, and gives the loops that a handler would still play.
 fn playing(world: &World) -> Vec<(ActorId, u64)> {
     let mut counts = BTreeMap::new();
     for event in world.heard::<ActorEvent>() {
+        if let EventKind::CueRetracted(cue) = &event.kind {
+            counts.remove(&(true, event.actor, cue.id.to_bits()));
+        }
         if let EventKind::Cue(cue) = &event.kind {
             let key = (cue.kind == CueKind::Executed, event.actor, cue.id.to_bits());
             let count: &mut i32 = counts.entry(key).or_default();

@@ -48,10 +48,13 @@ fn a_shot_flies_at_once_for_its_owner_and_the_hit_is_reported_back() {
     assert_eq!(game.host().count::<Shot>(), 0);
     assert_eq!(game.at(shooter).value(monster, "Health"), 100.0);
 
-    // With so much loss, the shooter may run up to half a second ahead.
-    game.wait(700);
-    assert_eq!(game.at(other).count::<Shot>(), 1);
+    game.wait(500);
     assert_eq!(game.at(shooter).count::<Shot>(), 1);
+    // With so much loss, the shooter may run up to half a second ahead.
+    game.wait(200);
+    assert_eq!(game.at(other).count::<Shot>(), 1);
+    // Its shot has stopped at the monster that it sees.
+    assert_eq!(game.at(shooter).count::<Shot>(), 0);
 
     game.wait(2500);
     let hits = |world: &World| {

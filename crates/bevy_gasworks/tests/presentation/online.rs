@@ -1,6 +1,8 @@
 //! What clients show, through rollback and respawn.
 
 use bevy::prelude::*;
+use bevy_gasworks::Pool;
+use bevy_gasworks::cue::{CueEvent, CueHandler, PlayingCue};
 use bevy_gasworks::debug::WatchReport;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::testing::{ClientHandle, Harness};
@@ -62,6 +64,36 @@ fn replays_and_corrections_do_not_flicker() {
         waits.len() > 40 && waits.is_sorted_by(|a, b| a > b),
         "{waits:?}"
     );
+}
+
+#[test]
+fn a_cue_that_the_server_refuses_is_retracted_and_loses_its_visual() {
+    #[derive(Resource, Default)]
+    struct Retractions(u32);
+
+    let mut game = Harness::new(1, |app| {
+        let flash = CueHandler::visual(Pool::new(|_| {}), ms(10_000));
+        let count = |_: In<CueEvent>, mut count: ResMut<Retractions>| count.0 += 1;
+        app.add_plugins((AbilityPlugin::new(CONTENT.clone()), NetPlugin::new("test")))
+            .add_plugins(PresentationPlugin)
+            .init_resource::<Retractions>()
+            .add_cue_handler("GameplayCue.Cast", flash.on_retraction(count));
+    });
+    let (client, hero) = join(&mut game);
+    let mut fire = |is_stunned: bool| {
+        if is_stunned {
+            game.server().apply("Stun", hero);
+        }
+        game.client(client).tap("Fire");
+        [50, 900].map(|milliseconds| {
+            game.run_for(ms(milliseconds));
+            let world = game.client(client).world_mut();
+            let shown = world.query::<&PlayingCue>().iter(world).count();
+            (shown, world.resource::<Retractions>().0)
+        })
+    };
+    assert_eq!(fire(false), [(1, 0), (1, 0)]);
+    assert_eq!(fire(true), [(2, 0), (1, 1)]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_gasworks::debug::WatchReport;
+use bevy_gasworks::prelude::*;
 
 use crate::game::*;
 
@@ -51,4 +52,54 @@ Network
 "
     );
     assert_eq!(told.last().unwrap().to_string(), expected);
+}
+
+#[test]
+fn it_shows_clicks_summons_pools_variables_and_values_for_others() {
+    let content = Content::from_toml(
+        r#"
+        attributes.Threat.per_actor = true
+        effects.Shell = { duration = "infinite", pool = 30 }
+        effects.Anger.modifiers = [{ attribute = "Threat", add = 5 }]
+        archetypes.Imp = {}
+        abilities.Call.steps = [
+          { spawn = "Imp", lifetime = 60 }, { apply = "Shell" }, { let = "delay = 9" },
+          { target = "clicked", range = 5 }, { keep = "mark" }, { apply = "Anger", to = "mark" }, { wait = "delay" },
+        ]
+        "#,
+    )
+    .unwrap();
+    let call = content.find("Call").unwrap();
+    let mut app = App::new();
+    app.add_plugins((
+        bevy::time::TimePlugin,
+        AbilityPlugin::new(content),
+        PresentationPlugin,
+    ));
+    let [hero, orc] = ["Ana", "Orc"].map(|name| {
+        app.world_mut()
+            .spawn((Actor::default(), Name::new(name)))
+            .id()
+    });
+    for (caster, other) in [(hero, orc), (orc, hero)] {
+        let other = ActorRef::of(app.world(), other).unwrap().id();
+        app.change(caster, |mut it| it.click(Some(other)));
+        app.change(caster, |mut it| it.activate(call));
+    }
+    let subject = ActorRef::of(app.world(), hero).unwrap().id();
+    let told =
+        app.widget::<WatchReport>((WatchReport, bevy_gasworks::widget::Subject::Actor(subject)));
+    app.frames(1);
+
+    let report = told.last().unwrap().to_string();
+    for line in [
+        "has clicked Orc",
+        "summon Imp, 60.0 s left",
+        "Shell, infinite, pool 30",
+        "delay = 9",
+        "mark = [Orc]",
+        "5 toward Orc",
+    ] {
+        assert!(report.contains(line), "no `{line}` in\n{report}");
+    }
 }

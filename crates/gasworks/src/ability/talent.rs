@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::ScriptStart;
+use super::{CooldownDef, ScriptStart};
 use crate::attribute::Aggregate;
 use crate::content::Definitions;
 use crate::effect::EffectFilter;
 use crate::formula::{Formula, Scope};
-use crate::number::is_storable;
+use crate::number::{is_storable, product};
 use crate::runtime::Operation;
 use crate::tag::Requirement;
 use crate::{
@@ -58,6 +58,18 @@ impl Scale {
 }
 
 impl AbilitySystem {
+    /// Talents change a cooldown effect as a cooldown, and any other by the spec's scale.
+    pub(crate) fn altered_duration(&self, content: &Definitions, spec: &Spec, seconds: f64) -> f64 {
+        if !content.links.has_talents {
+            return seconds;
+        }
+        let cools = |&ability: &_| matches!(content.abilities[ability].cooldown, Some(CooldownDef::Effect(it)) if it == spec.effect);
+        match spec.ability().filter(cools) {
+            Some(ability) => self.altered(content, ability, Aspect::Cooldown, seconds),
+            None => product(seconds, spec.scale().duration),
+        }
+    }
+
     /// A number of an ability, under the actor's talents. They combine as held modifiers do.
     #[inline]
     pub(crate) fn altered(

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Duration, EffectDef, Magnitudes};
-use crate::ability::{Aspect, CooldownDef, Signal};
+use crate::ability::Signal;
 use crate::attribute::NotFinite;
 use crate::cause::Via;
 use crate::formula::{Formula, Scope};
@@ -255,7 +255,7 @@ impl Operation<'_> {
         let duration = match &def.duration {
             Duration::Timed(formula) => {
                 let seconds = self.evaluate(formula, &scope);
-                as_timer(self.altered_duration(spec, seconds))?
+                as_timer(self.actor.altered_duration(self.content, spec, seconds))?
             }
             Duration::Instant | Duration::Infinite => 0.0,
         };
@@ -279,20 +279,6 @@ impl Operation<'_> {
             magnitudes,
             pool,
         })
-    }
-
-    /// Talents change a cooldown effect as a cooldown, and any other by the spec's scale.
-    fn altered_duration(&self, spec: &Spec, seconds: f64) -> f64 {
-        if !self.content.links.has_talents {
-            return seconds;
-        }
-        let cools = |&ability: &_| matches!(self.content.abilities[ability].cooldown, Some(CooldownDef::Effect(it)) if it == spec.effect);
-        match spec.ability().filter(cools) {
-            Some(ability) => self
-                .actor
-                .altered(self.content, ability, Aspect::Cooldown, seconds),
-            None => product(seconds, spec.scale().duration),
-        }
     }
 
     pub(super) fn timer(&mut self, formula: &Formula, scope: &Scope) -> Result<f64, EffectRefusal> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::play::{Game, Move};
 
-const EXPECTED: &str = "72a88801374a8c35";
+const EXPECTED: &str = "8beb864527c70e9c";
 
 #[test]
 fn a_long_game_always_ends_the_same() {

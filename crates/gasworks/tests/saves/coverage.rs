@@ -80,6 +80,7 @@ fn every_field_and_variant_is_in_a_sample() {
         samples_v2::WORLD,
         samples_v2::PAWN,
         samples_v2::GUARDED,
+        samples_v2::BETWEEN,
     ] {
         coverage.walk(&serde_json::from_slice(bytes).unwrap(), "");
     }

@@ -1,7 +1,7 @@
 //! Files that version 2 wrote. They are never written again: a new version adds its own.
 
 use gasworks::save::{Save, SigningKey};
-use gasworks::{Content, Span, World};
+use gasworks::{Content, Span, Vector, World};
 use serde_json::Value;
 
 use crate::continuity::GAME;
@@ -19,6 +19,9 @@ const PAWN_GAME: &str = include_str!("v2/pawn.toml");
 /// A server's, with an effect that has rolled and an arrow whose damage is secret.
 pub const GUARDED: &[u8] = include_bytes!("v2/guarded.json");
 const GUARDED_GAME: &str = include_str!("v2/guarded.toml");
+/// In the middle of a chase, with a homing lance in flight, summons, a ward that has been met and a past.
+pub const BETWEEN: &[u8] = include_bytes!("v2/between.json");
+const BETWEEN_GAME: &str = include_str!("v2/between.toml");
 const EXPANSION: &str = include_str!("v2/expansion.toml");
 const SECRET: [u8; 32] = [7; 32];
 
@@ -36,6 +39,7 @@ fn every_value_is_saved_again() {
         (RARE, GAME),
         (PAWN, PAWN_GAME),
         (GUARDED, GUARDED_GAME),
+        (BETWEEN, BETWEEN_GAME),
     ] {
         let save = Save::from_bytes(bytes).unwrap();
         let (world, _) = World::load(Content::from_toml(game).unwrap(), &save).unwrap();
@@ -100,5 +104,21 @@ fn an_arrow_does_the_damage_that_was_rolled_in_secret() {
     assert_eq!(
         world.actor(foe).unwrap().value_f64(health),
         Some(95.70312264)
+    );
+}
+
+#[test]
+fn a_chase_goes_on_with_its_lance_and_its_summons() {
+    let content = Content::from_toml(BETWEEN_GAME).unwrap();
+    let health = content.find("Health").unwrap();
+    let (mut world, _) = World::load(content, &Save::from_bytes(BETWEEN).unwrap()).unwrap();
+    world.advance(Span::from_secs(6.0));
+
+    let healths: Vec<_> = world.actors().filter_map(|it| it.value(health)).collect();
+    assert_eq!(healths, [100.0, 86.5, 100.0, 98.5, 98.5]);
+    let hero = world.actors().next().unwrap().id();
+    assert_eq!(
+        world.space().position(hero),
+        Some(Vector::new(7.0001183, 0.015381217, 0.0))
     );
 }

@@ -15,7 +15,7 @@ const FLAGS: [(&str, &str); 8] = [
     ("check", "--deny-warnings --json"),
     (
         "simulate",
-        "--explain --timeline -q --quiet --plot --csv --runs --show --seed --variant --rtt --loss --time-limit --json",
+        "--explain --timeline -q --quiet --plot --csv --runs --show --seed --variant --rtt --loss --reload-every --time-limit --json",
     ),
     (
         "netsim",

@@ -103,7 +103,7 @@ fn the_mechanics_are_clean_under_random_input() {
 
 #[test]
 fn no_timeline_changes_by_saving_and_loading() {
-    for path in [MECHANICS, "tests/rules/between_actors.toml"] {
+    for path in [MECHANICS, "tests/v1/between_actors.toml"] {
         let timelines = |options| {
             let arguments = format!("simulate --json --time-limit 3600 {options} {path}");
             gasworks(env!("CARGO_MANIFEST_DIR"), &arguments)

@@ -33,7 +33,11 @@ pub(super) fn difference(
 
 /// Worked out from the world itself, so that it does not share a mistake with the snapshots.
 fn expected(server: &WorldServer, connection: ConnectionId) -> Vec<(Thing, Place)> {
-    let (world, own) = (server.world(), server.actor_of(connection));
+    let world = server.world();
+    // Once an actor has gone, its client is shown what it has left behind.
+    let own = server
+        .actor_of(connection)
+        .filter(|&it| world.actor(it).is_some());
     let (content, now) = (world.content(), world.now());
     let viewpoint = own.and_then(|own| world.space().position(own));
     let Some(interest) = server.net().interest(connection, viewpoint) else {

@@ -1,8 +1,8 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use gasworks::prediction::{InputFrame, OwnState, Tick};
-use gasworks::{ArchetypeId, Body, Content, ContentHash, Event, Mover, Vector, World};
+use gasworks::prediction::{InputFrame, OwnState, Sight, Tick};
+use gasworks::{ArchetypeId, Body, Content, ContentHash, Event, Mover, Time, Vector, World};
 use gasworks_net::client::{Request, Restore, Sighting};
 use gasworks_net::protocol::ItemKey;
 use gasworks_net::server::ServerOptions;
@@ -24,13 +24,14 @@ fn the_client(content: Content, address: SocketAddr, stick: Vector, elapsed: Dur
 
 trait Game {
     fn input(&self) -> InputFrame;
-    fn step(&mut self, tick: Tick, input: &InputFrame, is_replay: bool);
+    fn step(&mut self, tick: Tick, input: &InputFrame, sight: Sight, is_replay: bool);
     fn own_state(&self) -> Option<OwnState<'_>>;
     fn restore(&mut self, restore: Restore);
     fn tell_net_difference(&mut self);
     fn show(&mut self, sighting: Sighting);
     fn hide(&mut self, item: ItemKey);
     fn publish(&mut self, events: Vec<Event>);
+    fn retract_untold_cues(&mut self, time: Time);
     fn load_content(&mut self, hash: ContentHash) -> Result<Content>;
     fn place(&mut self, item: ItemKey, body: Body);
 }

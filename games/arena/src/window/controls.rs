@@ -21,16 +21,18 @@ pub struct Slot {
     buttons: [DeviceButton; 3],
 }
 
-pub fn slots(ids: &Ids) -> [Slot; 4] {
+pub fn slots(ids: &Ids) -> [Slot; 6] {
     use DeviceButton::{Gamepad, Key, Mouse};
-    use GamepadButton::{LeftTrigger, LeftTrigger2, RightTrigger, RightTrigger2};
-    use KeyCode::{KeyE, KeyF, KeyQ, ShiftLeft, Space};
-    use MouseButton::{Left, Middle, Right};
+    use GamepadButton::{LeftTrigger, LeftTrigger2, North, RightTrigger, RightTrigger2, West};
+    use KeyCode::{KeyC, KeyE, KeyF, KeyQ, KeyR, ShiftLeft, Space};
+    use MouseButton::{Back, Forward, Left, Middle, Right};
 
     let bolt = [Mouse(Left), Key(KeyF), Gamepad(RightTrigger2)];
     let fireball = [Key(KeyQ), Mouse(Right), Gamepad(LeftTrigger2)];
     let stun = [Key(KeyE), Mouse(Middle), Gamepad(RightTrigger)];
     let dash = [Key(Space), Key(ShiftLeft), Gamepad(LeftTrigger)];
+    let hook = [Key(KeyR), Mouse(Forward), Gamepad(West)];
+    let chain = [Key(KeyC), Mouse(Back), Gamepad(North)];
     let slot = |name, key, input, buttons| Slot {
         name,
         key,
@@ -41,6 +43,8 @@ pub fn slots(ids: &Ids) -> [Slot; 4] {
         slot("Bolt", "LMB", ids.bolt, bolt),
         slot("Fireball", "Q", ids.fireball, fireball),
         slot("Stun", "E", ids.stun, stun),
+        slot("Hook", "R", ids.hook, hook),
+        slot("Chain", "C", ids.chain, chain),
         slot("Dash", "Space", ids.dash, dash),
     ]
 }

@@ -1,5 +1,7 @@
 //! The icons of abilities and effects, drawn at start-up.
 
+use std::f32::consts::PI;
+
 use bevy::prelude::*;
 
 use super::canvas::{Canvas, faded};
@@ -10,11 +12,13 @@ const SIDE: u32 = 112;
 type Drawing = fn(&mut Canvas, Color);
 
 /// By the name of the ability or effect.
-const DRAWINGS: [(&str, Color, Drawing); 8] = [
+const DRAWINGS: [(&str, Color, Drawing); 10] = [
     ("Bolt", OWN, bolt),
     ("Fireball", FIRE, fireball),
     ("Dash", SHIELD, dash),
     ("Stun", SHOCK, wave),
+    ("Hook", MUTED, hook),
+    ("Chain", MANA, chain),
     ("Burn", FIRE, flame),
     ("Stunned", SHOCK, stars),
     ("Overcharged", POWER, charge),
@@ -77,6 +81,33 @@ fn wave(canvas: &mut Canvas, colour: Color) {
     for (radius, strength) in [(0.42, 1.0), (0.72, 0.7), (1.02, 0.4)] {
         canvas.arc(origin, radius, (0.0, 1.57), 0.14, faded(colour, strength));
     }
+}
+
+fn hook(canvas: &mut Canvas, colour: Color) {
+    let colour = colour.mix(&TEXT, 0.5);
+    canvas.ring(vec2(0.2, 0.55), 0.12, 0.09, colour);
+    canvas.line(vec2(0.2, 0.42), vec2(0.2, -0.25), 0.14, colour);
+    canvas.arc(vec2(-0.12, -0.25), 0.32, (PI, PI), 0.14, colour);
+    canvas.taper(
+        (vec2(-0.38, 0.12), 0.01),
+        (vec2(-0.44, -0.25), 0.09),
+        colour,
+    );
+}
+
+fn chain(canvas: &mut Canvas, colour: Color) {
+    let victims = [
+        vec2(-0.55, -0.45),
+        vec2(-0.2, 0.4),
+        vec2(0.2, -0.3),
+        vec2(0.55, 0.45),
+    ];
+    for link in victims.windows(2) {
+        canvas.line(link[0], link[1], 0.11, colour);
+    }
+    victims
+        .into_iter()
+        .for_each(|at| canvas.disc(at, 0.13, TEXT));
 }
 
 fn flame(canvas: &mut Canvas, colour: Color) {

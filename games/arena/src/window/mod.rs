@@ -36,6 +36,8 @@ ids! {
         fireball: InputId = "Fireball",
         dash: InputId = "Dash",
         stun: InputId = "Stun",
+        hook: InputId = "Hook",
+        chain: InputId = "Chain",
         splash: CurveId = "FireballSplash",
         stun_range: CurveId = "StunRange",
         stun_angle: CurveId = "StunAngle",

@@ -80,6 +80,8 @@ fn bots_use_every_ability_and_pickup_and_fight_over_the_point() {
         "Dash",
         "Fireball",
         "Stun",
+        "Hook",
+        "Chain",
         "HealthPotion",
         "ManaPotion",
         "PowerCell",

@@ -157,6 +157,7 @@ fn a_gamepad_moves_and_casts_each_ability() {
         (GamepadButton::LeftTrigger2, "Fireball"),
         (GamepadButton::RightTrigger, "Stun"),
         (GamepadButton::LeftTrigger, "Dash"),
+        (GamepadButton::West, "Hook"),
     ] {
         let cast = move |mut events: MessageReader<ActorEvent>, content: Res<GameContent>| {
             events.read().any(|event| match event.kind {

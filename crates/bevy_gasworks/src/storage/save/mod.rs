@@ -38,6 +38,7 @@ pub use component::SaveAppExt;
 pub(crate) use content::{BeforeContentChange, change_content};
 pub use dormant::discard_dormant;
 pub use gasworks::save::{Encoding, Loss, LossKind, Report, Save, SaveError, Summary};
+pub(crate) use world::save_with_master;
 pub use world::{Loaded, Saved, load_world, save_world};
 
 use bevy::prelude::*;

@@ -14,11 +14,13 @@ use super::link::{Ids, LoadedEntities};
 use super::pawn::LOCAL_PLAYER;
 use super::record::{self, Record};
 use super::{Report, Save, SaveError, prepare};
+use crate::base::actor::ActorIndex;
 use crate::base::actor::{Abilities, Avatar, AvatarOf};
 use crate::base::body::Body;
 use crate::base::content::Rules;
 use crate::base::input::LocalPlayer;
 use crate::simulation::shot::{Shots, show_shots};
+use crate::simulation::summon::Summoned;
 use crate::simulation::zone::ZoneState;
 
 /// Marks an entity for [`save_world`], and for [`load_world`] to replace. An actor's pawn needs no mark.
@@ -39,6 +41,25 @@ impl Saved {
     /// Its name, if it has one.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+}
+
+/// A master keeps count of its transient summons, so the two are saved together.
+pub(crate) fn save_with_master(
+    add: On<Add, Summoned>,
+    (summons, saved): (Query<&Summoned>, Query<(), With<Saved>>),
+    index: Res<ActorIndex>,
+    mut commands: Commands,
+) {
+    if let Ok(summon) = summons.get(add.entity)
+        && summon.is_transient()
+        && index
+            .get(summon.summoner)
+            .is_some_and(|it| saved.contains(it))
+    {
+        commands
+            .entity(add.entity)
+            .try_insert_if_new(Saved::default());
     }
 }
 

@@ -95,9 +95,11 @@ impl Loader<'_> {
         let period = def.period.as_ref().map(|period| &period.length);
         let scope = Scope::of_held(&spec, saved.stacks.min(limit));
         let ends_at = self.fine_deadline(saved.ends, saved.ends_excess);
-        let (duration, ends_at) = self.timer(duration, (saved.duration, ends_at), actor, &scope);
+        let evaluate = |formula| Context::alone(&self.content.0, actor, &scope).evaluate(formula);
+        let altered = |formula| actor.altered_duration(&self.content.0, &spec, evaluate(formula));
+        let (duration, ends_at) = self.timer(duration, (saved.duration, ends_at), altered);
         let next_tick = self.fine_deadline(saved.next_tick, saved.next_tick_excess);
-        let (length, mut next_tick) = self.timer(period, (saved.period, next_tick), actor, &scope);
+        let (length, mut next_tick) = self.timer(period, (saved.period, next_tick), evaluate);
         if period.and_then(Formula::as_constant).is_some() && saved.period != Some(Seconds(length))
         {
             let at_the_latest = FineTime::from(self.now).after(length);
@@ -120,19 +122,18 @@ impl Loader<'_> {
 
     /// Its length and its deadline. A length that content gives as a number wins over the saved one,
     /// and a timer that the effect did not have starts now.
-    fn timer(
+    fn timer<'f>(
         &self,
-        formula: Option<&Formula>,
+        formula: Option<&'f Formula>,
         (saved_length, deadline): (Option<Seconds>, FineTime),
-        actor: &AbilitySystem,
-        scope: &Scope,
+        evaluate: impl FnOnce(&'f Formula) -> f64,
     ) -> (f64, FineTime) {
         let Some(formula) = formula else {
             return (0.0, FineTime::NEVER);
         };
         let length = repeatable(match saved_length {
             Some(Seconds(length)) if formula.as_constant().is_none() => length,
-            _ => Context::alone(&self.content.0, actor, scope).evaluate(formula),
+            _ => evaluate(formula),
         });
         match saved_length {
             Some(_) => (length, deadline),

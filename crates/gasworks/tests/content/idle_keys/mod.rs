@@ -2,6 +2,7 @@
 
 mod abilities;
 mod effects;
+mod lookups;
 mod specs;
 mod targets;
 mod world;

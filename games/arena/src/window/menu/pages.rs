@@ -175,6 +175,8 @@ fn keys(ui: &mut Ui) {
                 ("Bolt", "Left button"),
                 ("Fireball", "Q"),
                 ("Stun", "E"),
+                ("Hook", "R"),
+                ("Chain bolt", "C"),
                 ("Dash", "Space"),
             ] {
                 let meaning = (stretch(), children![text(meaning, 14.0, TEXT)]);

@@ -34,7 +34,9 @@ pub fn plugin(app: &mut App) {
         ("Cast.Claw", visual(swipe, 400).attached().overriding()),
         ("Explosion", visual(explosion, 600)),
         ("Explosion", CueHandler::system(rumble)),
-        ("Hurt", visual(sparks, 300)),
+        ("Impact", visual(sparks, 300)),
+        ("Arc", visual(arc, 260)),
+        ("Arc", visual(sparks, 300)),
         ("Hurt", visual(flash, 130).attached()),
         ("Hurt", CueHandler::system(flinch)),
         ("Death", visual(burst, 750)),
@@ -60,6 +62,8 @@ pub fn plugin(app: &mut App) {
 struct Moment<'a> {
     at: Vec2,
     ahead: Vec2,
+    /// From where it hit to where that came from.
+    back: Vec2,
     /// From 0 to 1 over a one-shot's life.
     progress: f32,
     seconds: f32,
@@ -112,6 +116,9 @@ pub fn paint(
             let moment = Moment {
                 at,
                 ahead: flat(playing.facing).normalize_or(Vec2::X),
+                back: playing.cue.hit.map_or(Vec2::ZERO, |hit| {
+                    flat((hit.normal * hit.distance).to_vec3())
+                }),
                 progress: playing.progress(),
                 seconds: playing.age().as_secs_f32(),
                 colour: colours.of(playing.actor),
@@ -229,6 +236,22 @@ fn sparks(canvas: &mut Canvas, now: &Moment) {
             0.14,
             faded(FLAME, now.left() * 2.0),
         );
+    }
+}
+
+fn arc(canvas: &mut Canvas, now: &Moment) {
+    const KINKS: usize = 8;
+    let flicker = now.seed ^ (now.seconds * 20.0) as u64;
+    let point = |kink: usize| {
+        let along = kink as f32 / KINKS as f32;
+        let aside = (noise(flicker, kink) - 0.5) * (along * TAU / 2.0).sin();
+        now.at + now.back * along * 0.85 + now.back.normalize_or_zero().perp() * aside
+    };
+    canvas.glow(now.at, 2.0, faded(MANA, 0.6 * now.left()));
+    for kink in 0..KINKS {
+        let (from, to) = (point(kink), point(kink + 1));
+        canvas.line(from, to, 0.2, faded(MANA, now.left()));
+        canvas.line(from, to, 0.07, faded(TEXT, now.left() * 2.0));
     }
 }
 

@@ -11,6 +11,9 @@ use crate::window::canvas::{Canvas, faded, noise};
 use crate::window::icons::lightning;
 use crate::window::theme::*;
 
+/// The length of a link in a hook's chain.
+const LINK: f32 = 0.25;
+
 /// Where a shot was first seen, so that its trail does not reach behind the shooter.
 #[derive(Component)]
 pub struct Launched(Vec2);
@@ -34,6 +37,8 @@ pub fn paint_shots(
                 back * flown.min(3.0),
                 time.elapsed_secs_wrapped(),
             );
+        } else if content.name(shot.kind) == "Hook" {
+            hook(&mut canvas, at, back * flown);
         } else {
             let colour = colours.of(shot.source);
             canvas.glow(at, 1.2, faded(colour, 0.45));
@@ -55,6 +60,17 @@ fn fireball(canvas: &mut Canvas, at: Vec2, tail: Vec2, seconds: f32) {
     canvas.disc(at, 0.4, FIRE);
     canvas.disc(at, 0.3, FLAME);
     canvas.disc(at, 0.17, TEXT);
+}
+
+fn hook(canvas: &mut Canvas, at: Vec2, chain: Vec2) {
+    let back = chain.normalize_or_zero();
+    for link in 1..(chain.length() / LINK) as u32 {
+        canvas.ring(at + back * link as f32 * LINK, 0.1, 0.05, MUTED);
+    }
+    for side in [-1.0, 1.0] {
+        let barb = at + back * 0.35 + back.perp() * 0.35 * side;
+        canvas.taper((barb, 0.02), (at - back * 0.15, 0.1), TEXT);
+    }
 }
 
 pub fn pickup_colour(name: &str) -> Color {
