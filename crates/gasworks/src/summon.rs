@@ -12,6 +12,7 @@ use crate::{
     AbilitySystem, ActorId, ArchetypeId, AttributeId, Cause, Causer, Controls, Error, Span,
     Spawned, Spec, Tag, Team, Time, Vector,
 };
+use crate::{Content, Flights, Projectile, Run};
 
 /// A master lists this many summons. Past that it loses track of the oldest, which stays.
 pub(crate) const MAX_LISTED: usize = 256;
@@ -170,12 +171,24 @@ impl AbilitySystem {
         self.summons().iter().filter_map(|it| it.ends_at).chain(own)
     }
 
+    /// Whether a [dismissed](crate::Host::dismiss) summon must stay for now, since it has steps to run
+    /// for projectiles that it has fired.
+    pub fn has_steps_pending(&self, content: &Content, flights: &Flights) -> bool {
+        let content = &content.0;
+        let has_steps = |it: &Projectile| {
+            it.shooter == self.id && content.projectiles[it.kind].scripts().next().is_some()
+        };
+        let is_script = |run: &Run| content.abilities[run.ability].is_script;
+        flights.as_slice().iter().any(has_steps) || self.runs().iter().any(is_script)
+    }
+
     /// Makes a spec for others the master's, if the credit goes there. It keeps what it has
     /// captured of the summon.
     pub(crate) fn pass_credit(&self, spec: &mut Spec) {
         if let Some(bond) = self.bond().filter(|bond| bond.terms.credits_master) {
             spec.source = Some(bond.master);
-            spec.details_mut().causer = Some(Causer::Actor(self.id));
+            let details = spec.details_mut();
+            (details.causer, details.summon) = (Some(Causer::Actor(self.id)), Some(self.id));
         }
     }
 }

@@ -297,6 +297,13 @@ impl World {
 
     fn despawn_dismissed(&mut self) {
         for id in std::mem::take(&mut self.store.spawns.dismissed) {
+            let must_stay = |it: &AbilitySystem| {
+                it.has_steps_pending(self.content(), &self.store.spawns.flights)
+            };
+            if self.actor(id).is_some_and(must_stay) {
+                self.store.spawns.dismissed.push(id);
+                continue;
+            }
             if let Some(actor) = self
                 .actor(id)
                 .filter(|_| self.store.scene.history.rewind().is_some())

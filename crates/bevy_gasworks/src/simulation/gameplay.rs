@@ -16,6 +16,7 @@ use crate::base::role::Role;
 use crate::simulation::own_zones::OwnZones;
 use crate::simulation::shot::Shots;
 use crate::simulation::space::Surroundings;
+use crate::simulation::summon::Dismissed;
 use crate::simulation::summon::Summons;
 use crate::simulation::zone::{ZoneState, spawn_zone};
 
@@ -129,7 +130,7 @@ impl Host for BevyHost<'_, '_> {
 
     fn dismiss(&mut self, id: ActorId) {
         if let Some(summon) = self.index.get(id) {
-            self.commands.entity(summon).try_despawn();
+            self.commands.entity(summon).try_insert(Dismissed);
         }
     }
 

@@ -5,11 +5,12 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 use gasworks::Summon;
 
-use crate::base::actor::Actor;
+use crate::base::actor::{Abilities, Actor};
 use crate::base::body::{Body, ToVec3};
 use crate::base::content::GameContent;
 use crate::base::input::ActorInput;
 use crate::simulation::gameplay::with_gameplay;
+use crate::simulation::shot::Shots;
 
 /// On an actor that an ability made. Observe it to give it a mover and a mind, and to size its
 /// [`Body`] unless its archetype has a `body`.
@@ -72,4 +73,20 @@ fn make_all(world: &mut World) {
         };
     }
     world.resource_mut::<Summons>().is_being_emptied = false;
+}
+
+/// On a summon whose time is up.
+#[derive(Component)]
+pub(crate) struct Dismissed;
+
+pub(crate) fn despawn_dismissed(
+    summons: Query<(Entity, &Abilities), With<Dismissed>>,
+    (shots, content): (Res<Shots>, Res<GameContent>),
+    mut commands: Commands,
+) {
+    for (entity, summon) in &summons {
+        if !summon.has_steps_pending(&content, &shots.flights) {
+            commands.entity(entity).try_despawn();
+        }
+    }
 }

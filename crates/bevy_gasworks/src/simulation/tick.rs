@@ -14,6 +14,7 @@ use crate::simulation::gameplay::Gameplay;
 use crate::simulation::publish::publish_events;
 use crate::simulation::shot::show_shots;
 use crate::simulation::space::locate_newcomers;
+use crate::simulation::summon::despawn_dismissed;
 
 /// Keeps a frame of exactly one tick from rounding down to none.
 const ROUNDING: f64 = 1e-4;
@@ -23,6 +24,10 @@ pub(crate) struct AfterPredicted;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Predicted, advance.in_set(PredictedSystems::Abilities))
+        .add_systems(
+            Predicted,
+            despawn_dismissed.after(PredictedSystems::Projectiles),
+        )
         .add_systems(
             RunFixedMainLoop,
             (

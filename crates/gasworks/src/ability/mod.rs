@@ -156,6 +156,8 @@ pub(crate) enum Trigger {
     Event(Tag),
     /// `{ tag_added = "Tag" }`
     TagAdded(Tag),
+    /// `{ tag_removed = "Tag" }`
+    TagRemoved(Tag),
     /// `{ tag_present = "Tag" }`
     TagPresent(Tag),
     /// `{ attribute = "Health", at_most = 0 }`. A threshold fires as it is crossed.

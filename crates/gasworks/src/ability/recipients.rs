@@ -112,7 +112,7 @@ impl Operation<'_> {
 
     /// An actor as a target, at its centre.
     pub(crate) fn hit_on(&self, actor: ActorId) -> Hit {
-        let Some(point) = self.position_of(actor) else {
+        let Some(point) = self.position_unless_hidden(actor) else {
             return Hit::nowhere(actor);
         };
         let distance = self
@@ -136,6 +136,12 @@ impl Operation<'_> {
 
     pub(crate) fn position_of(&self, actor: ActorId) -> Option<Vector> {
         Some(self.body_of(actor)?.position)
+    }
+
+    /// For whatever follows an actor. The place is kept in the owner's state, where its client could read it.
+    pub(crate) fn position_unless_hidden(&self, actor: ActorId) -> Option<Vector> {
+        self.position_of(actor)
+            .filter(|_| !self.scan().is_hidden(actor))
     }
 
     /// Where the owner acts from. One that has an avatar but was never given a place, as in a test
@@ -164,7 +170,9 @@ impl Operation<'_> {
             Place::Impact => return Some((self.place(at, place)?, None)),
         };
         let first = *self.as_targets(at, whom).first()?;
-        let now = first.actor.and_then(|actor| self.position_of(actor));
+        let now = first
+            .actor
+            .and_then(|actor| self.position_unless_hidden(actor));
         Some((
             now.or(first.place())?,
             first.actor.filter(|_| now.is_some()),

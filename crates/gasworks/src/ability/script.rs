@@ -5,10 +5,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::run::At;
 use super::{MAX_RUNS, Variables};
 use crate::cause::Via;
 use crate::runtime::Operation;
 use crate::{AbilityHandle, AbilityId, Cause, Hit, Payload, Refusal, Run, Tag};
+
+/// Scripts that wait must not keep their owner from using its abilities.
+const RUNS_KEPT_FOR_ABILITIES: usize = 32;
 
 /// One use of an ability, with all that it goes on to do through projectiles and scripts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,9 +43,22 @@ impl Run {
 }
 
 impl Operation<'_> {
+    /// A passive ability has one run for life, so each round of its loops counts as a use.
+    pub(super) fn renew_cast_of_passive(&mut self, at: At, round: Cause) {
+        if self.content.links.has_wards
+            && self.content.abilities[at.ability].passive
+            && let Some(run) = self.actor.run_mut(at.run)
+        {
+            run.variables_mut().cast = Some(Cast {
+                ability: at.ability,
+                run: round,
+            });
+        }
+    }
+
     pub(crate) fn run_script(&mut self, start: ScriptStart) {
         let script = start.script;
-        if self.actor.runs().len() >= MAX_RUNS {
+        if self.actor.runs().len() >= MAX_RUNS - RUNS_KEPT_FOR_ABILITIES {
             self.refuse(script, Refusal::Limit);
             return;
         }

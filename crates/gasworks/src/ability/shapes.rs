@@ -232,12 +232,9 @@ impl Operation<'_> {
                 nearest.is_some_and(|it| step.through_walls || scan.can_see(from, &it))
             })
         };
-        let is_hidden = || {
-            scan.actor(actor)
-                .is_some_and(|it| it.is_hidden_from(&self.content.tags, self.actor.team))
-        };
-        let can_reach = range
-            .is_none_or(|range| actor == self.actor.id || (is_in_reach(range) && !is_hidden()));
+        let can_reach = range.is_none_or(|range| {
+            actor == self.actor.id || (is_in_reach(range) && !scan.is_hidden(actor))
+        });
         (scan.accepts(&step.filter, &hit) && can_reach).then_some(hit)
     }
 

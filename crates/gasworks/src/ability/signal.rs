@@ -179,6 +179,9 @@ impl Operation<'_> {
                 content.tags.matches(event.tag, wanted)
             }
             (&Trigger::TagAdded(wanted), &Signal::Tag { tag, present }) => present && tag == wanted,
+            (&Trigger::TagRemoved(wanted), &Signal::Tag { tag, present }) => {
+                !present && tag == wanted
+            }
             (&Trigger::TagPresent(wanted), &Signal::Tag { tag, present }) => {
                 present && tag == wanted && actor.tags.has(&content.tags, tag)
             }

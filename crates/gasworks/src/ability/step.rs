@@ -30,6 +30,8 @@ pub(crate) enum StepKind {
     Act(Act),
     /// `{ wait = 0.5 }`
     Delay(Formula),
+    /// `{ wait_until = "distance > 8" }`
+    Until(Formula),
     Await(Await),
     /// `{ montage = "GameplayCue.Swing", length = 1, rate = 1, events = [{ at, send, steps }], on_interrupt = [...] }`
     Montage(MontageStep),

@@ -7,10 +7,14 @@ use super::signal::Stimulus;
 use super::step::{Await, MontageStep, StepKind};
 use super::walk::Flow;
 use super::{Aspect, Run, Signal, Stop, Watch};
+use crate::formula::Formula;
 use crate::runtime::Operation;
 use crate::tag::Tagged;
 use crate::time::FineTime;
 use crate::{AttributeId, Cue, Montage, Span, Time};
+
+/// Seconds between two looks at the condition of a `wait_until`.
+const POLLING_PERIOD: f64 = 1.0 / 60.0;
 
 impl Operation<'_> {
     pub(super) fn begin_wait(&mut self, at: At, what: &Await) -> Flow {
@@ -33,6 +37,13 @@ impl Operation<'_> {
                 Flow::Wait
             }
             _ => Flow::Wait,
+        }
+    }
+
+    pub(super) fn poll(&mut self, at: At, condition: &Formula) -> Flow {
+        match self.reading(&self.actor.scope(at), |context| context.holds(condition)) {
+            true => Flow::Finish,
+            false => self.sleep(at, self.deadline_in(POLLING_PERIOD)),
         }
     }
 
@@ -195,7 +206,7 @@ impl Operation<'_> {
             (cursor.waiting, cursor.due) = (true, FineTime::NEVER);
         }
         self.resume_step(at, |op| match op.content.step(at) {
-            StepKind::Repeat { .. } | StepKind::Montage(_) => Flow::Continue,
+            StepKind::Repeat { .. } | StepKind::Montage(_) | StepKind::Until(_) => Flow::Continue,
             StepKind::Native { index, arguments } => op
                 .run_native(at, *index, arguments)
                 .unwrap_or(Flow::Stop(Stop::Cancel)),
@@ -207,9 +218,7 @@ impl Operation<'_> {
     pub(super) fn begin_montage(&mut self, at: At, step: &MontageStep) -> Option<Flow> {
         let mut rate = self.number(at, &step.rate)?;
         let length = step.length.as_secs() / rate;
-        let altered = self
-            .actor
-            .altered(self.content, at.ability, Aspect::Time, length);
+        let altered = self.altered(at, Aspect::Time, length);
         if altered != length && length > 0.0 && length.is_finite() {
             rate = step.length.as_secs() / altered.max(Span::SHORTEST_TIMER.as_secs());
         }

@@ -101,12 +101,7 @@ impl Operation<'_> {
             StepKind::Act(act) => self.act(at, act)?,
             StepKind::Delay(seconds) => {
                 let seconds = self.number(at, seconds)?;
-                match timer_length(self.actor.altered(
-                    self.content,
-                    at.ability,
-                    Aspect::Time,
-                    seconds,
-                )) {
+                match timer_length(self.altered(at, Aspect::Time, seconds)) {
                     Some(seconds) => self.sleep(at, self.deadline_in(seconds)),
                     None => Flow::Finish,
                 }
@@ -119,6 +114,7 @@ impl Operation<'_> {
                     .keep(list, targets);
                 Flow::Continue
             }
+            StepKind::Until(condition) => self.poll(at, condition),
             StepKind::Await(what) => self.begin_wait(at, what),
             StepKind::Montage(montage) => self.begin_montage(at, montage)?,
             StepKind::Target(target) if target.confirm.is_some() => Flow::Wait,
@@ -168,6 +164,8 @@ impl Operation<'_> {
             }
             StepKind::Repeat { body, .. } => {
                 (cursor.round, cursor.since) = (cursor.round.wrapping_add(1), now);
+                let round = cursor.id.then(cursor.round.into());
+                self.renew_cast_of_passive(at, round);
                 Some(Flow::Enter(*body))
             }
             &StepKind::ForEach { list, body, .. } => {
@@ -181,6 +179,7 @@ impl Operation<'_> {
                 )
             }
             StepKind::Montage(montage) => self.continue_montage(at, montage),
+            StepKind::Until(condition) => Some(self.poll(at, condition)),
             _ => None,
         }
     }

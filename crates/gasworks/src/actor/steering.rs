@@ -69,7 +69,9 @@ impl Operation<'_> {
             .filter(|_| has_moved)
             .and_then(|body| self.wall_ahead(&body, motion.velocity));
         if let Some(goal) = &mut motion.goal
-            && let Some(seen) = goal.actor.and_then(|actor| self.position_of(actor))
+            && let Some(seen) = goal
+                .actor
+                .and_then(|actor| self.position_unless_hidden(actor))
         {
             goal.point = seen;
         }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use crate::effect::Change;
 use crate::number::is_storable;
 use crate::runtime::{Action, Operation};
+use crate::space::KnownActor;
 use crate::{AbilitySystem, ActorId, AttributeId, ModifierOp};
 
 /// An actor keeps this many such values. Past that, the lowest gives way.
@@ -68,6 +69,8 @@ impl Operation<'_> {
             .actor
             .bounds(self.content, &self.content.attributes[attribute]);
         let before: SmallVec<[_; 1]> = match other {
+            // Its effects may tick on, but nothing would forget it again.
+            Some(other) if self.is_dead_or_gone(other) => SmallVec::new(),
             Some(other) => [(other, self.actor.value_toward(attribute, other))].into(),
             None => self.actor.values_toward(attribute).collect(),
         };
@@ -91,6 +94,11 @@ impl Operation<'_> {
             magnitude: self.actor.highest_tally(attribute),
             ..change
         }
+    }
+
+    /// A client does not know everybody.
+    fn is_dead_or_gone(&self, other: ActorId) -> bool {
+        KnownActor::find(self.host, other).map_or(self.work.authority, KnownActor::is_dead)
     }
 
     pub(crate) fn forget_tallies(&mut self, wanted: impl Fn(&Tally) -> bool) {

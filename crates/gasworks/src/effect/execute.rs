@@ -66,7 +66,11 @@ impl Operation<'_> {
             &self.content.effects[spec.effect],
             Scope::of_spec(spec, stacks),
         );
-        let strength = portion * spec.scale().magnitude;
+        // Talents have scaled the pool that it pays out of.
+        let strength = match def.pool.as_ref().is_some_and(|pool| pool.drain.is_some()) {
+            true => portion,
+            false => portion * spec.scale().magnitude,
+        };
         let mut changes = SmallVec::<[Change; 4]>::new();
         for (_, modifier) in def
             .modifiers

@@ -183,7 +183,7 @@ impl Operation<'_> {
 
     /// A spec that was set aside has not followed its source meanwhile.
     fn restore_spec(&mut self, index: usize, mut spec: Spec) {
-        if let Some(source) = spec.source.and_then(|source| self.find(source)) {
+        if let Some(source) = self.captured_source(&spec) {
             spec.capture(self.content, source, is_live_source);
         }
         if spec.effect == self.actor.effects[index].effect() {

@@ -45,6 +45,8 @@ pub(crate) struct Details {
     /// The run that began its [cast](crate::ability::Cast), if content has wards.
     pub cast: Option<Cause>,
     pub scale: Option<Scale>,
+    /// The summon that formulas read as the source, where the credit goes to its master.
+    pub summon: Option<ActorId>,
 }
 
 static NO_DETAILS: Details = Details {
@@ -59,6 +61,7 @@ static NO_DETAILS: Details = Details {
     luck: None,
     cast: None,
     scale: None,
+    summon: None,
 };
 
 /// What physically delivered an effect.
@@ -255,6 +258,11 @@ impl Spec {
         Arc::make_mut(self.details.get_or_insert_default())
     }
 
+    /// The actor whose attributes are `source` to its formulas.
+    pub(crate) fn captures_from(&self) -> Option<ActorId> {
+        self.details().summon.or(self.source)
+    }
+
     pub(crate) fn captured(&self, capture: &Capture) -> Option<f64> {
         self.details()
             .captured
@@ -291,6 +299,10 @@ pub(super) fn is_live_source(capture: &Capture) -> bool {
 }
 
 impl Operation<'_> {
+    pub(super) fn captured_source(&self, spec: &Spec) -> Option<&AbilitySystem> {
+        self.find(spec.captures_from()?)
+    }
+
     /// Takes the target's snapshots, and starts the live captures.
     #[inline(always)]
     pub(crate) fn capture_on_arrival(&self, spec: &mut Spec) {
@@ -301,7 +313,7 @@ impl Operation<'_> {
             spec.capture(self.content, self.actor, |capture| {
                 capture.side == Side::Own
             });
-            if let Some(source) = spec.source.and_then(|source| self.find(source)) {
+            if let Some(source) = self.captured_source(spec) {
                 spec.capture(self.content, source, is_live_source);
             }
         }
@@ -319,7 +331,7 @@ impl Operation<'_> {
         if spec.details().cast.is_some() {
             spec.details_mut().cast = None;
         }
-        if let Some(source) = spec.source.and_then(|source| self.find(source)) {
+        if let Some(source) = self.captured_source(&spec) {
             spec.capture(self.content, source, |capture| capture.side == Side::Other);
         }
         spec
@@ -358,7 +370,7 @@ impl Operation<'_> {
         let (content, mut followed) = (self.content, false);
         for index in 0..self.actor.effects.len() {
             let mut spec = self.actor.effects[index].spec.clone();
-            if spec.source == Some(source) && content.effects[spec.effect].follows_source {
+            if spec.captures_from() == Some(source) && content.effects[spec.effect].follows_source {
                 followed = true;
                 if let Some(source) = self.find(source) {
                     spec.capture(content, source, is_live_source);

@@ -256,7 +256,10 @@ impl<'a> Context<'a> {
     pub(super) fn side(&self, side: Side) -> Option<KnownActor<'a>> {
         let id = match side {
             Side::Own => self.actor.id,
-            Side::Other => self.other_id()?,
+            Side::Other => match self.scope.spec {
+                Some(spec) => spec.captures_from()?,
+                None => self.other_id()?,
+            },
         };
         match self.scope.spec {
             Some(_) => self.find(id).map(KnownActor::Whole),

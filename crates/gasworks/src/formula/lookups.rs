@@ -197,8 +197,10 @@ impl Context<'_> {
             Lookup::Is(whom) => Some(actor.means(self.run(), whom, self.other_id()?).into()),
             Lookup::Distance => {
                 let space = self.host?.space();
+                // An effect's target must not choose, by its lag, how far away its attacker is.
+                let viewer = self.run().map(|_| actor.id);
                 let [own, other] =
-                    [actor.id, self.other_id()?].map(|it| space.body_seen_by(it, Some(actor.id)));
+                    [actor.id, self.other_id()?].map(|it| space.body_seen_by(it, viewer));
                 Some(widen(own?.position.distance(other?.position)))
             }
         }

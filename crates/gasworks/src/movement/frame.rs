@@ -42,6 +42,10 @@ impl TrackedBody {
         (self.pawn, self.teleports) == (later.pawn, later.teleports)
     }
 
+    pub(super) fn has_teleported_to(&self, later: &Self) -> bool {
+        self.pawn == later.pawn && self.teleports != later.teleports
+    }
+
     pub(super) fn is_solid(&self) -> bool {
         self.radius > 0.0
     }

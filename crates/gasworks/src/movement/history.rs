@@ -38,6 +38,7 @@ pub(crate) struct SeenPast<'a> {
     viewer: ActorId,
     from: &'a Frame,
     to: &'a Frame,
+    newest: &'a Frame,
     fraction: f32,
     precision: f32,
     /// No body is seen farther than this from where `from` has it.
@@ -108,6 +109,7 @@ impl BodyHistory {
             viewer,
             from: &self.past[from],
             to: &self.past[to],
+            newest: &self.past[newest],
             fraction: instant.fraction(),
             precision: rewind.precision,
             drift: steps.sum::<f32>() + rewind.precision,
@@ -148,6 +150,18 @@ impl SeenPast<'_> {
         self.from.for_each_near(ends, reach + self.drift, |then| {
             if let Some(seen) = present(then.actor).and_then(|now| self.interpolate(then, now)) {
                 visit(seen);
+            }
+        });
+        // One that has teleported since can be hit where it has arrived.
+        self.newest.for_each_near(ends, reach, |latest| {
+            let then = self
+                .from
+                .find(latest.actor)
+                .filter(|it| it.actor != self.viewer);
+            if let Some((then, now)) = then.zip(present(latest.actor))
+                && then.has_teleported_to(&now)
+            {
+                visit(now);
             }
         });
         // Players see themselves where they are.

@@ -87,6 +87,7 @@ impl Flight<'_> {
         let turn_rate = course.turn_rate;
         let target = course.target.filter(|it| !course.struck.contains(it));
         let target = target.filter(|&it| self.scan.accepts(&self.def.filter, &Hit::nowhere(it)));
+        let target = target.filter(|&it| !self.scan.is_hidden(it));
         let Some(goal) = target.and_then(|target| self.scan.body(target)) else {
             return;
         };
@@ -132,10 +133,17 @@ impl Flight<'_> {
 
     /// Whether the hit is on somebody that it does not simply pass through.
     fn strikes(&self, hit: &Hit) -> bool {
-        let Some(actor) = hit.actor.filter(|&actor| actor != self.projectile.shooter) else {
+        let course = self.projectile.course.as_deref();
+        // Its shooter is in its way only if it homes on the shooter, as a boomerang does.
+        let is_goal =
+            |actor| self.def.homing.is_some() && course.is_some_and(|it| it.target == Some(actor));
+        let Some(actor) = hit
+            .actor
+            .filter(|&actor| actor != self.projectile.shooter || is_goal(actor))
+        else {
             return false;
         };
-        let is_passed = self.projectile.course.as_deref().is_some_and(|course| {
+        let is_passed = course.is_some_and(|course| {
             course.struck.contains(&actor) || (self.def.only_target && course.target != Some(actor))
         });
         !is_passed && self.scan.accepts(&self.def.filter, hit)

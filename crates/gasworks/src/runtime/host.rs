@@ -39,7 +39,8 @@ pub trait Host {
     }
 
     /// Takes note that a summon's time is up. [Despawn](crate::Runtime::despawn) it by the end of
-    /// the tick. It does nothing meanwhile, and by default it stays so.
+    /// the first tick in which it [has no steps pending](AbilitySystem::has_steps_pending). It does
+    /// nothing else meanwhile, and by default it stays so.
     fn dismiss(&mut self, id: ActorId) {
         let _ = id;
     }

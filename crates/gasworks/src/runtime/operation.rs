@@ -184,7 +184,7 @@ impl Work {
 
     pub fn follow(&mut self, spec: &Spec, follower: ActorId) {
         self.followers.extend(
-            spec.source
+            spec.captures_from()
                 .filter(|&source| source != follower)
                 .map(|source| (source, follower)),
         );

@@ -31,7 +31,7 @@ pub(crate) struct TargetFilter {
 /// Whom a seeker counts as friends.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Side {
-    team: Option<Team>,
+    pub team: Option<Team>,
     friendly_fire: bool,
 }
 

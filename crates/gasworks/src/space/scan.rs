@@ -70,6 +70,12 @@ impl<'a> Scan<'a> {
         body.filter(Body::is_finite)
     }
 
+    /// Whether an actor's tags keep it from the client of the seeker.
+    pub fn is_hidden(&self, id: ActorId) -> bool {
+        let is_hidden = |it: KnownActor| it.is_hidden_from(&self.content.tags, self.side.team);
+        Some(id) != self.seeker && self.actor(id).is_some_and(is_hidden)
+    }
+
     /// Whether the hit is on an actor whom the seeker may take.
     pub fn accepts(&self, filter: &TargetFilter, hit: &Hit) -> bool {
         let candidate = hit.actor.and_then(|actor| self.actor(actor));

@@ -5,6 +5,7 @@ mod update;
 
 use serde::{Deserialize, Serialize};
 
+use crate::AbilityId;
 use crate::actor::Validate;
 use crate::formula::Formula;
 use crate::number::widen;
@@ -35,6 +36,7 @@ pub(crate) struct ZoneDef {
     /// It moves with the actor that spawned it.
     pub follows: bool,
     pub through_walls: bool,
+    pub on_enter: Option<AbilityId>,
 }
 
 impl ZoneDef {

@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::aura::Renewal;
 use super::{Zone, ZoneDef};
+use crate::ability::ScriptStart;
+use crate::{Payload, Vector};
 
 use crate::cause::Via;
 use crate::content::Definitions;
@@ -162,6 +164,7 @@ impl Update<'_> {
                 None => {
                     let entry = self.enter(actor, hit);
                     self.zone.inside.push((actor, entry.to_uphold));
+                    self.run_steps(actor, hit);
                 }
             }
         }
@@ -185,6 +188,7 @@ impl Update<'_> {
                     zone: self.zone.kind,
                 },
             );
+            self.run_steps(actor, hit);
         }
         taken
     }
@@ -266,6 +270,33 @@ impl Update<'_> {
             Ok(())
         });
         entry
+    }
+
+    /// Starts `on_enter`, for which the zone's centre is the place of impact.
+    fn run_steps(&mut self, visitor: ActorId, hit: Hit) {
+        let Some(script) = self.def.on_enter else {
+            return;
+        };
+        let runner = self.zone.owner.unwrap_or(visitor);
+        let centre = Hit::new(self.zone.position, Vector::UP, hit.distance);
+        let start = ScriptStart {
+            script,
+            cause: self.cause_for(visitor),
+            level: if self.zone.ability_level > 0.0 {
+                self.zone.ability_level
+            } else {
+                self.def.level
+            },
+            cast: None,
+            caller_values: Vec::new(),
+            targets: vec![hit],
+            payload: Payload::default()
+                .with_instigator(runner)
+                .with_target(visitor)
+                .with_hit(centre),
+        };
+        self.runtime
+            .perform(self.host, runner, Action::RunScript(Box::new(start)));
     }
 
     /// For the visitor at `place` in the zone's list.

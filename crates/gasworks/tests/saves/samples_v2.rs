@@ -1,7 +1,7 @@
 //! Files that version 2 wrote. They are never written again: a new version adds its own.
 
 use gasworks::save::{Save, SigningKey};
-use gasworks::{Content, Span, Vector, World};
+use gasworks::{Content, Space, Span, Vector, World};
 use serde_json::Value;
 
 use crate::continuity::GAME;

@@ -87,6 +87,8 @@ crate::keys! {
         Event = "event": Text;
         /// The owner gains this tag.
         TagAdded = "tag_added": Text;
+        /// The owner loses this tag.
+        TagRemoved = "tag_removed": Text;
         /// The owner gains this tag. Losing it cancels the ability.
         TagPresent = "tag_present": Text;
         /// This attribute changes.

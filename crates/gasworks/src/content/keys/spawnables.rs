@@ -55,6 +55,8 @@ crate::keys! {
         Effects = "effects": names();
         /// For whoever enters.
         Items = "items": names();
+        /// Steps that its owner runs, with whoever enters as the target. Without an owner, that one runs them.
+        OnEnter = "on_enter": steps();
         /// Of its effects.
         Level = "level": Number, default 1;
         /// A formula of the candidate that must be true.

@@ -50,6 +50,8 @@ crate::keys! {
         AdjustCooldown = "adjust_cooldown": Text => AdjustCooldownKey::declarations();
         /// Waits so many seconds.
         Wait = "wait": Formula;
+        /// Waits until this formula is true. It is tested at once, and then 60 times a second.
+        WaitUntil = "wait_until": Formula;
         /// Waits for the next press of this input.
         WaitPress = "wait_press": Text;
         /// Waits until this input is up.

@@ -173,6 +173,7 @@ impl FromNode for Trigger {
         reader.table(node, |fields| match fields.need_one_of()? {
             (TriggerKey::Event, tag) => fields.reader.read(tag).map(Self::Event),
             (TriggerKey::TagAdded, tag) => fields.reader.read(tag).map(Self::TagAdded),
+            (TriggerKey::TagRemoved, tag) => fields.reader.read(tag).map(Self::TagRemoved),
             (TriggerKey::TagPresent, tag) => fields.reader.read(tag).map(Self::TagPresent),
             (TriggerKey::Attribute, attribute) => fields
                 .watch(attribute)

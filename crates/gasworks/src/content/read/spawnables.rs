@@ -109,6 +109,7 @@ impl FromNode for ZoneDef {
                 lifetime: fields.get(ZoneKey::Lifetime),
                 follows: fields.or_default(ZoneKey::Follows),
                 through_walls: fields.or_default(ZoneKey::ThroughWalls),
+                on_enter: fields.script(ZoneKey::OnEnter),
             };
             if !def.consumed {
                 fields.reject(

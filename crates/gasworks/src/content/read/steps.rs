@@ -155,7 +155,7 @@ fn never_finishes(kind: &StepKind) -> bool {
 
 pub(super) fn waits(kind: &StepKind) -> bool {
     match kind {
-        StepKind::Delay(_) | StepKind::Await(_) | StepKind::Montage(_) => true,
+        StepKind::Delay(_) | StepKind::Until(_) | StepKind::Await(_) | StepKind::Montage(_) => true,
         StepKind::Target(step) => step.confirm.is_some(),
         StepKind::Move(step) => step.who == Recipient::Owner,
         StepKind::Repeat { count, every, .. } => {
@@ -230,6 +230,7 @@ fn keyed_step(fields: &mut Fields) -> Option<StepKind> {
         StepKey::EquipNext => acts::equip_next(fields.reader, node),
         StepKey::AdjustCooldown => acts::adjust_cooldown(fields, node),
         StepKey::Wait => fields.reader.extent(node).map(StepKind::Delay),
+        StepKey::WaitUntil => fields.reader.read(node).map(StepKind::Until),
         StepKey::WaitPress => waits::input(fields.reader, node, Await::Press),
         StepKey::WaitRelease => waits::input(fields.reader, node, Await::Release),
         StepKey::WaitEvent => waits::event(fields, node),

@@ -239,7 +239,7 @@ impl<'a> ContentReader<'a> {
             .map(|tag| ("requires", tag, held, "grants"));
         let triggers = def.triggers.iter().filter_map(|trigger| match *trigger {
             Trigger::Event(tag) => Some(("is triggered by", tag, sent, "sends")),
-            Trigger::TagAdded(tag) | Trigger::TagPresent(tag) => {
+            Trigger::TagAdded(tag) | Trigger::TagRemoved(tag) | Trigger::TagPresent(tag) => {
                 Some(("is triggered by", tag, held, "grants"))
             }
             Trigger::Attribute(..) => None,

@@ -50,6 +50,7 @@ impl Saver<'_> {
             luck: details.luck.map(Into::into),
             cast: details.cast.map(Into::into),
             scale: details.scale.map(|it| [it.magnitude, it.duration]),
+            summon: details.summon.map(SavedActorId),
         }
     }
 

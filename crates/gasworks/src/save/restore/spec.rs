@@ -48,6 +48,7 @@ impl Loader<'_> {
             hit: saved.hit.as_ref().map(|hit| self.hit(hit)),
             luck: saved.luck.map(Into::into),
             cast: saved.cast.map(Into::into),
+            summon: self.link(saved.summon),
             scale: saved.scale.map(|[magnitude, duration]| Scale {
                 magnitude,
                 duration,

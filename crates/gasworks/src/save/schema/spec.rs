@@ -44,6 +44,9 @@ pub(crate) struct Context {
     /// What talents have made of its magnitudes, and of its duration.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scale: Option<[f64; 2]>,
+    /// The summon that it reads as its source, while its master has the credit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summon: Option<SavedActorId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

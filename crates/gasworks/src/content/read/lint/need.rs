@@ -116,7 +116,9 @@ impl Need {
         match trigger {
             Trigger::Event(_) => self.comes_with_event(),
             Trigger::Attribute(..) => self.comes_with_change(),
-            Trigger::TagAdded(_) | Trigger::TagPresent(_) => self == Self::Instigator,
+            Trigger::TagAdded(_) | Trigger::TagRemoved(_) | Trigger::TagPresent(_) => {
+                self == Self::Instigator
+            }
         }
     }
 

@@ -19,8 +19,8 @@ impl Lint<'_> {
     fn check_projectiles(&self) {
         for (_, def, node) in written(self.document, "projectiles", &self.content.projectiles) {
             let splashes = def.splash.as_constant() != Some(0.0);
-            if def.filter.include_self && !splashes {
-                self.doubt(node, "include_self", "does nothing without `splash`, since a projectile never strikes its shooter; add one, or remove this");
+            if def.filter.include_self && !splashes && def.homing.is_none() {
+                self.doubt(node, "include_self", "does nothing without `splash` or `homing`, since a projectile flies through its shooter; add one, or remove this");
             }
             if splashes && def.on_hit.is_empty() && def.on_impact.is_none() {
                 self.doubt(

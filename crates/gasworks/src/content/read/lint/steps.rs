@@ -97,6 +97,9 @@ impl Lint<'_> {
             StepKind::Move(step) if step.duration.as_ref().and_then(Formula::as_constant) == Some(0.0) => {
                 self.doubt(node, "duration", "is 0, so nobody moves; for a blink, use a `teleport` step");
             }
+            StepKind::Until(condition) if condition.as_constant().is_some() => {
+                self.doubt(node, "wait_until", "is a constant, so nothing can change it; make it read something");
+            }
             StepKind::Branch { condition, .. } => {
                 if let Some(constant) = condition.as_constant() {
                     let key = if constant == 0.0 { "then" } else { "else" };

@@ -38,6 +38,12 @@ pub(super) fn spawn(fields: &mut Fields, name: &Node) -> Option<StepKind> {
         while_active: fields.or_default(SpawnKey::WhileActive),
         what: fields.reader.read(name)?,
     };
+    if step.launch.awaits && step.launch.scatter.pellets.as_constant() != Some(1.0) {
+        fields.reject(
+            &[LaunchKey::Await],
+            "follows one projectile; for `pellets`, use the projectile's `on_impact`",
+        );
+    }
     if matches!(step.what, Spawnable::Projectile(_)) {
         fields.reject(&[SpawnKey::WhileActive], "is only for zones and summons");
         fields.reject(
