@@ -65,6 +65,8 @@ pub(crate) struct ContentUsage {
     pub steps_watch_effects: bool,
     /// Some body is a box, or blocks shots.
     pub has_shaped_bodies: bool,
+    /// Some step spawns an actor.
+    pub has_summons: bool,
     /// Some effect intercepts abilities.
     pub has_wards: bool,
     /// Some effect alters abilities.

@@ -173,6 +173,11 @@ impl Content {
         Some(self.0.archetypes.get(archetype)?.body.as_ref()?.half_size? * 2.0)
     }
 
+    /// Whether any step spawns an archetype.
+    pub fn has_summons(&self) -> bool {
+        self.0.links.has_summons
+    }
+
     /// Whether an attribute keeps a value [toward](crate::AbilitySystem::value_toward) each other actor.
     pub fn is_per_actor(&self, attribute: crate::AttributeId) -> bool {
         self.0

@@ -65,8 +65,10 @@ pub struct JournalEntry {
     /// The actor just before and just after, as its owner may know it. `None` if only a projectile or a zone
     /// was concerned.
     pub states: Option<Box<[AbilitySystem; 2]>>,
-    /// What else it changed: the actor's projectiles, zones or pawn.
+    /// The projectiles and zones of the actor's that it changed.
     pub others: Vec<Field>,
+    /// Where it put the actor's pawn.
+    pub teleported_to: Option<Vector>,
 }
 
 impl JournalEntry {
@@ -77,6 +79,9 @@ impl JournalEntry {
             None => BTreeSet::new(),
         };
         fields.extend(&self.others);
+        if self.teleported_to.is_some() {
+            fields.extend([Field::Body, Field::Mover]);
+        }
         fields
     }
 }
@@ -130,6 +135,7 @@ impl Journal {
                 influence,
                 states: None,
                 others: vec![field],
+                teleported_to: None,
             });
         }
     }
@@ -143,6 +149,7 @@ impl Journal {
                 first_event: events,
                 has_met_another: Cell::new(false),
                 others: Vec::new(),
+                teleported_to: None,
             })
         })
     }
@@ -174,6 +181,7 @@ impl Journal {
             influence,
             states: Some(Box::new(states)),
             others: observed.others,
+            teleported_to: observed.teleported_to,
         });
     }
 }
@@ -194,6 +202,7 @@ pub(crate) struct Observed {
     first_event: usize,
     has_met_another: Cell<bool>,
     pub others: Vec<Field>,
+    pub teleported_to: Option<Vector>,
 }
 
 impl Observed {

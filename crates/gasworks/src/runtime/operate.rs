@@ -132,13 +132,7 @@ impl Runtime {
             observed
                 .others
                 .extend(zones.map(|(zone, _)| Field::Zone(zone.id)));
-            let teleported = self.work.pending_teleport(id);
-            observed.others.extend(
-                teleported
-                    .map(|_| [Field::Body, Field::Mover])
-                    .into_iter()
-                    .flatten(),
-            );
+            observed.teleported_to = self.work.pending_teleport(id);
             let (outcome, dice) = ((&*actor, &self.work.events[..]), &self.work.dice);
             journal.finish(*observed, outcome, dice.has_rolled_in_secret, &self.content);
         }

@@ -12,6 +12,7 @@ attributes.MaxHealth = { formula = "10 * Vigor" }
 attributes.Health = { base = 50, min = 0, max = "MaxHealth" }
 effects.Potion = {}
 effects.Buff = { duration = 1 }
+projectiles.P.speed = 1
 "#;
 
 /// Each row is a line that follows the prelude, the part of it that is underlined, and the message.
@@ -22,7 +23,7 @@ fn check(rows: &[(&str, &str, &str)]) {
         let problem = refused(&text, message);
         assert_eq!(
             (problem.file(), problem.line(), problem.source_line()),
-            ("content.toml", 9, line)
+            ("content.toml", 10, line)
         );
         assert_eq!(&text[problem.span()], underlined, "in {line}");
     }
@@ -404,6 +405,42 @@ fn abilities_and_steps() {
 }
 
 #[test]
+fn keys_that_do_not_go_together() {
+    check(&[
+        (
+            "abilities.X.steps = [{ spawn = 'P', pellets = 2, await = true }]",
+            "await",
+            "follows one projectile",
+        ),
+        (
+            "abilities.X.steps = [{ spawn = 'P', while_active = true }]",
+            "while_active",
+            "only for zones and summons",
+        ),
+        (
+            "projectiles.X = { speed = 1, fuse = 1, lifetime = 2 }",
+            "lifetime",
+            "with a `fuse`",
+        ),
+        (
+            "projectiles.X = { speed = 1, turn_rate = 90 }",
+            "turn_rate",
+            "without `homing = true`",
+        ),
+        (
+            "projectiles.X = { speed = 1, bounciness = 0.5 }",
+            "bounciness",
+            "without `bounces`",
+        ),
+        (
+            "effects.X = { duration = 1, absorbs = 'Health' }",
+            "absorbs",
+            "needs a `pool`",
+        ),
+    ]);
+}
+
+#[test]
 fn archetypes_and_zones() {
     check(&[
         ("archetypes.X.extends = 'X'", "X", "circle: X -> X"),
@@ -444,7 +481,7 @@ fn holding_a_modifier_on_what_is_spent_is_a_warning() {
         panic!("{:?}", content.warnings())
     };
     assert!(
-        warning.line() == 9 && warning.to_string().contains("its maximum, `MaxHealth`"),
+        warning.line() == 10 && warning.to_string().contains("its maximum, `MaxHealth`"),
         "{warning}"
     );
     assert!(load(&held("Health")).warnings().is_empty());

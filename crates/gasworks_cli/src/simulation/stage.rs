@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use gasworks::prediction::Tick;
 use gasworks::save::{Encoding, Save};
-use gasworks::{AbilitySystem, ActorId, Error, Event, NewActor, Spec, Time, World};
+use gasworks::{AbilitySystem, ActorId, Error, Event, NewActor, Span, Spec, Time, World};
 use gasworks_net::transport::Faults;
 
 use super::cast::Cast;
@@ -171,7 +171,18 @@ impl<'a> Stage<'a> {
     /// Lets time pass. `hook` is called as any client begins a tick.
     pub fn advance_to(&mut self, time: Time, hook: &mut ClientHook) {
         match &mut self.topology {
-            Topology::Alone(world) => world.advance_to(time),
+            Topology::Alone(world) => {
+                // A summon may come and go on the way, and must get its name.
+                let tick = Span::per_tick(World::TICK_RATE);
+                while self.cast.content.has_summons()
+                    && world.now() + tick < time
+                    && check_actor_count(world).is_ok()
+                {
+                    world.advance(tick);
+                    self.cast.name_newcomers(world);
+                }
+                world.advance_to(time);
+            }
             Topology::Online(online) => online.advance_to(time, &self.cast, hook),
         }
     }

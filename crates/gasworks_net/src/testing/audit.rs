@@ -337,7 +337,11 @@ fn remove_consequences(
         predicted = state;
     }
     let mut known: &AbilitySystem = &start.system;
-    for [before, after] in logged.entries.iter().filter_map(|it| it.states.as_deref()) {
+    let mut body = start.body;
+    for entry in &logged.entries {
+        let Some([before, after]) = entry.states.as_deref() else {
+            continue;
+        };
         // A field that changed ahead of the entry, and that no prediction changes, has strayed by
         // itself. Starting from after the entry would only hide that.
         let strayed = &known.differing_fields(before) - &known.differing_fields(&predicted.system);
@@ -346,6 +350,10 @@ fn remove_consequences(
         }
         let mut resumed = start.clone();
         resumed.system = std::borrow::Cow::Borrowed(after);
+        if let Some((body, place)) = body.as_mut().zip(entry.teleported_to) {
+            body.teleport(place);
+        }
+        resumed.body = body;
         let Some(state) = resume(resumed) else {
             return;
         };

@@ -230,7 +230,6 @@ impl WorldServer {
         self.real_ticks += 1;
         if !self.is_paused {
             self.apply_all_input();
-            self.excuse_moved_pawns();
             self.tick = self.tick + 1;
             self.world
                 .advance_to(self.net.protocol().time_at(self.tick));
@@ -247,7 +246,7 @@ impl WorldServer {
         let end = self.net.protocol().time_at(self.tick + 1);
         if !self.is_paused && self.world.now() < time && time < end {
             self.apply_all_input();
-            self.world.advance_to(time);
+            self.run_rules(|server| server.world.advance_to(time));
         }
     }
 
@@ -260,30 +259,50 @@ impl WorldServer {
     }
 
     fn apply_all_input(&mut self) {
-        self.take_all_input();
-        for pending in self.players.values_mut().filter_map(|it| it.pending.take()) {
-            pending.apply_all(&mut self.world);
-        }
+        self.run_rules(|server| {
+            for pending in server
+                .players
+                .values_mut()
+                .filter_map(|it| it.pending.take())
+            {
+                pending.apply_all(&mut server.world);
+            }
+        });
     }
 
     /// Applies a client's input for the next tick now, so that it comes before the game's next
     /// commands. Otherwise the tick applies it.
     pub fn apply_input(&mut self, connection: ConnectionId) {
-        self.take_all_input();
-        let player = self.players.get_mut(&connection);
-        if let Some(pending) = player.and_then(|it| it.pending.take()) {
-            pending.apply_all(&mut self.world);
-        }
+        self.run_rules(|server| {
+            let player = server.players.get_mut(&connection);
+            if let Some(pending) = player.and_then(|it| it.pending.take()) {
+                pending.apply_all(&mut server.world);
+            }
+        });
     }
 
     /// Applies only the next of the scripted changes in a client's input for the next tick.
     pub(crate) fn apply_next_change(&mut self, connection: ConnectionId) -> Result<(), Error> {
+        self.run_rules(|server| {
+            let player = server.players.get_mut(&connection);
+            match player.and_then(|it| it.pending.as_mut()) {
+                Some(pending) => pending.apply_next(&mut server.world),
+                None => Ok(()),
+            }
+        })
+    }
+
+    /// Runs a part of the next tick. A pawn that moves in it was not moved by the game.
+    fn run_rules<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         self.take_all_input();
-        let player = self.players.get_mut(&connection);
-        match player.and_then(|it| it.pending.as_mut()) {
-            Some(pending) => pending.apply_next(&mut self.world),
-            None => Ok(()),
+        self.excuse_moved_pawns();
+        let result = run(self);
+        for player in self.players.values_mut().filter(|_| self.is_under_test) {
+            if let Some(actor) = player.actor {
+                player.pawn = pawn_of(&self.world, actor);
+            }
         }
+        result
     }
 
     /// Begins the next tick for all clients at once, unless that has been done. One player's press

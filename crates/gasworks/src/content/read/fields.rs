@@ -135,6 +135,8 @@ impl<'f, 'a> Fields<'f, 'a> {
     pub fn reject(&mut self, keys: &[impl Key], why: &str) {
         for &key in keys {
             if let Some(at) = self.table.place_of(key) {
+                // Or it would be reported again, as unknown.
+                self.table.value(key);
                 self.reader.report(at, format!("`{}` {why}", key.name()));
             }
         }

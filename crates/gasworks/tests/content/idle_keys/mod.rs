@@ -1,6 +1,7 @@
 //! A key that loads and can never have an effect is warned of, at its place, in a game too.
 
 mod abilities;
+mod between;
 mod effects;
 mod lookups;
 mod specs;

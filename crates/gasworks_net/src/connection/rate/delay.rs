@@ -62,9 +62,21 @@ impl Delay {
         self.jitter.measure(delay);
     }
 
+    fn queue_length(&self, delay: f64) -> f64 {
+        delay - self.shortest[0].min(self.shortest[1])
+    }
+
+    fn tolerated(&self) -> f64 {
+        TOLERATED_QUEUE + TOLERATED_JITTERS * self.jitter.mean
+    }
+
+    /// Whether a delay may be the start of a queue.
+    pub fn is_raised(&self, delay: f64) -> bool {
+        self.queue_length(delay) > 0.45 * self.tolerated()
+    }
+
     pub fn judge(&mut self, now: f64, delay: f64, round_trip: f64) -> Verdict {
-        let length = delay - self.shortest[0].min(self.shortest[1]);
-        let tolerated = TOLERATED_QUEUE + TOLERATED_JITTERS * self.jitter.mean;
+        let (length, tolerated) = (self.queue_length(delay), self.tolerated());
         if length <= tolerated {
             // One that has gone before a cut could have helped was only jitter.
             let gone = self.queue.take();

@@ -157,6 +157,7 @@ impl SendRate {
                 self.rate = self.rate.min(delivered * keep);
             }
             (Verdict::NotOurs, _) | (_, Verdict::NotOurs) => self.capacity = self.trusted_capacity,
+            _ if self.is_filling_the_link() => self.rate *= 0.98,
             (Verdict::Clear, Verdict::Clear) => {
                 if self.was_limited {
                     self.grow();
@@ -167,6 +168,12 @@ impl SendRate {
             }
             _ => {}
         }
+    }
+
+    /// Near what the link is known to carry, a small queue is not worth the little that it gains.
+    fn is_filling_the_link(&self) -> bool {
+        let is_near = |capacity| (0.9 * capacity..1.2 * capacity).contains(&self.rate);
+        self.capacity.is_some_and(is_near) && self.delay.is_raised(self.standing_delay())
     }
 
     fn grow(&mut self) {
@@ -181,6 +188,8 @@ impl SendRate {
             // A trial must not measure loss of its own making.
             Some(capacity) if self.loss.is_on_trial() => self.rate.max(0.85 * capacity),
             Some(capacity) if self.rate > 1.2 * capacity => self.rate * 1.04,
+            // It lingers just short of a full link, where the delay is still low.
+            Some(capacity) if (0.85 * capacity..capacity).contains(&self.rate) => self.rate * 1.003,
             Some(capacity) => (self.rate * 1.01).max(0.85 * capacity),
         };
     }

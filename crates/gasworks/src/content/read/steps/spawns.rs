@@ -38,6 +38,7 @@ pub(super) fn spawn(fields: &mut Fields, name: &Node) -> Option<StepKind> {
         while_active: fields.or_default(SpawnKey::WhileActive),
         what: fields.reader.read(name)?,
     };
+    fields.reader.content.links.has_summons |= matches!(step.what, Spawnable::Actor(_));
     if step.launch.awaits && step.launch.scatter.pellets.as_constant() != Some(1.0) {
         fields.reject(
             &[LaunchKey::Await],
