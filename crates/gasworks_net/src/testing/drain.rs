@@ -5,8 +5,11 @@ use std::time::Duration;
 /// Long enough for what is in flight to land, and for what was lost to be sent again.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
 
-/// A link whose budget has been cut may need that again for what has waited, up to so many times.
-const MAX_SETTLINGS: usize = 4;
+/// A link whose budget has been cut may need this long for what has waited.
+const LONGEST_DRAIN: Duration = Duration::from_secs(8);
+
+/// A backlog comes and goes as lost messages are sent again, so one look would not do.
+const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Runs a harness until its server has no backlog for any client, and the last of that has landed.
 pub fn drain_links<H>(
@@ -14,13 +17,25 @@ pub fn drain_links<H>(
     run_for: impl Fn(&mut H, Duration),
     has_backlog: impl Fn(&H) -> bool,
 ) {
-    for _ in 0..MAX_SETTLINGS {
-        // What has only just left the backlog needs time to land.
-        run_for(harness, SETTLING_TIME / 2);
-        let is_drained = !has_backlog(harness);
-        run_for(harness, SETTLING_TIME / 2);
-        if is_drained {
-            break;
+    let (mut elapsed, mut end) = (Duration::ZERO, SETTLING_TIME);
+    while elapsed < end.min(LONGEST_DRAIN) {
+        run_for(harness, LOOK_INTERVAL);
+        elapsed += LOOK_INTERVAL;
+        if has_backlog(harness) {
+            end = end.max(elapsed + SETTLING_TIME / 2);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_backlog_that_comes_back_is_waited_for() {
+        let has_backlog = |now: &Duration| (1200..2450).contains(&now.as_millis());
+        let mut now = Duration::ZERO;
+        drain_links(&mut now, |now, time| *now += time, has_backlog);
+        assert_eq!(now.as_millis(), 3400);
     }
 }
