@@ -34,6 +34,7 @@ pub(crate) enum Via {
     Collision = 15,
     Grant = 16,
     Removal = 17,
+    Movement = 18,
 }
 
 impl Cause {

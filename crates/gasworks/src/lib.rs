@@ -39,10 +39,12 @@
 //! | Predict and replicate over any network | [`prediction`] |
 //! | Save and load | [`save`] |
 //! | Target and collide through a physics engine | [`Space`] |
+//! | Walk in a 3D level, and give monsters minds | [`Mover`], [`level`], [`ai`] |
 //! | Build a tool | [`grammar`], [`planning`], [`mod@file`], [`ContentFolder`], [`MemoryBudget`] |
 
 mod ability;
 mod actor;
+pub mod ai;
 mod attribute;
 mod cause;
 mod content;
@@ -56,6 +58,7 @@ pub mod file;
 mod formula;
 pub mod grammar;
 mod id;
+pub mod level;
 mod map;
 mod memory;
 mod mode;
@@ -100,13 +103,16 @@ pub use id::{
 pub use map::{Map, PlacedActor, PlacedZone, Spot};
 pub use memory::{MemoryBudget, MemoryError};
 pub use mode::{ModeSettings, PausePermission, PawnSettings, WarmUp};
-pub use movement::{Body, BodyHistory, Grid, Mover, Rewind, SeenInstant, TrackedBody};
+pub use movement::{
+    Body, BodyHistory, Grid, MoveContext, MoveReport, Mover, Obstacle, Platform, PlatformId,
+    PlatformOffsets, Platforms, Rewind, Ride, SeenInstant, Stance, TrackedBody,
+};
 pub use native::Natives;
 pub use number::Readable;
 pub use object_path::{NotAnObjectPath, ObjectPath};
 pub use projectile::{Flights, Projectile};
 pub use runtime::{ActorMut, Host, NewActor, Population, Runtime, Spawned};
-pub use space::{Hit, Overlap, SimpleSpace, Space, Sweep, Wall};
+pub use space::{CapsuleSweep, Hit, Overlap, Separation, SimpleSpace, Space, Sweep, Wall};
 pub use summon::{OwnSummon, Summon};
 pub use tag::{Concealment, TagQuery, TagSet};
 pub use time::{Span, Time};

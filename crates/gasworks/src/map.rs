@@ -1,4 +1,4 @@
-//! Maps: walls, starts, and the actors and zones that stand there at first.
+//! Maps: walls, a level, platforms, starts, and the actors and zones that stand there at first.
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,9 +6,10 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use crate::content::Source;
+use crate::level::{Collision, NavMeshes};
 use crate::{
-    ArchetypeId, Content, ContentErrors, Flaw, MapId, ObjectPath, Problem, SimpleSpace, Team,
-    Vector, Wall, ZoneId,
+    ArchetypeId, Content, ContentErrors, Error, Flaw, MapId, NewActor, ObjectPath, Platform,
+    Problem, SimpleSpace, Team, Time, Vector, Wall, Zone, ZoneId,
 };
 
 /// What `[maps.NAME]` says. A clone is cheap.
@@ -28,6 +29,12 @@ pub(crate) struct MapDef {
     pub mode: Option<String>,
     pub scene: Option<ObjectPath>,
     pub walls: Vec<Wall>,
+    /// Of its level, without what moves or is only decoration.
+    pub mesh: Option<Collision>,
+    /// Of all in its level that counts.
+    pub level_hash: Option<blake3::Hash>,
+    pub nav_meshes: Option<Arc<NavMeshes>>,
+    pub platforms: Arc<[Platform]>,
     pub starts: Vec<Spot>,
     pub actors: Vec<PlacedActor>,
     pub zones: Vec<PlacedZone>,
@@ -76,6 +83,25 @@ pub struct PlacedZone {
     pub spot: Spot,
 }
 
+impl PlacedActor {
+    /// What to make it from.
+    pub fn new_actor(&self) -> NewActor {
+        let new = NewActor::new(self.archetype)
+            .with_level(self.level)
+            .with_position(self.spot.position);
+        self.spot.team.into_iter().fold(new, NewActor::with_team)
+    }
+}
+
+impl PlacedZone {
+    /// The zone, as it opens at `now`.
+    pub fn new_zone(&self, content: &Content, now: Time) -> Result<Zone, Error> {
+        let zone = Zone::new(content, self.zone, self.spot.position, now)?;
+        let zone = self.spot.team.into_iter().fold(zone, Zone::with_team);
+        Ok(self.level.into_iter().fold(zone, Zone::with_level))
+    }
+}
+
 impl Content {
     /// A map, unless the id is another content's and too high for this one.
     pub fn map(&self, map: MapId) -> Option<&Map> {
@@ -104,10 +130,22 @@ impl Map {
         &self.0.walls
     }
 
-    /// A space that has its walls.
+    /// Whether it has walls or a level.
+    pub fn has_collision(&self) -> bool {
+        !self.0.walls.is_empty() || self.0.mesh.is_some()
+    }
+
+    /// What finds ways through it. `None` if it has nothing to go round, or the game has registered no
+    /// [physics](crate::Natives::physics).
+    pub fn nav_meshes(&self) -> Option<&Arc<NavMeshes>> {
+        self.0.nav_meshes.as_ref()
+    }
+
+    /// A space that has its walls and its level.
     pub fn space(&self) -> SimpleSpace {
         let mut space = SimpleSpace::default();
         self.walls().iter().for_each(|&wall| space.add_wall(wall));
+        space.set_mesh(self.0.mesh.clone());
         space
     }
 

@@ -38,6 +38,8 @@ pub struct ModeSettings {
     pub teams: u8,
     /// Whether what is aimed at enemies hits allies too.
     pub friendly_fire: bool,
+    /// Whether pawns stand in one another's way.
+    pub pawns_block: bool,
     /// Who may pause.
     pub pause: PausePermission,
     /// How long the place of a player who has dropped is kept. A minute by default.
@@ -70,6 +72,7 @@ impl Default for ModeSettings {
             score_limit: None,
             teams: 0,
             friendly_fire: false,
+            pawns_block: false,
             pause: PausePermission::Host,
             rejoin_grace: Span::SECOND * 60,
             keep_actors: true,

@@ -11,9 +11,11 @@ use serde::de::DeserializeOwned;
 use smallvec::SmallVec;
 
 use crate::effect::{Change, Report};
+use crate::level::Physics;
 use crate::number::{widen, widen_result};
 use crate::{
-    ActorMut, AttributeId, Content, Context, EffectId, Error, Hit, ModifierOp, Span, Spec, Tag,
+    AbilitySystem, ActorMut, AttributeId, Body, Content, Context, EffectId, Error, Hit, ModifierOp,
+    Space, Span, Spec, Tag, Vector,
 };
 
 /// A step may remember this many bytes.
@@ -91,6 +93,28 @@ pub trait Step: Send + Sync + 'static {
     /// Runs when the step starts, and again after each [`Progress::Wait`]. An error is reported as a
     /// fault and cancels the ability.
     fn run(&self, step: &mut StepContext) -> Result<Progress, Error>;
+}
+
+/// A way of moving of the game's own, such as a ladder, which an archetype's `movement` names under `modes`.
+pub trait MovementMode: Send + Sync + 'static {
+    /// Is asked on each tick. A velocity moves the pawn in place of walking and gravity, and walls
+    /// still stop it. `None` leaves it to the next mode.
+    fn velocity(&self, pawn: &ModeContext) -> Option<Vector>;
+}
+
+/// What a [`MovementMode`] can see.
+#[non_exhaustive]
+pub struct ModeContext<'a> {
+    /// The actor, with its controls. It holds the mode's `tag` if the mode moved it on the last tick.
+    pub actor: &'a AbilitySystem,
+    /// Its body, as the last tick left it.
+    pub body: &'a Body,
+    /// The walls and platforms.
+    pub terrain: &'a dyn Space,
+    /// Whether it stands on something.
+    pub is_grounded: bool,
+    /// Whether its jump button has just been pressed.
+    pub wants_to_jump: bool,
 }
 
 /// What a [`Step`] does next.
@@ -256,6 +280,8 @@ pub struct Natives {
     pub(crate) executions: BTreeMap<String, Factory<dyn Execution>>,
     pub(crate) steps: BTreeMap<String, Factory<dyn Step>>,
     pub(crate) hooks: BTreeMap<String, Factory<dyn AttributeHooks>>,
+    pub(crate) movement_modes: BTreeMap<String, Factory<dyn MovementMode>>,
+    pub(crate) physics: Option<Arc<dyn Physics>>,
 }
 
 macro_rules! register {
@@ -280,6 +306,17 @@ register! {
     step: steps, Step;
     /// Registers an attribute's hooks.
     hooks: hooks, AttributeHooks;
+    /// Registers a way of moving.
+    movement_mode: movement_modes, MovementMode;
+}
+
+impl Natives {
+    /// Registers what reads the maps' `level` files and finds paths. `gasworks_physics` has one.
+    #[must_use]
+    pub fn physics(mut self, physics: impl Physics) -> Self {
+        self.physics = Some(Arc::new(physics));
+        self
+    }
 }
 
 /// The code that content refers to, by the index that loading gave each name.
@@ -289,6 +326,7 @@ pub(crate) struct Bound {
     pub executions: Vec<Box<dyn Execution>>,
     pub steps: Vec<Box<dyn Step>>,
     pub hooks: Vec<Box<dyn AttributeHooks>>,
+    pub movement_modes: Vec<Box<dyn MovementMode>>,
 }
 
 impl Bound {
@@ -298,6 +336,7 @@ impl Bound {
             executions: Vec::new(),
             steps: Vec::new(),
             hooks: Vec::new(),
+            movement_modes: Vec::new(),
         };
         &NONE
     }

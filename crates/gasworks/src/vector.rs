@@ -31,6 +31,22 @@ impl Vector {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
+    /// The cross product.
+    #[inline]
+    pub fn cross(self, other: Self) -> Self {
+        Self::new(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
+    }
+
+    /// The same without its height.
+    #[inline]
+    pub fn flattened(self) -> Self {
+        Self::new(self.x, 0.0, self.z)
+    }
+
     /// The length.
     pub fn length(self) -> f32 {
         self.dot(self).sqrt()

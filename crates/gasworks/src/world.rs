@@ -2,6 +2,7 @@
 
 mod encoded;
 mod online;
+mod pawns;
 mod planning;
 pub(crate) mod saving;
 mod scene;
@@ -16,7 +17,7 @@ use store::{Spawns, Store};
 use crate::runtime::RuntimeState;
 use crate::{
     AbilitySystem, ActorId, ActorMut, AttributeId, Body, Content, ContentHash, Error, Event,
-    EventKind, Host, Mover, NewActor, Projectile, Runtime, SimpleSpace, Space, Span, Time, Zone,
+    EventKind, Host, NewActor, Projectile, Runtime, SimpleSpace, Space, Span, Time, Zone,
 };
 
 const SPACE_STEP: Span = Span::per_tick(World::TICK_RATE);
@@ -35,6 +36,7 @@ pub struct WorldState {
     content: ContentHash,
     runtime: RuntimeState,
     store: Store,
+    platform_starts: Vec<Option<Time>>,
 }
 
 impl World {
@@ -80,9 +82,14 @@ impl World {
 
     /// Makes an actor from an archetype or a [`NewActor`].
     pub fn spawn(&mut self, new: impl Into<NewActor>) -> Result<ActorId, Error> {
-        let actor = self.runtime.spawn(&mut self.store, new.into())?;
-        let id = actor.id;
+        let new = new.into();
+        let position = new.position();
+        let actor = self.runtime.spawn(&mut self.store, new)?;
+        let (id, archetype) = (actor.id, actor.archetype);
         self.store.insert(actor);
+        if let Some(archetype) = archetype {
+            self.equip_pawn(id, archetype, position);
+        }
         Ok(id)
     }
 
@@ -136,25 +143,6 @@ impl World {
     /// To place bodies and walls. An actor without a body cannot be targeted or hit.
     pub fn space_mut(&mut self) -> &mut SimpleSpace {
         &mut self.store.scene.space
-    }
-
-    /// Lets an actor's controls move its body, or with `None` stops that. Dashes and knockback carry
-    /// a body either way.
-    pub fn set_mover(&mut self, id: ActorId, mover: Option<Mover>) -> Result<(), Error> {
-        self.actor(id).ok_or(Error::NoSuchActor(id))?;
-        match mover {
-            Some(mover) => {
-                mover.validate(self.content())?;
-                self.store.scene.movers.insert(id, mover)
-            }
-            None => self.store.scene.movers.remove(&id),
-        };
-        Ok(())
-    }
-
-    /// An actor's mover, if it has one.
-    pub fn mover(&self, id: ActorId) -> Option<&Mover> {
-        self.store.scene.movers.get(&id)
     }
 
     /// Adds a pickup or a hazard.
@@ -226,6 +214,7 @@ impl World {
             content: self.content().hash(),
             runtime: self.runtime.state(),
             store: self.store.clone(),
+            platform_starts: self.platforms().starts().into(),
         }
     }
 
@@ -260,6 +249,10 @@ impl World {
             runtime: Runtime::resume(content, state.runtime),
             store,
         };
+        if let Some(map) = world.store.scene.map {
+            world.content().0.check(map)?;
+            world.link_map(map, &state.platform_starts);
+        }
         actors
             .into_iter()
             .flatten()
@@ -285,14 +278,14 @@ impl World {
     }
 
     fn step_space(&mut self, now: Time) {
-        self.store.move_bodies(now, SPACE_STEP);
-        self.runtime.follow_moves(&mut self.store);
+        self.move_pawns(now);
         self.make_summons();
         self.runtime
             .fly_all(&mut self.store, |store| &mut store.spawns.flights);
         self.update_zones(|_| true);
         self.despawn_dismissed();
         self.store.scene.record(now);
+        self.run_minds();
     }
 
     fn despawn_dismissed(&mut self) {

@@ -54,7 +54,10 @@ impl Operation<'_> {
         let mut from = self.place(at, aiming.at)?;
         let body = self.content.archetype(self.actor.archetype).body.as_ref();
         if let Some(body) = body.filter(|_| aiming.at == Place::Owner) {
-            let height = self.actor.evaluate(self.content, &body.eye) as f32;
+            let stance = self.body_of(self.actor.id).map(|it| it.stance);
+            let height = body.eye(stance.unwrap_or_default(), |eye| {
+                self.actor.evaluate(self.content, eye)
+            });
             from = self.offset(
                 Ray {
                     from,

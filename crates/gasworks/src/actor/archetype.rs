@@ -1,17 +1,21 @@
 //! Archetypes: what an actor starts with.
 
+use std::sync::Arc;
+
+use super::body::BodyDef;
 use crate::ability::Grantor;
+use crate::ai::MindDef;
 use crate::attribute::{AttributeState, Initialising};
 use crate::cause::Via;
 use crate::content::Definitions;
 use crate::formula::Formula;
-use crate::space::TeamFilter;
+use crate::movement::MovementDef;
 
 use crate::runtime::Operation;
 use crate::tag::TagSource;
 use crate::{
     AbilityHandle, AbilityId, AttributeId, CurveId, EffectId, Error, Granted, InputId, ItemId,
-    ModifierOp, Spec, TagSet, Vector,
+    ModifierOp, Spec, TagSet,
 };
 
 /// With `extends` and attribute sets already merged in. Its formulas read the actor alone.
@@ -27,20 +31,9 @@ pub(crate) struct ArchetypeDef {
     pub experience: Option<Experience>,
     pub on_respawn: Vec<EffectId>,
     pub on_level_up: Vec<EffectId>,
-    pub body: Option<BodyDef>,
-}
-
-/// `body = { radius, eye, blocks }`, or with `size` in place of `radius`.
-#[derive(Clone, Debug)]
-pub(crate) struct BodyDef {
-    /// Of its sphere, or of the sphere around its box.
-    pub radius: f32,
-    /// Half the depth, height and width of its box.
-    pub half_size: Option<Vector>,
-    /// How far above its centre it aims from.
-    pub eye: Formula,
-    /// Whose shots it stops as a wall does.
-    pub blocks: Option<TeamFilter>,
+    pub body: Option<Arc<BodyDef>>,
+    pub movement: Option<Arc<MovementDef>>,
+    pub mind: Option<Arc<MindDef>>,
 }
 
 /// `"Name"`, or `{ ability, input, level, at_level, on_remove }`.

@@ -1,6 +1,7 @@
 //! One actor's whole gameplay state.
 
 pub(crate) mod archetype;
+pub(crate) mod body;
 mod difference;
 mod given;
 mod growth;

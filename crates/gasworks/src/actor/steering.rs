@@ -5,7 +5,7 @@ use crate::ability::ScriptStart;
 use crate::cause::Via;
 use crate::movement::slide;
 use crate::runtime::{Action, HostOrder, Operation};
-use crate::{Body, Cause, Hit, Payload, Span, Sweep, Vector};
+use crate::{Body, CapsuleSweep, Cause, Hit, Payload, Span, Sweep, Vector};
 
 /// An actor keeps this many motions. Past that, the oldest gives way.
 pub(crate) const MAX_MOTIONS: usize = 16;
@@ -94,17 +94,36 @@ impl Operation<'_> {
         let (direction, mut hits) = (velocity.direction()?, Vec::new());
         // A body without a radius needs some reach too.
         let reach = (body.radius * TOUCHING).max(velocity.length() * 1e-4);
-        let sweep = Sweep::new(
-            body.position,
-            body.position + direction * reach,
-            body.radius,
-        );
-        self.host.space().sweep_walls(&sweep, &mut hits);
+        let (space, shift) = (self.host.space(), direction * reach);
+        match self.above_the_steps(body, shift) {
+            Some(capsule) => space.sweep_capsule(&capsule, &mut hits),
+            None => space.sweep_walls(
+                &Sweep::new(body.position, body.position + shift, body.radius),
+                &mut hits,
+            ),
+        }
         hits.retain(|hit| {
             hit.actor.is_none() && hit.is_finite() && hit.normal.dot(direction) <= -HEAD_ON
         });
         hits.into_iter()
             .min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
+    /// The part of a character that no step can be in the way of.
+    fn above_the_steps(&self, body: &Body, shift: Vector) -> Option<CapsuleSweep> {
+        let archetype = self.content.archetype(self.actor.archetype);
+        let (step, height) = (
+            archetype.movement.as_ref()?.step,
+            archetype.body.as_ref()?.stance(body.stance).height,
+        );
+        let half_axis = height / 2.0 - body.radius;
+        let raised = (step / 2.0).min(half_axis);
+        Some(CapsuleSweep::new(
+            body.position + Vector::UP * raised,
+            shift,
+            body.radius,
+            half_axis - raised,
+        ))
     }
 
     fn report_block(&mut self, motion: &Motion, wall: Hit) {

@@ -11,7 +11,7 @@ use super::problem::Problems;
 use super::read::{ContentReader, NativeNames};
 use super::source::{Format, MAX_FILE_BYTES, Source, unreadable};
 use super::spare_inputs::add_spare_inputs;
-use super::{Content, ContentErrors, Definition, Flaw, Problem};
+use super::{Content, ContentErrors, Definition, Flaw, LevelFiles, Problem};
 use crate::Natives;
 use crate::memory::MemoryBudget;
 use crate::native::{Bound, Factory, SetupError};
@@ -24,6 +24,7 @@ use crate::{UnknownName, UnknownNames, unreal};
 pub struct ContentBuilder {
     sources: Vec<Result<Source, Problem>>,
     folders: Vec<ContentFolder>,
+    level_files: LevelFiles,
     natives: Natives,
     budget: MemoryBudget,
     has_spare_inputs: bool,
@@ -70,6 +71,10 @@ impl ContentBuilder {
     /// itself. It adds no file. The content then gets the same warnings as by [`path`](Self::path),
     /// such as of a spreadsheet in the folder that is not read.
     pub fn found_in(mut self, folder: ContentFolder) -> Self {
+        folder
+            .files
+            .iter()
+            .for_each(|file| self.level_files.note_on_disk(file));
         self.folders.push(folder);
         self
     }
@@ -83,12 +88,16 @@ impl ContentBuilder {
         }
     }
 
-    /// Adds the bytes of a package or a content file. Unless the extension of `name` makes the file one
-    /// of Unreal's, it is TOML.
+    /// Adds the bytes of a package, a content file or a map's level. Unless the extension of `name` makes
+    /// the file a level or one of Unreal's, it is TOML.
     pub fn file(mut self, name: impl Into<String>, bytes: impl AsRef<[u8]>) -> Self {
         let (name, bytes) = (name.into(), bytes.as_ref());
         if Package::is_package(bytes) || Package::is_named(name.as_ref()) {
             return self.opened(name.as_ref(), Package::from_bytes(bytes));
+        }
+        if LevelFiles::is_named(&name) {
+            self.level_files.give(&name, bytes.to_vec().into());
+            return self;
         }
         self.add(&name, bytes.len(), || Source::decode(name.clone(), bytes));
         self
@@ -108,6 +117,9 @@ impl ContentBuilder {
     }
 
     fn sources_of(mut self, package: &Package, prefix: &str) -> Self {
+        for (name, bytes) in package.level_files() {
+            self.level_files.give(&format!("{prefix}{name}"), bytes);
+        }
         for (name, text) in package.sources() {
             let name = format!("{prefix}{name}");
             self.add(&name, text.len(), || {
@@ -129,6 +141,8 @@ impl ContentBuilder {
         self.natives.executions.extend(natives.executions);
         self.natives.steps.extend(natives.steps);
         self.natives.hooks.extend(natives.hooks);
+        self.natives.movement_modes.extend(natives.movement_modes);
+        self.natives.physics = natives.physics.or(self.natives.physics);
         self
     }
 
@@ -147,12 +161,13 @@ impl ContentBuilder {
             document: &document,
             problems: Problems::default(),
         };
-        let [calculations, executions, steps, hooks] = NATIVE_SECTIONS;
+        let [calculations, executions, steps, hooks, movement_modes] = NATIVE_SECTIONS;
         let bound = Bound {
             calculations: binder.bind(calculations, &self.natives.calculations),
             executions: binder.bind(executions, &self.natives.executions),
             steps: binder.bind(steps, &self.natives.steps),
             hooks: binder.bind(hooks, &self.natives.hooks),
+            movement_modes: binder.bind(movement_modes, &self.natives.movement_modes),
         };
         binder.problems.check()?;
         content.0.bound.get_or_init(|| bound);
@@ -230,14 +245,16 @@ impl ContentBuilder {
         for warning in warnings {
             document.warnings.add(|| warning);
         }
-        let [calculations, executions, steps, hooks] = NATIVE_SECTIONS;
+        let [calculations, executions, steps, hooks, movement_modes] = NATIVE_SECTIONS;
         let natives = NativeNames {
             calculations: native_names(&document, calculations, &self.natives.calculations),
             executions: native_names(&document, executions, &self.natives.executions),
             steps: native_names(&document, steps, &self.natives.steps),
             hooks: native_names(&document, hooks, &self.natives.hooks),
+            movement_modes: native_names(&document, movement_modes, &self.natives.movement_modes),
+            physics: self.natives.physics.clone(),
         };
-        let mut definitions = ContentReader::new(&document, &natives, problems)
+        let mut definitions = ContentReader::new(&document, &natives, &self.level_files, problems)
             .reporting_unused(reports_unused)
             .read_all()?;
         if self.has_spare_inputs {

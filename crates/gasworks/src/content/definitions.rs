@@ -63,8 +63,12 @@ pub(crate) struct ContentUsage {
     pub read_outside_zones: BTreeSet<AttributeId>,
     /// Some step waits for an effect to come or go.
     pub steps_watch_effects: bool,
-    /// Some body is a box, or blocks shots.
+    /// Some body is no plain sphere, or blocks shots.
     pub has_shaped_bodies: bool,
+    /// The most by which any hitbox sticks out of its body's sphere.
+    pub overhang: f32,
+    /// Some archetype has a mind.
+    pub has_minds: bool,
     /// Some step spawns an actor.
     pub has_summons: bool,
     /// Some effect intercepts abilities.

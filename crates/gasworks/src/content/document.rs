@@ -19,11 +19,12 @@ const FORMAT: u32 = 1;
 pub(crate) const USED_BY_GAME: &str = "used_by_game";
 
 /// The sections that the lists of `[native]` become.
-pub(crate) const NATIVE_SECTIONS: [&str; 4] = [
+pub(crate) const NATIVE_SECTIONS: [&str; 5] = [
     "native.calculations",
     "native.executions",
     "native.steps",
     "native.hooks",
+    "native.movement_modes",
 ];
 
 pub(crate) struct Document {
@@ -231,13 +232,14 @@ impl Document {
     }
 
     fn add_natives(&mut self, mut lists: Table<[Entry]>, problems: &mut Problems) {
-        let [calculations, executions, steps, hooks] = NATIVE_SECTIONS;
+        let [calculations, executions, steps, hooks, movement_modes] = NATIVE_SECTIONS;
         for &key in NativeKey::ALL {
             let section = match key {
                 NativeKey::Calculations => calculations,
                 NativeKey::Executions => executions,
                 NativeKey::Steps => steps,
                 NativeKey::Hooks => hooks,
+                NativeKey::MovementModes => movement_modes,
             };
             if let Some(list) = lists.value(key) {
                 self.add_native_names(section, list, problems);

@@ -14,6 +14,7 @@ pub(crate) mod footprint;
 mod ids;
 pub(crate) mod import;
 pub(crate) mod keys;
+mod level_files;
 mod link;
 mod node;
 mod outline;
@@ -38,6 +39,7 @@ pub use definition::{Definition, Setting};
 pub(crate) use definitions::Definitions;
 pub use folder::ContentFolder;
 pub use ids::UnknownNames;
+pub(crate) use level_files::LevelFiles;
 pub(crate) use outline::Outline;
 pub use problem::{ContentErrors, Flaw, Problem};
 pub use project::ProjectSettings;
@@ -161,16 +163,6 @@ impl Content {
     /// Whether an attribute is scratch that returns to 0 after each execute.
     pub fn is_meta(&self, attribute: AttributeId) -> bool {
         self.0.attributes.get(attribute).is_some_and(|def| def.meta)
-    }
-
-    /// The radius of the sphere around an archetype's `body`, if content gives it one.
-    pub fn body_radius(&self, archetype: crate::ArchetypeId) -> Option<f32> {
-        Some(self.0.archetypes.get(archetype)?.body.as_ref()?.radius)
-    }
-
-    /// The depth, height and width of an archetype's `body`, if that is a box. It faces the actor's aim.
-    pub fn body_size(&self, archetype: crate::ArchetypeId) -> Option<crate::Vector> {
-        Some(self.0.archetypes.get(archetype)?.body.as_ref()?.half_size? * 2.0)
     }
 
     /// Whether any step spawns an archetype.

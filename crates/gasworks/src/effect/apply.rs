@@ -73,6 +73,9 @@ impl Operation<'_> {
         {
             return Err(EffectRefusal::Immune(ward));
         }
+        if self.content.links.has_minds {
+            self.note_provocation(spec.source);
+        }
         self.capture_on_arrival(spec);
         if !def.shortcuts.always_admitted {
             self.admit(def, spec)?;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::Grid;
-use crate::{ActorId, Body, Time, Vector};
+use crate::{ActorId, Body, Ride, Stance, Time, Vector};
 
 /// Actors with a higher index are found by a search, so that one odd id cannot make a huge table.
 const LARGEST_TABLE: usize = 1 << 20;
@@ -13,9 +13,12 @@ const LARGEST_TABLE: usize = 1 << 20;
 pub struct TrackedBody {
     pub(super) actor: ActorId,
     pub(super) position: Vector,
+    pub(super) facing: Vector,
     pub(super) radius: f32,
+    pub(super) ride: Option<Ride>,
     pawn: u64,
     teleports: u8,
+    stance: Stance,
 }
 
 impl TrackedBody {
@@ -27,6 +30,9 @@ impl TrackedBody {
             radius: body.radius,
             pawn: 0,
             teleports: body.teleports,
+            facing: body.facing,
+            stance: body.stance,
+            ride: body.ride,
         }
     }
 
@@ -53,6 +59,7 @@ impl TrackedBody {
     pub(super) fn to_body(self) -> Body {
         let mut body = Body::new(self.position, self.radius);
         body.teleports = self.teleports;
+        (body.facing, body.stance, body.ride) = (self.facing, self.stance, self.ride);
         body
     }
 }
@@ -131,6 +138,7 @@ impl Frame {
         if let Some(slot) = self.slot(actor) {
             let body = &mut self.bodies[slot];
             (body.position, body.teleports) = (position, body.teleports.wrapping_add(1));
+            body.ride = None;
             self.index.take();
         }
     }

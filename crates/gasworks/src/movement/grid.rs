@@ -74,6 +74,30 @@ impl<T: Copy> Grid<T> {
         }
     }
 
+    /// The nearest entry that is `wanted`, with its distance.
+    pub fn nearest(&self, point: Vector, wanted: impl Fn(T) -> bool) -> Option<(f32, T)> {
+        let everything = (self.cell(self.corner), self.size.map(|cells| cells - 1));
+        let mut reach = 1.0 / self.cells_per_unit;
+        loop {
+            let mut best: Option<(f32, T)> = None;
+            self.for_each_near([point; 2], reach, |position, entry| {
+                let distance = position.distance(point);
+                if best.is_none_or(|(least, _)| distance < least) && wanted(entry) {
+                    best = Some((distance, entry));
+                }
+            });
+            let margin = Vector::new(reach, reach, reach);
+            let has_seen_all = (self.cell(point - margin), self.cell(point + margin)) == everything;
+            if has_seen_all
+                || !reach.is_finite()
+                || best.is_some_and(|(distance, _)| distance <= reach)
+            {
+                return best;
+            }
+            reach = best.map_or(2.0 * reach, |(distance, _)| distance);
+        }
+    }
+
     fn cell(&self, position: Vector) -> [u32; 3] {
         let cell = <[f32; 3]>::from((position - self.corner) * self.cells_per_unit);
         std::array::from_fn(|axis| (cell[axis] as u32).min(self.size[axis] - 1))

@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::frame::Frame;
-use super::seen_instant::as_sent;
-use super::{SeenInstant, TrackedBody};
+use super::pose::{as_sent, facing_between};
+use super::{PlatformOffsets, Pose, SeenInstant, TrackedBody};
 use crate::{ActorId, Body, Hit, Overlap, Space, Sweep, Time, Vector};
 
 /// How much of the past a [`BodyHistory`] keeps, and how clients are told of it.
@@ -31,6 +31,7 @@ pub struct BodyHistory {
     past: VecDeque<Frame>,
     rewind: Option<Rewind>,
     viewers: BTreeMap<ActorId, SeenInstant<Time>>,
+    platforms: PlatformOffsets,
 }
 
 /// The past as one player saw it.
@@ -41,6 +42,7 @@ pub(crate) struct SeenPast<'a> {
     newest: &'a Frame,
     fraction: f32,
     precision: f32,
+    platforms: &'a PlatformOffsets,
     /// No body is seen farther than this from where `from` has it.
     drift: f32,
 }
@@ -66,6 +68,11 @@ impl BodyHistory {
             Some(instant) => self.viewers.insert(viewer, instant),
             None => self.viewers.remove(&viewer),
         };
+    }
+
+    /// Says where the platforms are now. Players see riders on them there, however late they see all else.
+    pub fn set_platforms(&mut self, platforms: PlatformOffsets) {
+        self.platforms = platforms;
     }
 
     /// Takes in whatever was spawned, moved or restored since the last tick.
@@ -112,7 +119,8 @@ impl BodyHistory {
             newest: &self.past[newest],
             fraction: instant.fraction(),
             precision: rewind.precision,
-            drift: steps.sum::<f32>() + rewind.precision,
+            platforms: &self.platforms,
+            drift: steps.sum::<f32>() + rewind.precision + self.platforms.longest_travel(),
         })
     }
 
@@ -135,8 +143,14 @@ impl SeenPast<'_> {
     /// A body that has come, respawned or teleported since is where it is now.
     pub fn body(&self, present: TrackedBody) -> Body {
         let then = self.from.find(present.actor);
-        let seen = then.and_then(|then| self.interpolate(then, present));
-        seen.unwrap_or(present).to_body()
+        let Some(mut seen) = then.and_then(|then| self.interpolate(then, present)) else {
+            return present.to_body();
+        };
+        let next = self.to.find(seen.actor).unwrap_or(seen);
+        let [from, to] =
+            [seen, next].map(|it| Pose::new(Vector::ZERO, it.facing, self.precision).facing());
+        seen.facing = facing_between(from, to, self.fraction);
+        seen.to_body()
     }
 
     /// Visits each body that the viewer saw within `reach` of the box between two points.
@@ -175,7 +189,10 @@ impl SeenPast<'_> {
             return None;
         }
         let next = self.to.find(then.actor).unwrap_or(then);
-        let [from, to] = [then, next].map(|it| as_sent(it.position, self.precision));
+        let [from, to] = [then, next].map(|it| {
+            let sent = as_sent(it.to_body().unmoved_position(), self.precision);
+            self.platforms.carry(sent, it.ride)
+        });
         let mut seen = then;
         seen.position = from.lerp(to, self.fraction);
         Some(seen)

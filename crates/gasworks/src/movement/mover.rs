@@ -1,20 +1,17 @@
-//! The default way to move: walk, fall, jump, and be carried by dashes and knockback.
+//! What moves a pawn on each tick.
 
 use serde::{Deserialize, Serialize};
 
-use super::slide;
+use super::{Character, Jump, JumpPresses, MoveReport, Obstacle, PlainMover, Terrain};
 use crate::{
-    AbilitySystem, AttributeId, Body, Content, Controls, Error, InputId, Space, Span, Time, Vector,
+    AbilitySystem, ArchetypeId, AttributeId, Body, Content, Error, InputId, Platforms, Space, Span,
+    Time,
 };
 
-/// The gap kept from walls, as a part of the radius. Without one, rounding would let a pawn sink
-/// into a floor and catch on its seams.
-const SKIN: f32 = 0.01;
-
-/// Surfaces that face up at least this much can be stood on.
-const FLOOR_NORMAL: f32 = 0.7;
-
 /// Moves a pawn's [`Body`] by its actor's controls, sliding along walls.
+///
+/// [`Mover::new`] makes a plain sphere that walks. An archetype with a `movement` gets a
+/// [character](Self::character): a capsule that accelerates, climbs steps and rides lifts.
 ///
 /// A step depends only on the mover, the body, the actor and the walls, so a client that replays it
 /// ends up just where the server does.
@@ -37,138 +34,169 @@ const FLOOR_NORMAL: f32 = 0.7;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mover {
-    pub(crate) speed: AttributeId,
-    pub(crate) gravity: f32,
-    pub(crate) jump: Option<Jump>,
-    pub(crate) vertical_speed: f32,
-    pub(crate) grounded: bool,
+    pub(crate) kind: MoverKind,
+    pub(crate) jump_presses: JumpPresses,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Jump {
-    pub input: InputId,
-    pub speed: f32,
-    /// The button's press counter at the last step. `None` until there has been one.
-    pub presses: Option<u8>,
+pub(crate) enum MoverKind {
+    Plain(PlainMover),
+    Character(Character),
+}
+
+/// What all pawns move among in one tick.
+#[derive(Clone, Copy)]
+pub struct MoveContext<'a> {
+    pub(crate) content: &'a Content,
+    pub(crate) terrain: Terrain<'a>,
+    pub(crate) obstacles: &'a [Obstacle],
+    pub(crate) end: Time,
+    step: Span,
+}
+
+impl<'a> MoveContext<'a> {
+    /// For the tick that lasts `step` and ends at `end`. The platforms must have been moved to that time.
+    pub fn new(
+        content: &'a Content,
+        walls: &'a dyn Space,
+        platforms: &'a Platforms,
+        end: Time,
+        step: Span,
+    ) -> Self {
+        Self {
+            content,
+            terrain: Terrain { walls, platforms },
+            obstacles: &[],
+            end,
+            step,
+        }
+    }
+
+    /// The same for one pawn, with the [others that are in its way](crate::Runtime::obstacles).
+    #[must_use]
+    pub fn among(self, obstacles: &'a [Obstacle]) -> Self {
+        Self { obstacles, ..self }
+    }
+
+    pub(crate) fn start(&self) -> Time {
+        self.end - self.step
+    }
+
+    pub(crate) fn seconds(&self) -> f32 {
+        self.step.as_secs() as f32
+    }
 }
 
 impl Mover {
     /// Walks at the value of an attribute, in units a second, without gravity.
     pub fn new(speed: AttributeId) -> Self {
-        Self {
+        Self::of(MoverKind::Plain(PlainMover {
             speed,
             gravity: 0.0,
             jump: None,
             vertical_speed: 0.0,
             grounded: false,
+        }))
+    }
+
+    /// Moves as the `movement` of the actor's archetype says. `None` if it has none.
+    pub fn character(content: &Content, archetype: ArchetypeId) -> Option<Self> {
+        content.0.archetypes.get(archetype)?.movement.as_ref()?;
+        Some(Self::of(MoverKind::Character(Character::default())))
+    }
+
+    pub(crate) fn of(kind: MoverKind) -> Self {
+        Self {
+            kind,
+            jump_presses: JumpPresses::default(),
         }
     }
 
-    /// Falls at this many units a second squared, and no longer steers up or down.
+    /// Makes a plain mover fall at this many units a second squared, and no longer steer up or down.
     #[must_use]
-    pub fn gravity(self, gravity: f32) -> Self {
-        Self { gravity, ..self }
-    }
-
-    /// Leaves the ground at `speed` when `input` is pressed, unless it cannot walk.
-    #[must_use]
-    pub fn jump(mut self, input: InputId, speed: f32) -> Self {
-        self.jump = Some(Jump {
-            input,
-            speed,
-            presses: None,
-        });
+    pub fn gravity(mut self, gravity: f32) -> Self {
+        if let MoverKind::Plain(plain) = &mut self.kind {
+            plain.gravity = gravity;
+        }
         self
     }
 
-    /// The attribute that holds its speed.
-    pub fn speed(&self) -> AttributeId {
-        self.speed
+    /// Makes a plain mover leave the ground at `speed` when `input` is pressed, unless it cannot walk.
+    #[must_use]
+    pub fn jump(mut self, input: InputId, speed: f32) -> Self {
+        if let MoverKind::Plain(plain) = &mut self.kind {
+            plain.jump = Some(Jump { input, speed });
+        }
+        self
+    }
+
+    /// The attribute that holds a plain mover's speed.
+    pub fn speed(&self) -> Option<AttributeId> {
+        Some(self.plain()?.speed)
     }
 
     /// Whether gravity holds it on a floor.
     pub fn is_grounded(&self) -> bool {
-        self.grounded
+        match &self.kind {
+            MoverKind::Plain(plain) => plain.grounded,
+            MoverKind::Character(character) => character.footing.is_some(),
+        }
     }
 
-    /// The button that makes it jump, if any does.
+    /// The button that makes a plain mover jump, if any does.
     pub fn jump_input(&self) -> Option<InputId> {
-        Some(self.jump?.input)
+        Some(self.plain()?.jump?.input)
+    }
+
+    pub(crate) fn plain(&self) -> Option<&PlainMover> {
+        match &self.kind {
+            MoverKind::Plain(plain) => Some(plain),
+            MoverKind::Character(_) => None,
+        }
     }
 
     /// Takes the presses so far as seen, so that none of them makes it jump. Call it together with
     /// [`ActorMut::skip_presses`](crate::ActorMut::skip_presses).
     pub fn skip_presses(&mut self) {
-        if let Some(jump) = &mut self.jump {
-            jump.presses = None;
-        }
+        self.jump_presses = JumpPresses::default();
     }
 
     /// Checks one that came from a file or a socket.
     pub fn validate(&self, content: &Content) -> Result<(), Error> {
-        content.0.check(self.speed)?;
-        self.jump.map_or(Ok(()), |jump| content.0.check(jump.input))
+        match &self.kind {
+            MoverKind::Plain(plain) => {
+                content.0.check(plain.speed)?;
+                plain
+                    .jump
+                    .map_or(Ok(()), |jump| content.0.check(jump.input))
+            }
+            MoverKind::Character(character) if character.is_finite() => Ok(()),
+            MoverKind::Character(_) => Err(Error::InvalidState("a mover's speed is not finite")),
+        }
     }
 
-    /// Moves `body` through the tick that lasts `step` and ends at `end`. Call it once the actor's
-    /// abilities have run to that time.
+    /// Moves `body` through a tick. Call it once the actor's abilities have run to the tick's end.
+    ///
+    /// If the actor must hear of something, such as a landing, it gives a report for
+    /// [`Runtime::report_move`](crate::Runtime::report_move).
+    #[must_use]
     pub fn step(
         &mut self,
         body: &mut Body,
         actor: &AbilitySystem,
-        scenery: &dyn Space,
-        end: Time,
-        step: Span,
-    ) {
-        let seconds = step.as_secs() as f32;
-        let mut carried = actor.motion_over(end - step, end);
-        if self.gravity != 0.0 {
-            // Gravity ends the upward part of an impulse, which otherwise fades by itself.
-            let lift = actor.lift_over(end - step, end);
-            carried.y -= lift.distance;
-            self.vertical_speed += lift.new_speed;
-        }
-        let shift = self.own_velocity(actor, seconds) * seconds + carried;
-        self.grounded = false;
-        let gap = body.radius * SKIN;
-        let position = slide(scenery, body, shift, gap, |normal| self.touch(normal));
-        body.velocity = (position - body.position) / seconds;
-        body.position = position;
+        context: &MoveContext,
+    ) -> Option<MoveReport> {
         if actor.has_avatar() {
             body.facing = actor.controls().aim();
         }
-    }
-
-    /// The velocity that the pawn's own legs and gravity give it.
-    fn own_velocity(&mut self, actor: &AbilitySystem, seconds: f32) -> Vector {
-        let speed = actor.value(self.speed).filter(|_| actor.has_avatar());
-        let speed = speed.unwrap_or(0.0).max(0.0);
-        let walk = actor.controls().movement() * speed;
-        if self.gravity == 0.0 {
-            return walk;
+        match &mut self.kind {
+            MoverKind::Plain(plain) => {
+                plain.step(body, actor, &mut self.jump_presses, context);
+                None
+            }
+            MoverKind::Character(character) => {
+                character.step(body, actor, &mut self.jump_presses, context)
+            }
         }
-        let jump = self.jump.as_mut().and_then(|jump| jump.take_press(actor));
-        match jump {
-            Some(launch) if self.grounded && speed > 0.0 => self.vertical_speed = launch,
-            _ => self.vertical_speed -= self.gravity * seconds,
-        }
-        Vector::new(walk.x, self.vertical_speed, walk.z)
-    }
-
-    fn touch(&mut self, normal: Vector) {
-        self.grounded |= self.gravity != 0.0 && normal.y >= FLOOR_NORMAL;
-        // A floor ends a fall, and a ceiling ends a jump.
-        if normal.y * self.vertical_speed.signum() <= -FLOOR_NORMAL {
-            self.vertical_speed = 0.0;
-        }
-    }
-}
-
-impl Jump {
-    /// The speed to jump at, if the button has been pressed since the last step.
-    fn take_press(&mut self, actor: &AbilitySystem) -> Option<f32> {
-        let presses = actor.controls().presses_since(&Controls::IDLE, self.input);
-        let earlier = self.presses.replace(presses)?;
-        (earlier != presses).then_some(self.speed)
     }
 }

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Vector;
 use crate::prediction::Tick;
 
 /// A moment between two snapshots. A client names the one that it has drawn, and the server puts
@@ -78,10 +77,4 @@ impl SeenInstant {
             Self::between(self.from, self.to, seen)
         }
     }
-}
-
-/// A position as a snapshot gives it: in whole multiples of `precision`.
-pub(super) fn as_sent(position: Vector, precision: f32) -> Vector {
-    let round = |part: f32| ((part / precision).round() as i32) as f32 * precision;
-    <[f32; 3]>::from(position).map(round).into()
 }

@@ -71,6 +71,16 @@ impl Asset {
         Ok(self)
     }
 
+    /// Adds a sub-object that has none of its own, under a name that is known to be good.
+    pub(super) fn insert_leaf(&mut self, name: String, kind: String, bytes: Bytes) {
+        self.sub_objects.insert(name, Self::sharing(kind, bytes));
+        self.depth = self.depth.max(1);
+    }
+
+    pub(super) fn shared_bytes(&self) -> Bytes {
+        self.bytes.clone()
+    }
+
     /// The game's word for what this is.
     pub fn kind(&self) -> &str {
         &self.kind

@@ -21,6 +21,7 @@
 
 mod asset;
 mod format;
+mod levels;
 mod scenario;
 
 use std::collections::BTreeMap;
@@ -99,7 +100,8 @@ impl Package {
     /// The format that this version of Gasworks writes.
     pub const VERSION: u32 = format::VERSION;
 
-    /// Gathers a content file, or those of a folder. Their mistakes are left for loading to report.
+    /// Gathers a content file, or those of a folder, with the levels of their maps. Their mistakes are
+    /// left for loading to report.
     ///
     /// Of Unreal's `.ini` files it keeps only the lines that content reads, since others hold keys
     /// and passwords. Scenarios, and tables that are not content, are left out.
@@ -110,6 +112,9 @@ impl Package {
                 Format::Toml => scenario::without_scenario(&source)?,
                 _ => Some(unreal::text_to_ship(&source)),
             };
+            if source.format == Format::Toml {
+                package.gather_levels(root, &source)?;
+            }
             let name = name_in(root, Path::new(&source.name));
             package.sources.extend(text.map(|text| (name, text)));
         }

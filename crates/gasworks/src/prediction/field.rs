@@ -53,6 +53,8 @@ pub enum Field {
     Body,
     /// The pawn's mover.
     Mover,
+    /// When the map's lifts and doors were set going.
+    Platforms,
     /// What the engine or the game predicts.
     Host,
 }
@@ -83,6 +85,7 @@ impl Field {
             Self::Past => "its memory of the past".into(),
             Self::Body => "the body".into(),
             Self::Mover => "the mover".into(),
+            Self::Platforms => "a lift or a door".into(),
             Self::Host => "a predicted component".into(),
         }
     }
@@ -97,6 +100,8 @@ impl OwnState<'_> {
         });
         fields.note_lists(&self.zones, &other.zones, |zone| Field::Zone(zone.id()));
         fields.note(Field::Identity, self.friendly_fire == other.friendly_fire);
+        fields.note(Field::Identity, self.pawns_block == other.pawns_block);
+        fields.note(Field::Platforms, self.platforms == other.platforms);
         fields.note(Field::Body, self.body == other.body);
         fields.note(Field::Mover, self.mover == other.mover);
         fields.note(Field::Host, self.host == other.host);

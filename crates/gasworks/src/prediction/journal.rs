@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use super::Field;
 use crate::{
-    AbilitySystem, ActorId, Body, Content, Event, EventKind, Hit, Host, Overlap, Population, Space,
-    Spawned, Sweep, Vector,
+    AbilitySystem, ActorId, Body, CapsuleSweep, Content, Event, EventKind, Hit, Host, Overlap,
+    Population, Space, Spawned, Sweep, Vector,
 };
 
 /// Why a client's prediction can be wrong although nothing is broken.
@@ -127,7 +127,7 @@ impl Journal {
         std::mem::take(&mut self.entries)
     }
 
-    /// Notes that something has happened to one of an actor's projectiles or zones.
+    /// Notes that something has happened to an actor's pawn, or to one of its projectiles or zones.
     pub(crate) fn note(&mut self, actor: ActorId, influence: Influence, field: Field) {
         if self.watched.contains(&actor) {
             self.entries.push(JournalEntry {
@@ -137,6 +137,13 @@ impl Journal {
                 others: vec![field],
                 teleported_to: None,
             });
+        }
+    }
+
+    /// Notes that one actor has changed something that every client predicts.
+    pub(crate) fn note_for_all_but(&mut self, actor: ActorId, influence: Influence, field: Field) {
+        for watched in self.watched.clone().into_iter().filter(|&it| it != actor) {
+            self.note(watched, influence, field);
         }
     }
 
@@ -289,5 +296,9 @@ impl Space for Observer<'_> {
 
     fn sweep_walls(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
         self.host.space().sweep_walls(sweep, hits);
+    }
+
+    fn sweep_capsule(&self, sweep: &CapsuleSweep, hits: &mut Vec<Hit>) {
+        self.host.space().sweep_capsule(sweep, hits);
     }
 }

@@ -31,6 +31,7 @@ mod tick;
 mod view;
 pub mod wire;
 
+pub use crate::movement::Pose;
 pub use difference::{Difference, to_fields};
 pub use field::Field;
 pub use happening::Happening;

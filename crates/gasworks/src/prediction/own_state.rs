@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::wire::{self, WireError};
 use super::{named_fields, to_fields};
-use crate::{AbilitySystem, ActorId, Body, Content, Mover, Projectile, Runtime, Zone};
+use crate::{AbilitySystem, ActorId, Body, Content, Mover, Projectile, Runtime, Time, Zone};
 
 /// A player's own state. Only this rolls back.
 ///
@@ -29,6 +29,10 @@ pub struct OwnState<'a> {
     pub zones: Vec<Zone>,
     /// Whether its attacks on enemies hit allies too.
     pub friendly_fire: bool,
+    /// Whether other pawns stand in its way.
+    pub pawns_block: bool,
+    /// The [`starts`](crate::Platforms::starts) of the map's lifts and doors.
+    pub platforms: Vec<Option<Time>>,
 }
 
 impl<'a> OwnState<'a> {
@@ -53,6 +57,8 @@ impl<'a> OwnState<'a> {
             projectiles: projectiles.map(Projectile::for_owner).collect(),
             zones,
             friendly_fire: runtime.friendly_fire(),
+            pawns_block: runtime.pawns_block(),
+            platforms: Vec::new(),
         }
     }
 
@@ -78,6 +84,8 @@ impl<'a> OwnState<'a> {
             projectiles,
             zones,
             friendly_fire,
+            pawns_block,
+            platforms,
         } = self;
         let rest = PAWN_BYTES + PROJECTILE_BYTES * projectiles.len();
         let mut bytes = Vec::with_capacity(system.len() + rest);
@@ -85,7 +93,16 @@ impl<'a> OwnState<'a> {
         bytes.extend_from_slice(system);
         wire::write(
             &mut bytes,
-            &(body, mover, host, projectiles, zones, friendly_fire),
+            &(
+                body,
+                mover,
+                host,
+                projectiles,
+                zones,
+                friendly_fire,
+                pawns_block,
+                platforms,
+            ),
         );
         bytes
     }
@@ -115,6 +132,8 @@ impl<'a> OwnState<'a> {
             "projectiles": to_fields(&self.projectiles),
             "zones": to_fields(&self.zones),
             "friendly_fire": self.friendly_fire,
+            "pawns_block": self.pawns_block,
+            "platforms": self.platforms,
         });
         let mut all = named_fields(content, &rules);
         let body = self.body.map(|body| {
@@ -126,6 +145,8 @@ impl<'a> OwnState<'a> {
                 "facing": facing,
                 "radius": body.radius,
                 "teleports": body.teleports,
+                "stance": body.stance,
+                "ride": body.ride,
             })
         });
         all["pawn"] = json!({ "body": body, "mover": self.mover });

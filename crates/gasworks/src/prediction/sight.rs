@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::ActorView;
+use crate::PlatformOffsets;
+use crate::movement::facing_between;
 use crate::{
     AbilitySystem, ActorId, Body, Hit, Overlap, OwnSummon, Space, Sweep, Time, TrackedBody, Vector,
 };
@@ -22,13 +24,21 @@ impl Path {
         (self.to.0 - self.from.0).max(1.0)
     }
 
+    /// Where it starts and ends. A rider is on its platform where that is now.
+    pub fn ends(&self, platforms: &PlatformOffsets) -> [Vector; 2] {
+        [self.from.1, self.to.1].map(|it| platforms.carry(it.unmoved_position(), it.ride))
+    }
+
     /// The body at a tick with its fraction. It has the velocity of the earlier one.
-    pub fn at(&self, tick: f64) -> Body {
+    pub fn at(&self, tick: f64, platforms: &PlatformOffsets) -> Body {
         let fraction = ((tick - self.from.0) / self.ticks()).clamp(0.0, 1.0) as f32;
         let (mut body, to) = (self.from.1, self.to.1);
-        body.position = body.position.lerp(to.position, fraction);
-        let facing = body.facing.lerp(to.facing, fraction);
-        body.facing = facing.direction().unwrap_or(to.facing);
+        let [start, end] = self.ends(platforms);
+        body.position = start.lerp(end, fraction);
+        if let Some(ride) = &mut body.ride {
+            ride.offset = platforms.of(ride.platform);
+        }
+        body.facing = facing_between(body.facing, to.facing, fraction);
         body
     }
 }
@@ -50,6 +60,7 @@ pub struct Sight {
     /// Ordered by id.
     actors: Arc<[SeenActor]>,
     tick: f64,
+    platforms: PlatformOffsets,
 }
 
 impl Sight {
@@ -59,14 +70,22 @@ impl Sight {
         Self {
             actors: actors.into(),
             tick: 0.0,
+            platforms: PlatformOffsets::default(),
         }
     }
 
     /// The same actors at a tick with its fraction.
     #[must_use]
     pub fn at(&self, tick: f64) -> Self {
-        let actors = self.actors.clone();
-        Self { actors, tick }
+        Self {
+            tick,
+            ..self.clone()
+        }
+    }
+
+    /// Says where the platforms are now, which is where their riders are seen.
+    pub fn set_platforms(&mut self, platforms: PlatformOffsets) {
+        self.platforms = platforms;
     }
 
     /// What is seen of an actor, for [`Host::view`](crate::Host::view).
@@ -94,7 +113,7 @@ impl Sight {
 
     fn solid_bodies(&self) -> impl Iterator<Item = TrackedBody> {
         self.actors.iter().filter_map(|actor| {
-            let body = actor.path?.at(self.tick);
+            let body = actor.path?.at(self.tick, &self.platforms);
             (body.radius > 0.0).then(|| TrackedBody::new(actor.view.id(), &body))
         })
     }
@@ -106,7 +125,7 @@ impl Space for Sight {
     }
 
     fn body_seen_by(&self, actor: ActorId, _: Option<ActorId>) -> Option<Body> {
-        Some(self.find(actor)?.path?.at(self.tick))
+        Some(self.find(actor)?.path?.at(self.tick, &self.platforms))
     }
 
     fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {

@@ -479,7 +479,7 @@ impl ActorMut<'_> {
 }
 
 impl Operation<'_> {
-    fn change_loose_tag(&mut self, tag: Tag, by: i16) {
+    pub(crate) fn change_loose_tag(&mut self, tag: Tag, by: i16) {
         self.on_behalf_of(
             Origin {
                 reason: Reason::Tags,

@@ -58,6 +58,7 @@ pub(crate) struct RuntimeState {
     pub roster: Roster,
     pub dice: Dice,
     pub friendly_fire: bool,
+    pub pawns_block: bool,
     pub dormant: Vec<(ActorId, Kept<Dormant>)>,
 }
 
@@ -112,6 +113,43 @@ impl Runtime {
     /// Lets targeting, projectiles and zones that take `"enemies"` take allies too, or stops that.
     pub fn set_friendly_fire(&mut self, on: bool) {
         self.work.friendly_fire = on;
+    }
+
+    /// Whether pawns stand in one another's way.
+    pub fn pawns_block(&self) -> bool {
+        self.work.pawns_block
+    }
+
+    /// Makes pawns stand in one another's way, or lets them pass through.
+    pub fn set_pawns_block(&mut self, on: bool) {
+        self.work.pawns_block = on;
+    }
+
+    /// Who has last done something to an actor that has a mind, since this was last asked.
+    pub(crate) fn take_provocation(&mut self, actor: ActorId) -> Option<ActorId> {
+        self.work.provocations.remove(&actor)
+    }
+
+    /// A cause for an actor at this instant, which only whoever has the seed can work out.
+    pub(crate) fn secret_cause(&self, actor: ActorId) -> Cause {
+        let parts = [
+            self.work.dice.seed,
+            actor.to_bits(),
+            self.now.flicks() as u64,
+        ];
+        let hash = blake3::hash(parts.map(u64::to_le_bytes).as_flattened());
+        let [a, b, c, d, e, f, g, h, ..] = *hash.as_bytes();
+        Cause::new(u64::from_le_bytes([a, b, c, d, e, f, g, h]))
+    }
+
+    pub(crate) fn provoke(&mut self, actor: ActorId, provoker: Option<ActorId>) {
+        self.work
+            .provocations
+            .extend(provoker.map(|it| (actor, it)));
+    }
+
+    pub(crate) fn provocation(&self, actor: ActorId) -> Option<ActorId> {
+        self.work.provocations.get(&actor).copied()
     }
 
     /// Whether rolls are [guarded](Self::set_rolls_guarded).
@@ -308,6 +346,7 @@ impl Runtime {
             roster: self.roster.clone(),
             dice,
             friendly_fire: self.friendly_fire(),
+            pawns_block: self.pawns_block(),
             dormant: self.dormant.clone().into_iter().collect(),
         }
     }
@@ -338,6 +377,7 @@ impl Runtime {
         };
         runtime.work.dice = state.dice;
         runtime.set_friendly_fire(state.friendly_fire);
+        runtime.set_pawns_block(state.pawns_block);
         runtime
     }
 }

@@ -50,6 +50,7 @@ pub(crate) enum Reaction {
 pub(crate) struct Work {
     pub authority: bool,
     pub friendly_fire: bool,
+    pub pawns_block: bool,
     pub dice: Dice,
     /// Clients give the game's present commands too.
     pub are_commands_predicted: bool,
@@ -90,6 +91,8 @@ pub(crate) struct Work {
     pub tallies: BTreeSet<(ActorId, ActorId)>,
     /// The actors whose motion must be looked at once they have moved.
     pub steered: BTreeSet<ActorId>,
+    /// Actors with minds, each with the last other actor that has applied an effect to it.
+    pub provocations: BTreeMap<ActorId, ActorId>,
     pub host_orders: Vec<HostOrder>,
     pub birth: Option<Birth>,
     pub rehearsing: Option<Purpose>,

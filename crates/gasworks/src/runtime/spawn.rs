@@ -49,6 +49,10 @@ impl NewActor {
             ..self
         }
     }
+
+    pub(crate) fn position(&self) -> Option<Vector> {
+        self.position
+    }
 }
 
 impl From<ArchetypeId> for NewActor {
@@ -149,6 +153,7 @@ impl Runtime {
         self.dormant.remove(&id);
         self.work.summoned.remove(&id);
         self.work.steered.remove(&id);
+        self.work.provocations.remove(&id);
 
         self.work
             .tallies

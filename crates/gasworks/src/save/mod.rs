@@ -42,7 +42,7 @@ pub use encoding::{Encoding, MAX_BYTES, VERSION};
 pub use error::SaveError;
 pub use report::{Loss, LossKind, Report};
 pub use restore::{Restored, Unsettled};
-pub use schema::SavedMover;
+pub use schema::{SavedMind, SavedMover};
 pub use signature::SigningKey;
 pub use summary::{ActorSummary, Summary};
 

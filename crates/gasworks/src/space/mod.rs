@@ -1,6 +1,8 @@
 //! The one interface between the rules and geometry.
 
+mod capsule;
 mod filter;
+mod hitbox;
 mod index;
 mod known;
 mod oriented;
@@ -9,7 +11,9 @@ mod simple;
 
 use serde::{Deserialize, Serialize};
 
+pub use capsule::{CapsuleSweep, Separation};
 pub(crate) use filter::{LifeFilter, Side, TargetFilter, TeamFilter};
+pub(crate) use hitbox::{Figure, Hitbox, Solid};
 pub(crate) use known::KnownActor;
 pub(crate) use oriented::{Axes, OrientedBox, right_of};
 pub(crate) use scan::Scan;
@@ -41,6 +45,15 @@ pub trait Space {
     /// than a [`sweep`](Self::sweep): a blast asks once for everybody in it.
     fn sweep_walls(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
         self.sweep(sweep, hits);
+    }
+
+    /// Adds at least the first wall that an upright capsule moves into. A wall that it touches from
+    /// the start counts only if it moves further in. A capsule at rest gets every wall that it touches.
+    ///
+    /// A hit's normal points from the wall to the capsule, on an edge too. By default this sweeps a
+    /// stack of spheres. [`CapsuleSweep::against_convex`] helps to do it exactly.
+    fn sweep_capsule(&self, sweep: &CapsuleSweep, hits: &mut Vec<Hit>) {
+        sweep.as_spheres(self, hits);
     }
 }
 

@@ -19,14 +19,14 @@ impl Axes {
         let level = Self::upright(aim);
         Self {
             forward: aim,
-            up: Vector::UP * flattened(aim).length() - level.forward * aim.y,
+            up: Vector::UP * aim.flattened().length() - level.forward * aim.y,
             right: level.right,
         }
     }
 
     /// Standing upright, and facing the way of `aim`.
     pub fn upright(aim: Vector) -> Self {
-        let forward = flattened(aim).direction().unwrap_or(ALONG_X);
+        let forward = aim.flattened().direction().unwrap_or(ALONG_X);
         Self {
             forward,
             up: Vector::UP,
@@ -40,13 +40,9 @@ impl Axes {
             .into()
     }
 
-    fn to_world(self, local: Vector) -> Vector {
+    pub fn to_world(self, local: Vector) -> Vector {
         self.forward * local.x + self.up * local.y + self.right * local.z
     }
-}
-
-fn flattened(direction: Vector) -> Vector {
-    Vector::new(direction.x, 0.0, direction.z)
 }
 
 /// Level, and as long as the level part of `ahead`.

@@ -1,12 +1,12 @@
 //! Looking into space for one seeker: what its shots touch, and what stops them.
 //!
-//! A [`Space`] knows each body as a sphere. Here a body that content makes a box is tested as that
-//! box, and one that blocks shots counts as a wall.
+//! A [`Space`] knows each body as a sphere. Here a body that content makes a box or a capsule, or gives
+//! hitboxes, is tested as that, and one that blocks shots counts as a wall.
 
 use std::cell::Cell;
 
-use super::{Axes, Hit, KnownActor, OrientedBox, Overlap, Side, Sweep, TargetFilter, is_exposed};
-use crate::actor::archetype::BodyDef;
+use super::{Axes, Figure, Hit, KnownActor, Overlap, Side, Sweep, TargetFilter, is_exposed};
+use crate::actor::body::BodyDef;
 use crate::content::Definitions;
 use crate::{AbilitySystem, ActorId, Body, Host, Vector};
 
@@ -100,7 +100,11 @@ impl<'a> Scan<'a> {
         };
         let mut hits = Vec::new();
         self.host.space().sweep(&sweep, &mut hits);
-        self.refine(&mut hits, |body| body.swept_by(&sweep));
+        self.add_overhanging(&mut hits, |overhang, hits| {
+            let radius = radius + overhang;
+            self.host.space().sweep(&Sweep { radius, ..sweep }, hits);
+        });
+        self.refine(&mut hits, |figure, _| figure.swept_by(&sweep));
         if through_walls {
             hits.retain(|hit| hit.actor.is_some());
         } else if let Some(stop) = hits.iter().position(|hit| self.is_stopped_by(hit)) {
@@ -118,15 +122,21 @@ impl<'a> Scan<'a> {
         let mut hits = Vec::new();
         self.host.space().overlap(&overlap, &mut hits);
         hits.retain(|hit| hit.actor.is_some());
-        self.refine(&mut hits, |body| body.overlapped_by(&overlap));
+        self.add_overhanging(&mut hits, |overhang, hits| {
+            let radius = radius + overhang;
+            self.host
+                .space()
+                .overlap(&Overlap { radius, ..overlap }, hits);
+        });
+        self.refine(&mut hits, |figure, def| overlapped(figure, def, &overlap));
         hits
     }
 
     /// The point of an actor's body that is nearest to `from`, if that is within `range`.
     pub fn reach(&self, from: Vector, range: f32, actor: ActorId) -> Option<Hit> {
         let (overlap, body) = (Overlap::new(from, range), self.body(actor)?);
-        let hit = match self.box_of(actor) {
-            Some(body) => body.overlapped_by(&overlap),
+        let hit = match self.figure_of(actor) {
+            Some((figure, def)) => overlapped(&figure, def, &overlap),
             None => overlap.against_sphere(body.position, body.radius),
         };
         Some(hit?.on(actor))
@@ -154,18 +164,36 @@ impl<'a> Scan<'a> {
         ))
     }
 
-    fn box_of(&self, id: ActorId) -> Option<OrientedBox> {
-        let (actor, def) = self.body_def(id)?;
-        Some(OrientedBox {
-            half: def.half_size?,
-            axes: Axes::upright(actor.aim()?),
-            centre: self.body(id)?.position,
-        })
+    /// `None` for a body that is just a sphere.
+    fn figure_of(&self, id: ActorId) -> Option<(Figure<'a>, &'a BodyDef)> {
+        let (actor, def) = self.body_def(id).filter(|(_, def)| def.is_shaped())?;
+        let body = self.body(id)?;
+        let facing = match def.half_size {
+            Some(_) => actor.aim()?,
+            None => body.facing,
+        };
+        let figure = Figure {
+            centre: body.position,
+            axes: Axes::upright(facing),
+            hitboxes: &def.stance(body.stance).hitboxes,
+        };
+        Some((figure, def))
+    }
+
+    /// A space knows a capsule by its radius alone, so a wider `search` must find its head and feet.
+    fn add_overhanging(&self, hits: &mut Vec<Hit>, search: impl FnOnce(f32, &mut Vec<Hit>)) {
+        let overhang = self.content.links.overhang;
+        if overhang > 0.0 {
+            let mut wider = Vec::new();
+            search(overhang, &mut wider);
+            let is_shaped = |hit: &Hit| hit.actor.is_some_and(|it| self.figure_of(it).is_some());
+            hits.extend(wider.into_iter().filter(is_shaped));
+        }
     }
 
     /// Sorts a space's answer, and keeps the nearest hit of a body that has several colliders. A hit
-    /// on the sphere around a box gives way to what `test` finds on the box.
-    fn refine(&self, hits: &mut Vec<Hit>, test: impl Fn(&OrientedBox) -> Option<Hit>) {
+    /// on the sphere of a shaped body gives way to what `test` finds on its hitboxes.
+    fn refine(&self, hits: &mut Vec<Hit>, test: impl Fn(&Figure, &BodyDef) -> Option<Hit>) {
         hits.retain(Hit::is_finite);
         hits.sort_by(|a, b| {
             a.actor
@@ -174,12 +202,29 @@ impl<'a> Scan<'a> {
         });
         hits.dedup_by_key(|hit| hit.actor);
         hits.retain_mut(|hit| {
-            let Some((actor, body)) = hit.actor.and_then(|it| Some((it, self.box_of(it)?))) else {
+            let Some((actor, (figure, def))) =
+                hit.actor.and_then(|it| Some((it, self.figure_of(it)?)))
+            else {
                 return true;
             };
-            let exact = test(&body).filter(Hit::is_finite);
+            let exact = test(&figure, def).filter(Hit::is_finite);
             exact.map(|exact| *hit = exact.on(actor)).is_some()
         });
         hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
     }
+}
+
+/// As with a sphere, the distance is that of the body's centre. A box may be a long wall, so there it is that of its side.
+fn overlapped(figure: &Figure, def: &BodyDef, overlap: &Overlap) -> Option<Hit> {
+    let hit = figure.overlapped_by(overlap)?;
+    let distance = match def.half_size {
+        Some(_) => hit.distance,
+        None => figure.centre.distance(overlap.centre),
+    };
+    // A blast is no head shot.
+    Some(Hit {
+        distance,
+        zone: None,
+        ..hit
+    })
 }

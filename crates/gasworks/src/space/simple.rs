@@ -5,14 +5,18 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::index::Index;
-use super::{Hit, Overlap, Space, Sweep};
+use super::{CapsuleSweep, Hit, Overlap, Space, Sweep};
+use crate::level::Collision;
 use crate::{ActorId, Body, Vector};
 
-/// Actors as spheres and walls as boxes. A query looks at the bodies near it, and at every wall.
+/// Actors as spheres, walls as boxes, and a level's mesh if there is one. A query looks at the bodies near it, and at every wall.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SimpleSpace {
     bodies: BTreeMap<ActorId, Body>,
     walls: Vec<Wall>,
+    /// Content has it, so no copy of a world's state does.
+    #[serde(skip)]
+    mesh: Option<Collision>,
     #[serde(skip)]
     index: Index,
 }
@@ -66,6 +70,16 @@ impl SimpleSpace {
         &self.walls
     }
 
+    /// Makes a level's mesh count as walls too.
+    pub fn set_mesh(&mut self, mesh: Option<Collision>) {
+        self.mesh = mesh;
+    }
+
+    /// Takes the walls and the mesh of another space in place of its own.
+    pub(crate) fn replace_walls(&mut self, other: Self) {
+        (self.walls, self.mesh) = (other.walls, other.mesh);
+    }
+
     /// The radius of an actor's body, if it has one.
     pub fn radius(&self, actor: ActorId) -> Option<f32> {
         Some(self.bodies.get(&actor)?.radius)
@@ -73,7 +87,7 @@ impl SimpleSpace {
 
     /// Lets `update` move each body, and lends it the walls to move among.
     pub(crate) fn update_bodies(&mut self, mut update: impl FnMut(ActorId, &mut Body, &dyn Space)) {
-        let walls = Walls(&self.walls);
+        let walls = Walls(&self.walls, &self.mesh);
         for (&actor, body) in &mut self.bodies {
             let before = body.position;
             update(actor, body, &walls);
@@ -131,12 +145,16 @@ impl Space for SimpleSpace {
     }
 
     fn sweep_walls(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
-        Walls(&self.walls).sweep(sweep, hits);
+        Walls(&self.walls, &self.mesh).sweep(sweep, hits);
+    }
+
+    fn sweep_capsule(&self, sweep: &CapsuleSweep, hits: &mut Vec<Hit>) {
+        Walls(&self.walls, &self.mesh).sweep_capsule(sweep, hits);
     }
 }
 
 /// A space of walls alone.
-struct Walls<'a>(&'a [Wall]);
+struct Walls<'a>(&'a [Wall], &'a Option<Collision>);
 
 impl Space for Walls<'_> {
     fn position(&self, _: ActorId) -> Option<Vector> {
@@ -145,6 +163,20 @@ impl Space for Walls<'_> {
 
     fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
         hits.extend(self.0.iter().filter_map(|wall| wall.swept_by(sweep)));
+        if let Some(mesh) = self.1 {
+            mesh.sweep_walls(sweep, hits);
+        }
+    }
+
+    fn sweep_capsule(&self, sweep: &CapsuleSweep, hits: &mut Vec<Hit>) {
+        hits.extend(
+            self.0
+                .iter()
+                .filter_map(|wall| wall.swept_by_capsule(sweep)),
+        );
+        if let Some(mesh) = self.1 {
+            mesh.sweep_capsule(sweep, hits);
+        }
     }
 
     fn overlap(&self, _: &Overlap, _: &mut Vec<Hit>) {}
@@ -204,6 +236,12 @@ impl Wall {
     /// The highest corner.
     pub fn max(&self) -> Vector {
         self.max
+    }
+
+    /// Whether two boxes touch.
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        let gap = (self.min - other.max).max(other.min - self.max);
+        gap.x <= 0.0 && gap.y <= 0.0 && gap.z <= 0.0
     }
 
     /// Whether the sweep keeps well to one side of it. Most do, and this takes no division.

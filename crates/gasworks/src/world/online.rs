@@ -30,6 +30,7 @@ impl World {
     /// On a client: gives its abilities and projectiles the others, as they are drawn.
     pub fn set_sight(&mut self, sight: Sight) {
         self.store.scene.sight = sight;
+        self.store.scene.share_platforms();
     }
 
     /// Takes the last state and body of each summon that the world has despawned by itself. They are
@@ -48,6 +49,7 @@ impl World {
         );
         state.body = self.space().body(actor).copied();
         state.mover = self.mover(actor).copied();
+        state.platforms = self.platforms().starts().into();
         Some(state)
     }
 
@@ -66,7 +68,7 @@ impl World {
         bytes
     }
 
-    /// Takes a client's world back to `time`, with nothing in it but its walls and `state`.
+    /// Takes a client's world back to `time`, with nothing in it but its map and `state`.
     pub fn restore_own_state(&mut self, state: Option<OwnState>, time: Time) -> Result<(), Error> {
         let actors: Vec<ActorId> = self.actors().map(|actor| actor.id()).collect();
         actors.into_iter().for_each(|id| self.store.remove(id));
@@ -83,6 +85,8 @@ impl World {
         }
         self.store.spawns.zones = state.zones;
         self.set_friendly_fire(state.friendly_fire);
+        self.set_pawns_block(state.pawns_block);
+        self.restore_platforms(&state.platforms);
         self.set_mover(id, state.mover)
     }
 

@@ -1,10 +1,13 @@
 //! Saves and loads a [`World`].
 
+use std::collections::BTreeMap;
+
 use super::{Store, World};
 use crate::save::schema::{self, Point};
-use crate::save::{LossKind, Report, Restored, Save, SaveError, SavedMover, Saver};
+use crate::save::{LossKind, Report, Restored, Save, SaveError, SavedMind, SavedMover, Saver};
 use crate::{
-    AbilitySystem, ActorId, Body, Content, Error, EventKind, Runtime, UnknownName, Vector, Wall,
+    AbilitySystem, ActorId, Body, Content, Error, EventKind, PlatformId, Ride, Runtime, Time,
+    UnknownName, Vector, Wall,
 };
 
 /// What [`World::add_saved`] brought in.
@@ -50,6 +53,9 @@ impl World {
                 })
                 .collect();
             world.summons = summons;
+            world.map = self.map().map(|map| map.name().into());
+            let starts = self.platforms().starts().iter();
+            world.platform_starts = starts.map(|start| start.map(Time::flicks)).collect();
         }
         saver.finish()
     }
@@ -78,7 +84,11 @@ impl World {
                 .space_mut()
                 .add_wall(Wall::new(min.into(), max.into()));
         }
-        let report = world.take_in(save, restored).report;
+        let linked = world.restore_map(save);
+        let mut report = world.take_in(save, restored).report;
+        if let Err(unknown) = linked {
+            report.add(None, unknown.name(), LossKind::Missing(unknown.kind()));
+        }
         Ok((world, report))
     }
 
@@ -93,25 +103,43 @@ impl World {
         self.runtime.discard_dormant(id);
     }
 
+    fn restore_map(&mut self, save: &Save) -> Result<(), UnknownName> {
+        if let Some(schema::World {
+            map: Some(name),
+            platform_starts,
+            ..
+        }) = &save.0.world
+        {
+            let starts: Vec<_> = platform_starts
+                .iter()
+                .map(|start| start.map(Time::from_flicks))
+                .collect();
+            self.link_map(self.content().find(name)?, &starts);
+        }
+        Ok(())
+    }
+
     /// For the actor that was added last.
     fn add_body(&self, saver: &mut Saver, actor: &AbilitySystem) {
         let Some(saved) = saver.file.actors.last_mut() else {
             return;
         };
         let body = self.space().body(actor.id).filter(|body| body.is_finite());
-        saved.body = body.map(save_body);
+        saved.body = body.map(|body| save_body(body, actor, self.content()));
+        let provoker = self.runtime.provocation(actor.id);
+        saved.mind = self
+            .mind(actor.id)
+            .map(|mind| SavedMind::of(mind).provoked_by(provoker));
         if let Some(mover) = self.mover(actor.id) {
             saved.mover = Some(SavedMover::of(mover, self.content()));
-            saved.jump_presses = mover.jump.and_then(|jump| jump.presses);
+            saved.jump_presses = mover.jump_presses.0;
         }
     }
 
     fn restore_mover(&mut self, id: ActorId, saved: &schema::Actor) -> Result<(), UnknownName> {
         if let Some(mover) = &saved.mover {
             let mut mover = mover.resolve(self.content())?;
-            if let Some(jump) = &mut mover.jump {
-                jump.presses = saved.jump_presses;
-            }
+            mover.jump_presses.0 = saved.jump_presses;
             self.store.scene.movers.insert(id, mover);
         }
         Ok(())
@@ -120,9 +148,24 @@ impl World {
     fn take_in(&mut self, save: &Save, restored: Restored) -> Added {
         let (content, mut actors) = (self.content().clone(), Vec::new());
         let mut lost_movers = Vec::new();
+        let ids: BTreeMap<_, _> = restored
+            .actors
+            .iter()
+            .map(|(old, actor)| (*old, actor.id))
+            .collect();
+        let new_id = |old| ids.get(&old).copied();
         for ((_, actor), saved) in restored.actors.into_iter().zip(&save.0.actors) {
             if let Some(body) = &saved.body {
-                self.space_mut().set_body(actor.id, restore_body(body));
+                self.space_mut()
+                    .set_body(actor.id, restore_body(body, &actor, &content));
+            }
+            if let Some(mind) = &saved.mind {
+                self.store
+                    .scene
+                    .minds
+                    .insert(actor.id, mind.resolve(new_id));
+                self.runtime
+                    .provoke(actor.id, mind.provoker().and_then(new_id));
             }
             if let Err(unknown) = self.restore_mover(actor.id, saved) {
                 lost_movers.push((actor.id, unknown));
@@ -155,7 +198,7 @@ impl World {
     }
 }
 
-fn save_body(body: &Body) -> schema::Body {
+fn save_body(body: &Body, actor: &AbilitySystem, content: &Content) -> schema::Body {
     let is_turned = body.facing != Body::new(Vector::ZERO, 0.0).facing;
     schema::Body {
         position: body.position.into(),
@@ -163,14 +206,27 @@ fn save_body(body: &Body) -> schema::Body {
         velocity: body.velocity.into(),
         facing: is_turned.then(|| body.facing.into()),
         teleports: body.teleports,
+        stance: actor
+            .archetype
+            .and_then(|it| content.stance_name(it, body.stance))
+            .map(String::from),
+        ride: body.ride.map(|ride| (ride.platform.0, ride.offset.into())),
     }
 }
 
-fn restore_body(saved: &schema::Body) -> Body {
+fn restore_body(saved: &schema::Body, actor: &AbilitySystem, content: &Content) -> Body {
     let mut body = Body::new(saved.position.into(), saved.radius);
     body.velocity = saved.velocity.into();
     body.facing = saved.facing.map_or(body.facing, Vector::from);
     body.teleports = saved.teleports;
+    let stance = actor.archetype.zip(saved.stance.as_ref());
+    body.stance = stance
+        .and_then(|(archetype, name)| content.stance(archetype, name))
+        .unwrap_or_default();
+    body.ride = saved.ride.map(|(platform, offset)| Ride {
+        platform: PlatformId(platform),
+        offset: offset.into(),
+    });
     body
 }
 

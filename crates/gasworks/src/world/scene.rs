@@ -4,17 +4,24 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::movement::slide;
+use crate::ai::Mind;
+use crate::movement::{Terrain, slide};
 use crate::prediction::Sight;
 use crate::{
-    AbilitySystem, ActorId, Body, BodyHistory, Hit, Mover, Overlap, SimpleSpace, Space, Span,
-    Sweep, Time, TrackedBody, Vector,
+    AbilitySystem, ActorId, Body, BodyHistory, CapsuleSweep, Content, Hit, MapId, MoveContext,
+    MoveReport, Mover, Obstacle, Overlap, Platforms, SimpleSpace, Space, Span, Sweep, Time,
+    TrackedBody, Vector,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Scene {
     pub space: SimpleSpace,
     pub movers: BTreeMap<ActorId, Mover>,
+    pub minds: BTreeMap<ActorId, Mind>,
+    pub map: Option<MapId>,
+    /// A copy of a world's state has only their starts, beside its store.
+    #[serde(skip)]
+    pub platforms: Platforms,
     /// This and `sight` are about connections, which no copy of a world's state has.
     #[serde(skip)]
     pub history: BodyHistory,
@@ -24,7 +31,8 @@ pub(super) struct Scene {
 
 impl PartialEq for Scene {
     fn eq(&self, other: &Self) -> bool {
-        self.space == other.space && self.movers == other.movers
+        (&self.space, &self.movers, &self.minds, self.map)
+            == (&other.space, &other.movers, &other.minds, other.map)
     }
 }
 
@@ -32,27 +40,44 @@ impl Scene {
     pub fn remove(&mut self, actor: ActorId) {
         self.space.remove(actor);
         self.movers.remove(&actor);
+        self.minds.remove(&actor);
         self.history.set_seen_instant(actor, None);
     }
 
-    /// Moves every body through the tick that lasts `step` and ends at `end`.
+    /// Tells whatever draws riders where the platforms have got to.
+    pub fn share_platforms(&mut self) {
+        self.history.set_platforms(self.platforms.offsets().clone());
+        self.sight.set_platforms(self.platforms.offsets().clone());
+    }
+
+    /// Moves the platforms and every body through the tick that lasts `step` and ends at `end`.
     pub fn move_bodies<'a>(
         &mut self,
-        actors: impl Fn(ActorId) -> Option<&'a AbilitySystem>,
-        end: Time,
-        step: Span,
-    ) {
+        (content, actors): (&Content, impl Fn(ActorId) -> Option<&'a AbilitySystem>),
+        obstacles: &BTreeMap<ActorId, Vec<Obstacle>>,
+        (end, step): (Time, Span),
+    ) -> Vec<MoveReport> {
+        if !self.platforms.is_empty() {
+            self.platforms.move_to(end);
+            self.share_platforms();
+        }
+        let (platforms, mut reports) = (&self.platforms, Vec::new());
         self.space.update_bodies(|id, body, walls| {
             let Some(actor) = actors(id) else { return };
             match self.movers.get_mut(&id) {
-                Some(mover) => mover.step(body, actor, walls, end, step),
+                Some(mover) => {
+                    let context = MoveContext::new(content, walls, platforms, end, step);
+                    let obstacles = obstacles.get(&id).map_or(&[][..], Vec::as_slice);
+                    reports.extend(mover.step(body, actor, &context.among(obstacles)));
+                }
                 // Dashes and knockback still carry it. It never rests on a floor, so needs no gap.
                 None => {
                     let carried = actor.motion_over(end - step, end);
-                    body.position = slide(walls, body, carried, 0.0, drop);
+                    body.position = slide(&Terrain { walls, platforms }, body, carried, 0.0, drop);
                 }
             }
         });
+        reports
     }
 
     /// Keeps the bodies as the tick that ends `at` has left them, if anybody may look back.
@@ -85,6 +110,7 @@ impl Space for Scene {
 
     fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
         self.sight.sweep(sweep, hits);
+        self.platforms.sweep(sweep, hits);
         let Some(past) = self.history.seen_by(sweep.seen_by) else {
             return self.space.sweep(sweep, hits);
         };
@@ -112,5 +138,11 @@ impl Space for Scene {
 
     fn sweep_walls(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
         self.space.sweep_walls(sweep, hits);
+        self.platforms.sweep_walls(sweep, hits);
+    }
+
+    fn sweep_capsule(&self, sweep: &CapsuleSweep, hits: &mut Vec<Hit>) {
+        self.space.sweep_capsule(sweep, hits);
+        self.platforms.sweep_capsule(sweep, hits);
     }
 }

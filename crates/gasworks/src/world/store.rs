@@ -1,6 +1,6 @@
 //! Where a [`World`](super::World) keeps its actors and all that they make.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +9,8 @@ use super::scene::Scene;
 use crate::prediction::ActorView;
 use crate::save::DormantZone;
 use crate::{
-    AbilitySystem, ActorId, Body, Flights, Host, Population, Space, Span, Spawned, Summon, Time,
-    Vector, Zone,
+    AbilitySystem, ActorId, Body, Content, Flights, Host, MoveReport, Obstacle, Population, Space,
+    Span, Spawned, Summon, Time, Vector, Zone,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -84,15 +84,27 @@ impl Store {
         self.scene.remove(id);
     }
 
-    pub fn move_bodies(&mut self, end: Time, step: Span) {
+    pub fn move_bodies(
+        &mut self,
+        content: &Content,
+        obstacles: &BTreeMap<ActorId, Vec<Obstacle>>,
+        tick: (Time, Span),
+    ) -> Vec<MoveReport> {
         let actor = |id: ActorId| holding(self.actors.get(id.index())?, id);
-        self.scene.move_bodies(actor, end, step);
+        self.scene.move_bodies((content, actor), obstacles, tick)
+    }
+
+    /// Each actor that has a body.
+    pub fn pawns(&self) -> impl Iterator<Item = (&AbilitySystem, Body)> {
+        let bodies = self.scene.space.bodies();
+        bodies.filter_map(|(id, &body)| Some((self.actor(id)?, body)))
     }
 
     pub fn is_still(&self) -> bool {
         self.population() == Population::default()
             && self.spawns.dismissed.is_empty()
             && self.scene.space.bodies().len() == 0
+            && self.scene.platforms.is_empty()
     }
 }
 

@@ -246,8 +246,8 @@ fn spawn(world: &mut World, actor: &Actor, new: NewActor) -> Result<ActorId, Str
         world.space_mut().place(id, position, actor.radius);
     }
     if let Some(mover) = actor.mover {
-        if world.value(id, mover.speed()).is_none() {
-            let speed = world.content().name(mover.speed());
+        if let Some(speed) = mover.speed().filter(|&it| world.value(id, it).is_none()) {
+            let speed = world.content().name(speed);
             return Err(format!("it lacks `{speed}`, which its mover needs"));
         }
         world

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use gasworks::prediction::wire::WireError;
 use gasworks::prediction::{ActorView, Happening, Path, SeenActor, Sight, Tick};
-use gasworks::{ActorId, Body, SeenInstant};
+use gasworks::{ActorId, Body, PlatformOffsets, Ride, SeenInstant, Vector};
 
 use super::rounds::{Rounds, WaitingRound};
 use super::{Request, Sighting};
@@ -325,12 +325,17 @@ impl Interpolation {
     }
 
     /// Each body in sight, where it is drawn.
-    pub fn bodies(&self, tick_rate: u32) -> impl Iterator<Item = (ItemKey, Body)> {
+    pub fn bodies(
+        &self,
+        tick_rate: u32,
+        platforms: &PlatformOffsets,
+    ) -> impl Iterator<Item = (ItemKey, Body)> {
         let drawn = self.drawn_tick();
         self.paths.iter().map(move |(item, path)| {
             let seconds = path.ticks() as f32 / tick_rate as f32;
-            let mut body = path.at(drawn);
-            body.velocity = (path.to.1.position - path.from.1.position) / seconds;
+            let [start, end] = path.ends(platforms);
+            let mut body = path.at(drawn, platforms);
+            body.velocity = (end - start) / seconds;
             (*item, body)
         })
     }
@@ -342,17 +347,19 @@ impl Track {
         let shown = self.in_sight.as_ref().filter(|it| !it.has_departed)?;
         let shape = shown.shape?;
         // A body that teleports or goes stays where it is until then.
-        let continues = |next: &&Item| {
-            next.key == shown.item.key
-                && (next.same_state(&shown.item)
-                    || Shown::decode_shape(&next.state).is_some_and(|it| shape.continues_as(&it)))
+        let continued = |next: &Item| {
+            let next_shape = match next.same_state(&shown.item) {
+                true => shape,
+                false => Shown::decode_shape(&next.state).filter(|it| shape.continues_as(it))?,
+            };
+            (next.key == shown.item.key).then(|| body(next_shape, next.pose, precision))
         };
-        let now = self.item.as_ref().filter(continues).unwrap_or(&shown.item);
-        let from = (self.posed_at, body(shape, now.pose, precision));
-        let to = next.and_then(|(tick, item)| {
-            let item = item.filter(continues)?;
-            Some((f64::from(tick.0), body(shape, item.pose, precision)))
-        });
+        let now = self.item.as_ref().and_then(continued);
+        let from = (
+            self.posed_at,
+            now.unwrap_or_else(|| body(shape, shown.item.pose, precision)),
+        );
+        let to = next.and_then(|(tick, item)| Some((f64::from(tick.0), continued(item?)?)));
         Some(Path {
             from,
             to: to.unwrap_or(from),
@@ -362,6 +369,10 @@ impl Track {
 
 fn body(shape: Shape, pose: Pose, precision: f32) -> Body {
     let mut body = Body::new(pose.position(precision), shape.radius);
-    (body.facing, body.teleports) = (pose.facing(), shape.teleports);
+    (body.facing, body.teleports, body.stance) = (pose.facing(), shape.teleports, shape.stance);
+    body.ride = shape.platform.map(|platform| Ride {
+        platform,
+        offset: Vector::ZERO,
+    });
     body
 }

@@ -31,6 +31,7 @@ use crate::security::KnownServer;
 use crate::snapshot::Round;
 use crate::transport::PeerId;
 use crate::{DisconnectReason, MessageTooLarge, NetSettings, Protocol};
+use gasworks::PlatformOffsets;
 
 /// One client of a server. It keeps no actors, and does no I/O.
 ///
@@ -368,9 +369,11 @@ impl Client {
         self.prediction.is_paused()
     }
 
-    /// Where to draw, in this frame, each thing in sight that has a body.
-    pub fn bodies(&self) -> impl Iterator<Item = (ItemKey, Body)> {
-        self.interpolation.bodies(self.protocol.tick_rate)
+    /// Where to draw, in this frame, each thing in sight that has a body. Riders are put on the
+    /// platforms as the host draws those.
+    pub fn bodies(&self, platforms: &PlatformOffsets) -> impl Iterator<Item = (ItemKey, Body)> {
+        self.interpolation
+            .bodies(self.protocol.tick_rate, platforms)
     }
 
     /// The other actors at those places. It is what the next frame's input is aimed at.

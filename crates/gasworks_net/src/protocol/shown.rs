@@ -2,7 +2,7 @@
 
 use gasworks::prediction::ActorView;
 use gasworks::prediction::wire::{self, Reader, WireError};
-use gasworks::{ActorId, Content, ProjectileId, ZoneId};
+use gasworks::{ActorId, Content, PlatformId, ProjectileId, Stance, ZoneId};
 use serde::{Deserialize, Serialize};
 
 /// A host's own name for one of its objects, such as an entity. This crate only passes it on.
@@ -59,6 +59,9 @@ pub(crate) struct Shape {
     pub pawn: Option<HostKey>,
     pub teleports: u8,
     pub radius: f32,
+    pub stance: Stance,
+    /// If it rides one, its pose is where it would be if that had not moved.
+    pub platform: Option<PlatformId>,
 }
 
 impl Shape {

@@ -138,6 +138,8 @@ impl<'a> Subject<'a> {
             pawn: self.pawn,
             teleports: body.teleports,
             radius: body.radius,
+            stance: body.stance,
+            platform: body.ride.map(|ride| ride.platform),
         });
         Outline {
             kind: self.kind,
@@ -167,7 +169,7 @@ impl<'a> Subject<'a> {
     fn pose(&self, precision: f32) -> Pose {
         let pose = self
             .body
-            .map(|it| Pose::new(it.position, it.facing, precision));
+            .map(|it| Pose::new(it.unmoved_position(), it.facing, precision));
         pose.unwrap_or_default()
     }
 }
@@ -313,7 +315,9 @@ impl Catalogue {
                 encoded.item.state = Arc::from(state);
             }
         }
-        let place = subject.body.map(|body| [body.position, body.facing]);
+        let place = subject
+            .body
+            .map(|body| [body.unmoved_position(), body.facing]);
         if place != encoded.place {
             encoded.item.pose = subject.pose(self.position_precision);
         }

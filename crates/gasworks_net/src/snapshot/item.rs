@@ -1,13 +1,10 @@
 //! The things that a client is shown, and how each is written against another.
 
-use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use gasworks::Vector;
+pub use gasworks::prediction::Pose;
 use gasworks::prediction::wire::{Reader, WireError, read_delta, write, write_delta};
 use serde::{Deserialize, Serialize};
-
-const STEPS_PER_RADIAN: f32 = 256.0 / TAU;
 
 /// A change begins with a byte of flags. The low five say which numbers of the pose follow, and the
 /// top two are left to the packet.
@@ -18,35 +15,6 @@ const STATE_CHANGED: u8 = 0x20;
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
 pub struct ItemKey(pub u64);
-
-/// A rounded position and facing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Pose([i32; 5]);
-
-impl Pose {
-    /// Rounds the position to multiples of `precision`, and the facing to a 256th of a turn.
-    pub fn new(position: Vector, facing: Vector, precision: f32) -> Self {
-        let yaw = libm::atan2f(facing.x, facing.z) * STEPS_PER_RADIAN;
-        let level = (facing.x * facing.x + facing.z * facing.z).sqrt();
-        let pitch = libm::atan2f(facing.y, level) * STEPS_PER_RADIAN;
-        let [x, y, z] = [position.x, position.y, position.z].map(|part| part / precision);
-        Self([x, y, z, yaw, pitch].map(|part| part.round() as i32))
-    }
-
-    /// The position, given the `precision` that it was rounded to.
-    pub fn position(self, precision: f32) -> Vector {
-        let [x, y, z, ..] = self.0.map(|part| part as f32 * precision);
-        Vector { x, y, z }
-    }
-
-    /// The facing, of length 1.
-    pub fn facing(self) -> Vector {
-        let [.., yaw, pitch] = self.0.map(|part| part as f32 / STEPS_PER_RADIAN);
-        let ((x, z), (y, level)) = (libm::sincosf(yaw), libm::sincosf(pitch));
-        let (x, z) = (x * level, z * level);
-        Vector { x, y, z }
-    }
-}
 
 /// Something that a client is shown: another actor, a projectile or a zone.
 #[derive(Clone, Debug, Default, Eq)]

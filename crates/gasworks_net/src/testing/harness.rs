@@ -106,7 +106,7 @@ impl Harness {
         }
     }
 
-    /// Starts a client with the server's walls. It logs in over the next steps, and is given `actor`.
+    /// Starts a client with the server's walls and map. It logs in over the next steps, and is given `actor`.
     pub fn join(&mut self, actor: Option<ActorId>, faults: Faults) -> ClientHandle {
         let (net, world) = (self.server.net(), self.server.world());
         let mut client = WorldClient::new(
@@ -115,9 +115,7 @@ impl Harness {
             Join::default(),
         );
         client.cues = Some(CueLog::default());
-        for &wall in world.space().walls() {
-            client.world_mut().space_mut().add_wall(wall);
-        }
+        client.world_mut().copy_terrain(world);
         let handle = ClientHandle(self.outcome.joins as u32);
         self.outcome.joins += 1;
         let machine = Machine {

@@ -78,8 +78,13 @@ fn expected(server: &WorldServer, connection: ConnectionId) -> Vec<(Thing, Place
     all.retain(|(_, body)| body.is_none_or(|body| interest.reaches(body.position)));
     let precision = server.net().settings.position_precision;
     let place = |body: Body| {
-        let pose = Pose::new(body.position, body.facing, precision);
-        (pose.position(precision), body.radius)
+        let sent = Pose::new(body.unmoved_position(), body.facing, precision).position(precision);
+        (
+            body.ride.map_or(sent, |ride| {
+                sent + world.platforms().offsets().of(ride.platform)
+            }),
+            body.radius,
+        )
     };
     all.into_iter()
         .map(|(thing, body)| (thing, body.map(place)))

@@ -103,7 +103,7 @@ impl WorldClient {
         &self.own.world
     }
 
-    /// The predicted world, to give it walls. A correction undoes any other change.
+    /// The predicted world, to give it walls or load a map. A correction undoes any other change.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.own.world
     }
@@ -215,7 +215,7 @@ impl WorldClient {
                 }
             }
         }
-        for (item, body) in self.net.bodies() {
+        for (item, body) in self.net.bodies(self.own.world.platforms().offsets()) {
             self.seen
                 .entry(item)
                 .and_modify(|seen| seen.body = Some(body));

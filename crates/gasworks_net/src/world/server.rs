@@ -164,7 +164,8 @@ impl WorldServer {
         }
     }
 
-    /// Gives a client that has joined an actor to control and predict, or leaves it to watch.
+    /// Gives a client that has joined an actor to control and predict, or leaves it to watch. The actor
+    /// loses any mind that it has.
     pub fn set_actor(&mut self, connection: ConnectionId, actor: Option<ActorId>) {
         self.follow_connections();
         let former = self.actor_of(connection).filter(|&it| Some(it) != actor);
@@ -173,6 +174,10 @@ impl WorldServer {
         }
         if let Some(player) = self.players.get_mut(&connection) {
             (player.actor, player.pending) = (actor, None);
+        }
+        if let Some(actor) = actor {
+            // It can fail only if the actor is gone.
+            let _ = self.world.set_mind(actor, None);
         }
         if let Some(former) = former {
             let_go(&mut self.world, former);

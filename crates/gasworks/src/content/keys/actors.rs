@@ -7,7 +7,6 @@ use crate::curve::Interpolation;
 use crate::grammar::Key;
 use crate::grammar::shape::Shape::*;
 use crate::grammar::shape::*;
-use crate::space::TeamFilter;
 
 crate::keys! {
     pub(crate) enum AttributeKey {
@@ -82,23 +81,12 @@ crate::keys! {
         OnLevelUp = "on_level_up": names();
         /// Effects to apply when it respawns.
         OnRespawn = "on_respawn": names();
-        /// Its size as a summon or in a scenario, where it aims from, and whose shots it stops.
-        Body = "body": table_with_one_of::<BodyShapeKey>(&[BodyKey::declarations()]);
-    }
-
-    /// A body has one of these.
-    pub(crate) enum BodyShapeKey {
-        /// Of a sphere.
-        Radius = "radius": NotNegative;
-        /// Of a box that faces the actor's aim: `[depth, height, width]`.
-        Size = "size": VECTOR;
-    }
-
-    pub(crate) enum BodyKey {
-        /// How far above its centre its rays, shapes and projectiles start.
-        Eye = "eye": Formula;
-        /// Whose shots and sight it stops, as a wall does.
-        Blocks = "blocks": words(TeamFilter::WORDS);
+        /// Its size, where it aims from, where it is hit, and whose shots it stops.
+        Body = "body": super::pawns::body();
+        /// Makes it a character that walks, jumps and falls.
+        Movement = "movement": table(&[super::pawns::MovementKey::declarations()]);
+        /// Makes it fight by itself, unless a player controls it.
+        Mind = "mind": super::pawns::mind();
     }
 
     pub(crate) enum ExperienceKey {

@@ -81,6 +81,8 @@ crate::keys! {
         Steps = "steps": names();
         /// For an attribute's `hooks`.
         Hooks = "hooks": names();
+        /// For the `modes` of an archetype's `movement`.
+        MovementModes = "movement_modes": names();
     }
 
     pub(crate) enum ProjectKey {

@@ -1,6 +1,7 @@
 //! Maps, and what is placed in them.
 
 use super::definition;
+use super::words::{Keyword, PlatformStart};
 use crate::grammar::Key;
 use crate::grammar::shape::Shape::*;
 use crate::grammar::shape::*;
@@ -13,8 +14,14 @@ crate::keys! {
         Scene = "scene": Text;
         /// Boxes that block movement, sight and shots.
         Walls = "walls": list(wall());
+        /// A `.glb` or `.gltf` file, from this file's folder. Its meshes block as walls do.
+        Level = "level": Text;
+        /// The nodes of the level that block nothing. A name may end in `*`.
+        Decoration = "decoration": names();
+        /// Lifts and doors.
+        Platforms = "platforms": list(table_with_one_of::<PlatformShapeKey>(&[PlatformKey::declarations()]));
         /// Where players appear.
-        Starts = "starts": list(either([Numbers(2, 3), table(&[SpotKey::declarations()])]));
+        Starts = "starts": list(either([Numbers(2, 3), table_with_one_of::<PlaceKey>(&[SpotKey::declarations()])]));
         /// Who is there from the start.
         Actors = "actors": list(placed::<PlacedActorKey>());
         /// Zones that are consumed.
@@ -33,9 +40,38 @@ crate::keys! {
         To = "to": VECTOR, required;
     }
 
-    pub(crate) enum SpotKey {
+    /// A platform has one of these.
+    pub(crate) enum PlatformShapeKey {
+        /// A box between two corners.
+        Box = "box": wall();
+        /// A node of the level, whose mesh then moves. A name may end in `*`.
+        Node = "node": Text;
+    }
+
+    pub(crate) enum PlatformKey {
+        /// From its starting place to its other end: `[x, y, z]`.
+        Move = "move": VECTOR, required;
+        /// The seconds that it takes one way.
+        Duration = "duration": NotNegative, required;
+        /// The seconds that it stays at each end.
+        Wait = "wait": NotNegative, default 1;
+        /// What sets it going. The default is `"always"`.
+        Trigger = "trigger": words(PlatformStart::WORDS);
+        /// How near a pawn must be, for the trigger `"near"`.
+        Range = "range": NotNegative, default 2;
+        /// For the game to find it by.
+        Name = "name": Text;
+    }
+
+    /// A spot has one of these.
+    pub(crate) enum PlaceKey {
         /// `[x, y, z]`, or `[x, z]` at height 0.
-        At = "at": Numbers(2, 3), required;
+        At = "at": Numbers(2, 3);
+        /// The name of a node of the level. One that ends in `*` gives a spot for each node that starts so.
+        Node = "node": Text;
+    }
+
+    pub(crate) enum SpotKey {
         /// In degrees, from +X towards +Z.
         Facing = "facing": Number;
         /// Whose it is.
@@ -48,8 +84,8 @@ crate::keys! {
         /// What it is.
         Archetype = "archetype": Text, required;
         Level = "level": COUNT, default 1;
-        /// Of its body.
-        Radius = "radius": NotNegative, default 0.5;
+        /// Of its body. The default is that of its archetype's `body`, or else 0.5.
+        Radius = "radius": NotNegative;
     }
 
     pub(crate) enum PlacedZoneKey {
@@ -70,5 +106,5 @@ pub fn wall() -> Shape {
 }
 
 fn placed<What: Key>() -> Shape {
-    table(&[What::declarations(), SpotKey::declarations()])
+    table_with_one_of::<PlaceKey>(&[What::declarations(), SpotKey::declarations()])
 }

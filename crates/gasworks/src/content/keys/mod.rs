@@ -6,6 +6,7 @@ pub(super) mod effects;
 pub(super) mod file;
 pub(super) mod maps;
 pub(super) mod modes;
+pub(super) mod pawns;
 pub(super) mod spawnables;
 pub(super) mod steps;
 pub(super) mod tags;

@@ -43,6 +43,8 @@ crate::keys! {
         Teams = "teams": TEAM;
         /// Whatever takes enemies takes allies too.
         FriendlyFire = "friendly_fire": Flag;
+        /// Whether pawns stand in one another's way.
+        PawnsBlock = "pawns_block": Flag;
         /// Who may pause. The default is the host.
         Pause = "pause": words(PausePermission::WORDS);
         /// For how many seconds a dropped player's seat is kept.

@@ -32,7 +32,17 @@ macro_rules! keywords {
     )*};
 }
 
+/// What sets a platform going.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum PlatformStart {
+    #[default]
+    Always,
+    Ridden,
+    Near,
+}
+
 keywords! {
+    PlatformStart { "always" => Always, "ridden" => Ridden, "near" => Near }
     Concealment { "enemies" => FromEnemies, "others" => FromOthers }
     Instancing { "per_actor" => PerActor, "retrigger" => Retrigger, "per_execution" => PerExecution }
     Recipient { "self" => Owner, "targets" => Targets, "instigator" => Instigator, "master" => Master, "summons" => Summons }

@@ -1,14 +1,13 @@
 //! `[archetypes]`, `[attribute_sets]` and `[items]`: what actors are given.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::{ContentReader, Fields, FromNode};
-use crate::actor::archetype::{AbilityGrant, ArchetypeDef, BodyDef, Experience, Revocation};
+use crate::actor::archetype::{AbilityGrant, ArchetypeDef, Experience, Revocation};
 use crate::actor::item::ItemDef;
 use crate::content::keys::abilities::GrantKey;
-use crate::content::keys::actors::{
-    ArchetypeKey, AttributeSetKey, BodyKey, BodyShapeKey, ExperienceKey, ItemKey,
-};
+use crate::content::keys::actors::{ArchetypeKey, AttributeSetKey, ExperienceKey, ItemKey};
 use crate::content::node::{Entry, Location, Node};
 use crate::content::problem::nearest;
 use crate::content::{Flaw, footprint};
@@ -43,6 +42,8 @@ impl Template {
         own.tags.extend(inherited.tags.iter());
         own.experience = own.experience.or(inherited.experience);
         own.body = own.body.take().or_else(|| inherited.body.clone());
+        own.movement = own.movement.take().or_else(|| inherited.movement.clone());
+        own.mind = own.mind.take().or_else(|| inherited.mind.clone());
         prepend(&mut own.abilities, &inherited.abilities, |grant| {
             grant.ability
         });
@@ -102,6 +103,8 @@ impl<'a> ContentReader<'a> {
             .collect();
         let entries = self.document.section("archetypes");
         let complete = |(Template { bases, def, .. }, entry): (_, &Entry)| {
+            self.check_movement(&def, entry.at);
+            self.check_mind(&def, entry);
             let attributes = self.with_inputs(bases, &brought, entry.at);
             ArchetypeDef { attributes, ..def }
         };
@@ -201,11 +204,7 @@ impl<'a> ContentReader<'a> {
             .values()
             .map(base)
             .chain(def.abilities.iter().map(grant));
-        let eye = def
-            .body
-            .as_ref()
-            .map_or(0, |body| footprint::of_formula(&body.eye));
-        copies.sum::<usize>() + eye + ids * 2 * size_of::<EffectId>()
+        copies.sum::<usize>() + ids * 2 * size_of::<EffectId>()
     }
 
     /// Merges for the last of `path`, in which each extends the next. A later parent wins over an earlier.
@@ -369,8 +368,19 @@ fn archetype(fields: &mut Fields) -> Template {
         experience: fields.get(ArchetypeKey::Experience),
         on_respawn: fields.or_default(ArchetypeKey::OnRespawn),
         on_level_up: fields.or_default(ArchetypeKey::OnLevelUp),
-        body: fields.get(ArchetypeKey::Body),
+        body: fields.get(ArchetypeKey::Body).map(Arc::new),
+        movement: fields.get(ArchetypeKey::Movement).map(Arc::new),
+        mind: fields.get(ArchetypeKey::Mind).map(Arc::new),
     };
+    // A speed that read an attribute which the actor lacks would be 0.
+    for capture in def
+        .movement
+        .iter()
+        .flat_map(|it| it.formulas())
+        .flat_map(|it| &it.reads.captures)
+    {
+        bases.entry(capture.attribute).or_default();
+    }
     if let Some(experience) = def.experience {
         bases.entry(experience.attribute).or_default();
     }
@@ -380,32 +390,6 @@ fn archetype(fields: &mut Fields) -> Template {
         generations: 0,
         bases,
         def,
-    }
-}
-
-impl FromNode for BodyDef {
-    fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
-        reader.table(node, |fields| {
-            let (eye, blocks) = (
-                fields.or_default(BodyKey::Eye),
-                fields.with(BodyKey::Blocks, ContentReader::keyword),
-            );
-            let (radius, half_size) = match fields.need_one_of()? {
-                (BodyShapeKey::Radius, node) => (fields.reader.not_negative(node)?, None),
-                (BodyShapeKey::Size, node) => {
-                    let half = fields.reader.size(node)? / 2.0;
-                    (half.length().min(f32::MAX), Some(half))
-                }
-            };
-            fields.reader.content.links.has_shaped_bodies |=
-                half_size.is_some() || blocks.is_some();
-            Some(Self {
-                radius,
-                half_size,
-                eye,
-                blocks,
-            })
-        })
     }
 }
 

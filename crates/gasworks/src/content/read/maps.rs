@@ -2,16 +2,26 @@
 
 use std::sync::Arc;
 
+use super::levels::{Level, heading};
+use super::platforms::{MAX_PLATFORMS, platforms};
 use super::{ContentReader, Fields, FromNode};
-use crate::content::keys::maps::{MapKey, PlacedActorKey, PlacedZoneKey, SpotKey, WallKey};
+use crate::content::keys::maps::{
+    MapKey, PlaceKey, PlacedActorKey, PlacedZoneKey, SpotKey, WallKey,
+};
 use crate::content::node::{Entry, Location, Node, hash_entries, hash_text};
 use crate::grammar::Key;
+use crate::level::NavMeshes;
 use crate::map::MapDef;
-use crate::{Map, ObjectPath, PlacedActor, PlacedZone, Spot, Team, Vector, Wall, ZoneId};
+use crate::{
+    ArchetypeId, Map, ObjectPath, PlacedActor, PlacedZone, Spot, Team, Vector, Wall, ZoneId,
+};
 
 /// Every query looks at every wall, and so does the check of every start and actor.
 const MAX_WALLS: usize = 10_000;
 const MAX_PLACED: usize = 16_384;
+
+const ALONG_X: Vector = Vector::new(1.0, 0.0, 0.0);
+const USUAL_RADIUS: f32 = 0.5;
 
 impl FromNode for Map {
     fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
@@ -21,17 +31,47 @@ impl FromNode for Map {
             reader.report(node.at, why);
         }
         let def = reader.definition(node, |fields| {
-            let walls = list(fields, MapKey::Walls, MAX_WALLS, wall);
+            let walls = list(fields, MapKey::Walls, MAX_WALLS, |r, it| {
+                Some([wall(r, it)?])
+            });
+            let mut level = fields
+                .with(MapKey::Level, ContentReader::level)
+                .unwrap_or_default();
+            let level_hash = level.hash();
+            let platforms = list(fields, MapKey::Platforms, MAX_PLATFORMS, |r, it| {
+                platforms(r, it, &mut level)
+            });
+            let mut site = Site {
+                walls: &walls,
+                level: &mut level,
+            };
             let starts = list(fields, MapKey::Starts, MAX_PLACED, |r, it| {
-                start(r, it, &walls)
+                site.starts(r, it)
             });
             let actors = list(fields, MapKey::Actors, MAX_PLACED, |r, it| {
-                actor(r, it, &walls)
+                site.actors(r, it)
             });
             let mut zones = list(fields, MapKey::Pickups, MAX_PLACED, |r, it| {
-                pickup(r, it, &walls)
+                site.pickups(r, it)
             });
-            zones.extend(list(fields, MapKey::Zones, MAX_PLACED, zone));
+            zones.extend(list(fields, MapKey::Zones, MAX_PLACED, |r, it| {
+                site.zones(r, it)
+            }));
+            fields.with(MapKey::Decoration, |reader, node| {
+                reader.list(node, |reader, name| level.take(reader, name))
+            });
+
+            let (physics, solid) = (fields.reader.natives.physics.as_ref(), level.into_solid());
+            let mesh = physics
+                .zip(solid.as_ref())
+                .map(|(physics, solid)| physics.collision(solid));
+            let nav_meshes = physics
+                .filter(|_| solid.is_some() || !walls.is_empty())
+                .map(|physics| {
+                    let mut triangles = solid.unwrap_or_default();
+                    triangles.extend(walls.iter().flat_map(Wall::triangles));
+                    Arc::new(NavMeshes::new(physics.clone(), triangles))
+                });
             MapDef {
                 name: name.into(),
                 mode: fields.get(MapKey::Mode),
@@ -40,7 +80,11 @@ impl FromNode for Map {
                     reader.entries(table)?;
                     Some(reader.document.sources[table.at.file as usize].clone())
                 }),
-                fingerprint: fingerprint(name, entries),
+                fingerprint: fingerprint(name, entries, level_hash),
+                mesh,
+                level_hash,
+                nav_meshes,
+                platforms: platforms.into(),
                 walls,
                 starts,
                 actors,
@@ -60,28 +104,39 @@ impl FromNode for ObjectPath {
     }
 }
 
-fn fingerprint(name: &str, entries: &[Entry]) -> u32 {
+fn fingerprint(name: &str, entries: &[Entry], level: Option<blake3::Hash>) -> u32 {
     let mut hasher = blake3::Hasher::new();
     hash_text(&mut hasher, name);
     hash_entries(&mut hasher, entries);
+    if let Some(level) = level {
+        hasher.update(level.as_bytes());
+    }
     let [a, b, c, d, ..] = *hasher.finalize().as_bytes();
     u32::from_le_bytes([a, b, c, d])
 }
 
-fn list<T>(
+/// One item of the list may give several things.
+fn list<Things: IntoIterator>(
     fields: &mut Fields,
     key: MapKey,
     most: usize,
-    read: impl FnMut(&mut ContentReader, &Node) -> Option<T>,
-) -> Vec<T> {
-    let items = fields.with(key, |reader, node| match node.items().get(most) {
-        Some(extra) => reader.fail(
-            extra.at,
-            format!("a map may have {most} `{}` at most", key.name()),
-        ),
-        None => reader.list(node, read),
+    mut read: impl FnMut(&mut ContentReader, &Node) -> Option<Things>,
+) -> Vec<Things::Item> {
+    let too_many = format!("a map may have {most} `{}` at most", key.name());
+    let things = fields.with(key, |reader, node| {
+        if let Some(extra) = node.items().get(most) {
+            return reader.fail(extra.at, too_many);
+        }
+        let mut things = Vec::new();
+        for item in node.items() {
+            things.extend(read(reader, item).into_iter().flatten());
+            if things.len() > most {
+                return reader.fail(item.at, too_many);
+            }
+        }
+        Some(things)
     });
-    items.unwrap_or_default()
+    things.unwrap_or_default()
 }
 
 fn place(reader: &mut ContentReader, node: &Node) -> Option<Vector> {
@@ -92,7 +147,14 @@ fn place(reader: &mut ContentReader, node: &Node) -> Option<Vector> {
     }
 }
 
-fn wall(reader: &mut ContentReader, node: &Node) -> Option<Wall> {
+pub(super) fn vector(reader: &mut ContentReader, node: &Node) -> Option<Vector> {
+    match node.items() {
+        [_, _, _] => place(reader, node),
+        _ => reader.fail(node.at, "this is three numbers in brackets"),
+    }
+}
+
+pub(super) fn wall(reader: &mut ContentReader, node: &Node) -> Option<Wall> {
     let corner = |reader: &mut ContentReader, node: &Node| match node.items() {
         [_, _, _] => place(reader, node),
         _ => reader.fail(node.at, "a wall's corner is `[x, y, z]`"),
@@ -104,74 +166,114 @@ fn wall(reader: &mut ContentReader, node: &Node) -> Option<Wall> {
     Some(Wall::new(from?, to?))
 }
 
-fn spot(fields: &mut Fields) -> Option<Spot> {
-    let position = fields.with(SpotKey::At, place);
-    let angle = fields.or_default::<f32>(SpotKey::Facing).to_radians();
-    let team = fields.with(SpotKey::Team, |reader, node| {
-        reader.whole(node, 0, u8::MAX.into())
-    });
-    let name = fields.get(SpotKey::Name);
-    Some(Spot {
-        position: position?,
-        facing: Vector::new(libm::cosf(angle), 0.0, libm::sinf(angle)),
-        team: team.map(|team| Team(team as u8)),
-        name,
-    })
+/// What the spots of a map are placed in.
+struct Site<'a> {
+    walls: &'a [Wall],
+    level: &'a mut Level,
 }
 
-fn start(reader: &mut ContentReader, node: &Node, walls: &[Wall]) -> Option<Spot> {
-    let spot = match node.as_table() {
-        Some(_) => reader.table(node, |fields| Some(spot(fields)))??,
-        None => Spot {
-            position: place(reader, node)?,
-            facing: Vector::new(1.0, 0.0, 0.0),
-            team: None,
-            name: None,
-        },
-    };
-    check_clear(reader, node.at, &spot, walls).map(|()| spot)
-}
-
-fn actor(reader: &mut ContentReader, node: &Node, walls: &[Wall]) -> Option<PlacedActor> {
-    let (archetype, level, radius, spot) = reader.table(node, |fields| {
-        let level = fields.with(PlacedActorKey::Level, ContentReader::count);
-        let radius = fields.with(PlacedActorKey::Radius, ContentReader::not_negative);
-        Some((
-            fields.get(PlacedActorKey::Archetype),
-            level,
-            radius,
-            spot(fields),
-        ))
-    })?;
-    check_clear(reader, node.at, spot.as_ref()?, walls)?;
-    Some(PlacedActor {
-        archetype: archetype?,
-        level: level.unwrap_or_default(),
-        radius: radius.unwrap_or_default(),
-        spot: spot?,
-    })
-}
-
-fn zone(reader: &mut ContentReader, node: &Node) -> Option<PlacedZone> {
-    let (zone, level, spot) = reader.table(node, |fields| {
-        let zone = fields.get::<ZoneId>(PlacedZoneKey::Zone);
-        Some((zone, fields.get(PlacedZoneKey::Level), spot(fields)))
-    })?;
-    Some(PlacedZone {
-        zone: zone?,
-        level,
-        spot: spot?,
-    })
-}
-
-fn pickup(reader: &mut ContentReader, node: &Node, walls: &[Wall]) -> Option<PlacedZone> {
-    let pickup = zone(reader, node)?;
-    if !reader.content.zones[pickup.zone].consumed {
-        let name = reader.content.name(pickup.zone);
-        let why = format!("`{name}` lacks `consumed = true`; give it that, or list it in `zones`");
-        return reader.fail(node.at, why);
+impl Site<'_> {
+    /// One for `at`, or one for each node that is named.
+    fn spots(&mut self, fields: &mut Fields) -> Option<Vec<Spot>> {
+        let facing = fields.get::<f32>(SpotKey::Facing).map(|degrees| {
+            let angle = degrees.to_radians();
+            Vector::new(libm::cosf(angle), 0.0, libm::sinf(angle))
+        });
+        let team = fields.with(SpotKey::Team, |reader, node| {
+            reader.whole(node, 0, u8::MAX.into())
+        });
+        let name: Option<String> = fields.get(SpotKey::Name);
+        let spot = |position, own_facing, own_name| Spot {
+            position,
+            facing: facing.unwrap_or(own_facing),
+            team: team.map(|team| Team(team as u8)),
+            name: name.clone().or(own_name),
+        };
+        Some(match fields.need_one_of()? {
+            (PlaceKey::At, node) => vec![spot(place(fields.reader, node)?, ALONG_X, None)],
+            (PlaceKey::Node, name) => {
+                let nodes = self.level.take(fields.reader, name)?.into_iter();
+                nodes
+                    .map(|node| spot(node.position, heading(&node), Some(node.name)))
+                    .collect()
+            }
+        })
     }
-    check_clear(reader, node.at, &pickup.spot, walls).map(|()| pickup)
+
+    fn starts(&mut self, reader: &mut ContentReader, node: &Node) -> Option<Vec<Spot>> {
+        let spots = match node.as_table() {
+            Some(_) => reader.table(node, |fields| Some(self.spots(fields)))??,
+            None => vec![Spot {
+                position: place(reader, node)?,
+                facing: ALONG_X,
+                team: None,
+                name: None,
+            }],
+        };
+        spots
+            .iter()
+            .try_for_each(|spot| check_clear(reader, node.at, spot, self.walls))?;
+        Some(spots)
+    }
+
+    fn actors(&mut self, reader: &mut ContentReader, node: &Node) -> Option<Vec<PlacedActor>> {
+        let (archetype, level, radius, spots) = reader.table(node, |fields| {
+            let level = fields.with(PlacedActorKey::Level, ContentReader::count);
+            let radius = fields.with(PlacedActorKey::Radius, ContentReader::not_negative);
+            let archetype = fields.get::<ArchetypeId>(PlacedActorKey::Archetype);
+            if fields.reader.content.archetype(archetype).movement.is_some() {
+                fields.reject(&[PlacedActorKey::Radius], "has no meaning for an archetype with a `movement`, which has that of its `body`");
+            }
+            Some((archetype, level, radius, self.spots(fields)))
+        })?;
+        spots
+            .as_ref()?
+            .iter()
+            .try_for_each(|spot| check_clear(reader, node.at, spot, self.walls))?;
+        let own_radius = reader
+            .content
+            .archetype(archetype)
+            .body
+            .as_ref()
+            .map(|body| body.radius);
+        let (archetype, radius) = (archetype?, radius.or(own_radius).unwrap_or(USUAL_RADIUS));
+        let actor = |spot| PlacedActor {
+            archetype,
+            level: level.unwrap_or_default(),
+            radius,
+            spot,
+        };
+        Some(spots?.into_iter().map(actor).collect())
+    }
+
+    fn zones(&mut self, reader: &mut ContentReader, node: &Node) -> Option<Vec<PlacedZone>> {
+        let (zone, level, spots) = reader.table(node, |fields| {
+            let zone = fields.get::<ZoneId>(PlacedZoneKey::Zone);
+            Some((zone, fields.get(PlacedZoneKey::Level), self.spots(fields)))
+        })?;
+        let zone = zone?;
+        Some(
+            spots?
+                .into_iter()
+                .map(|spot| PlacedZone { zone, level, spot })
+                .collect(),
+        )
+    }
+
+    fn pickups(&mut self, reader: &mut ContentReader, node: &Node) -> Option<Vec<PlacedZone>> {
+        let pickups = self.zones(reader, node)?;
+        for pickup in &pickups {
+            if !reader.content.zones[pickup.zone].consumed {
+                let name = reader.content.name(pickup.zone);
+                let why = format!(
+                    "`{name}` lacks `consumed = true`; give it that, or list it in `zones`"
+                );
+                return reader.fail(node.at, why);
+            }
+            check_clear(reader, node.at, &pickup.spot, self.walls)?;
+        }
+        Some(pickups)
+    }
 }
 
 fn check_clear(

@@ -3,15 +3,20 @@
 mod abilities;
 mod archetypes;
 mod attributes;
+mod bodies;
 mod effects;
 mod executions;
 mod fields;
 mod formulas;
 mod graph;
+mod levels;
 mod lint;
 mod maps;
+mod minds;
 mod modes;
+mod movement;
 mod names;
+mod platforms;
 mod project;
 mod scripts;
 mod spawnables;
@@ -23,6 +28,7 @@ mod values;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use fields::Fields;
 pub(super) use names::{MAX_REDIRECTS_IN_A_ROW, is_reserved};
@@ -30,9 +36,10 @@ pub(super) use names::{MAX_REDIRECTS_IN_A_ROW, is_reserved};
 use super::document::Document;
 use super::node::{Entry, Location, Node};
 use super::problem::Problems;
-use super::{ContentErrors, Definitions, Flaw, Problem, UnknownName, link};
+use super::{ContentErrors, Definitions, Flaw, LevelFiles, Problem, UnknownName, link};
 use crate::formula::Dialect;
 use crate::id::ById;
+use crate::level::Physics;
 use crate::memory::MemoryBudget;
 use crate::{Cause, ContentId};
 
@@ -42,17 +49,20 @@ trait FromNode: Sized {
     fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self>;
 }
 
-/// The names of a game's own code, sorted.
+/// The names of a game's own code, sorted, and its physics.
 pub(super) struct NativeNames {
     pub calculations: Vec<String>,
     pub executions: Vec<String>,
     pub steps: Vec<String>,
     pub hooks: Vec<String>,
+    pub movement_modes: Vec<String>,
+    pub physics: Option<Arc<dyn Physics>>,
 }
 
 pub(super) struct ContentReader<'a> {
     document: &'a Document,
     natives: &'a NativeNames,
+    level_files: &'a LevelFiles,
     problems: Problems,
     /// Filled section by section, so that a later one can check against an earlier one.
     content: Definitions,
@@ -81,11 +91,17 @@ struct Current<'a> {
 }
 
 impl<'a> ContentReader<'a> {
-    pub fn new(document: &'a Document, natives: &'a NativeNames, problems: Problems) -> Self {
+    pub fn new(
+        document: &'a Document,
+        natives: &'a NativeNames,
+        level_files: &'a LevelFiles,
+        problems: Problems,
+    ) -> Self {
         let (content, current) = (Definitions::default(), Current::default());
         Self {
             document,
             natives,
+            level_files,
             problems,
             content,
             current,
@@ -150,9 +166,10 @@ impl<'a> ContentReader<'a> {
         for warning in document.warnings.listed() {
             warnings.add(|| warning.clone());
         }
+        let hash = levels::with_levels(document.hash(), &self.content.maps.0);
         let catalogue = &mut self.content.catalogue;
         catalogue.warnings = warnings.take_sorted();
-        catalogue.hash = document.hash();
+        catalogue.hash = hash;
         catalogue.game = document
             .section("game")
             .iter()

@@ -48,6 +48,7 @@ fn mode(fields: &mut Fields) -> ModeSettings {
             .map(i32::from),
         teams: teams.unwrap_or(0) as u8,
         friendly_fire: fields.or_default(ModeKey::FriendlyFire),
+        pawns_block: fields.or_default(ModeKey::PawnsBlock),
         pause: fields
             .with(ModeKey::Pause, ContentReader::keyword)
             .unwrap_or(usual.pause),

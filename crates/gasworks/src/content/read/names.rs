@@ -240,7 +240,7 @@ pub(super) fn all_kinds() -> impl Iterator<Item = Kind> {
         .chain(SECTIONS.map(|(_, kind)| kind))
 }
 
-/// Binding an ability to an input declares the input.
+/// Binding an ability or a gait to an input declares the input.
 fn find_bindings<'n>(node: &'n Node, inputs: &mut BTreeMap<&'n str, Location>) {
     match &node.value {
         Value::List(items) => items.iter().for_each(|item| find_bindings(item, inputs)),
@@ -248,7 +248,11 @@ fn find_bindings<'n>(node: &'n Node, inputs: &mut BTreeMap<&'n str, Location>) {
             for entry in entries {
                 match (&*entry.key, entry.node.as_text()) {
                     ("input", Some(name)) => _ = inputs.entry(name).or_insert(entry.node.at),
-                    ("abilities" | "grants_abilities", _) => find_bindings(&entry.node, inputs),
+                    (
+                        "abilities" | "grants_abilities" | "movement" | "jump" | "sprint"
+                        | "crouch",
+                        _,
+                    ) => find_bindings(&entry.node, inputs),
                     _ => {}
                 }
             }

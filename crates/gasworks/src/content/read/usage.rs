@@ -13,6 +13,7 @@ use crate::content::Flaw;
 use crate::content::document::USED_BY_GAME;
 use crate::content::node::{Entry, Location, Node, Value};
 use crate::id::sealed::Indexed;
+use crate::movement::MovementDef;
 use crate::{AbilityId, AttributeId, ContentId, Kind, Tag};
 
 /// A definition, by its kind and index.
@@ -264,7 +265,8 @@ impl<'a> ContentReader<'a> {
             .chain(content.abilities.0.iter().map(|def| &def.grants_tags))
             .chain(content.items.0.iter().map(|def| &def.grants_tags))
             .chain(content.archetypes.0.iter().map(|def| &def.tags));
-        self.matched_by(sets.flat_map(|set| set.iter()), outside)
+        let of_moving = self.movements().flat_map(MovementDef::tags);
+        self.matched_by(sets.flat_map(|set| set.iter()).chain(of_moving), outside)
     }
 
     fn sent_tags(&self, outside: &HashSet<Thing>) -> HashSet<Tag> {
@@ -288,9 +290,20 @@ impl<'a> ContentReader<'a> {
             .flat_map(|def| &def.intercepts);
         let by_wards = wards.filter_map(|ward| ward.send);
         self.matched_by(
-            by_steps.chain(by_outcomes.flatten()).chain(by_wards),
+            by_steps
+                .chain(by_outcomes.flatten())
+                .chain(by_wards)
+                .chain(self.movements().filter_map(|it| it.landing_event)),
             outside,
         )
+    }
+
+    fn movements(&self) -> impl Iterator<Item = &MovementDef> {
+        self.content
+            .archetypes
+            .0
+            .iter()
+            .filter_map(|def| def.movement.as_deref())
     }
 
     /// Every tag that one of these, or one from outside, matches.

@@ -74,6 +74,7 @@ impl Saver<'_> {
             body: None,
             mover: None,
             jump_presses: None,
+            mind: None,
             commands: schema::Commands {
                 at: self.time(*commanded_at),
                 count: *commands,

@@ -75,6 +75,7 @@ impl Runtime {
         let state = RuntimeState {
             now: Time::from_flicks(world.flicks),
             friendly_fire: world.friendly_fire,
+            pawns_block: world.pawns_block,
             dormant: Vec::new(),
             roster: Roster {
                 generations: world.generations.clone(),

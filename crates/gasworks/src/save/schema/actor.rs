@@ -28,6 +28,8 @@ pub(crate) struct Actor {
     /// The counter of the mover's jump button, as of its last step.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub jump_presses: Option<u8>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mind: Option<super::SavedMind>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub commands: Commands,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -99,6 +101,12 @@ pub(crate) struct Body {
     pub facing: Option<Point>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub teleports: u8,
+    /// It stands if this is left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stance: Option<String>,
+    /// A platform's place in the map's list, and how far that had moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ride: Option<(u8, Point)>,
 }
 
 /// When the game last gave an actor a command, and how many it gave then.

@@ -12,6 +12,7 @@
 mod actor;
 mod between;
 mod dormant;
+mod mind;
 mod mover;
 mod scalar;
 mod spec;
@@ -25,6 +26,7 @@ use super::signature::Signer;
 pub(crate) use actor::*;
 pub(crate) use between::*;
 pub(crate) use dormant::*;
+pub use mind::SavedMind;
 pub use mover::SavedMover;
 pub(crate) use scalar::*;
 pub(crate) use spec::*;
@@ -77,6 +79,13 @@ pub(crate) struct World {
     pub guarded_rolls: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub friendly_fire: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pawns_block: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub map: Option<String>,
+    /// When each of the map's platforms was set going, by the clock.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub platform_starts: Vec<Option<i64>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scripted_rolls: Vec<f32>,
     /// By index, the generation of the actor there or of the next one.

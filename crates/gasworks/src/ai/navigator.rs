@@ -1,0 +1,191 @@
+//! Walking a path, by pressing what a player would.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::Walker;
+use crate::level::{Leg, NavMeshes, Waypoint};
+use crate::{Controls, Span, Vector};
+
+/// Times are in seconds. A goal that moves is planned for again no more often than this.
+const PLANNING_INTERVAL: f32 = 0.25;
+
+/// A walker that has got no nearer to its waypoint for this long plans again.
+const PATIENCE: f32 = 1.0;
+
+/// It slows down over the last stretch that would take this long, so as not to overshoot.
+const BRAKING_TIME: f32 = 0.15;
+const SLOWEST_PACE: f32 = 0.1;
+
+/// Leads a pawn to a goal along a level's navigation mesh, or straight at it where there is none.
+///
+/// Call [`steer`](Self::steer) on every tick. It only writes [`Controls`], so on a client it is
+/// predicted click-to-move, and needs nothing of the server.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Navigator {
+    pub(crate) route: VecDeque<Waypoint>,
+    /// The goal that the route was planned for.
+    pub(crate) goal: Option<Vector>,
+    pub(crate) since_plan: f32,
+    /// The nearest that it has been to the next waypoint, and how long ago that was.
+    pub(crate) least_distance: Option<f32>,
+    pub(crate) since_progress: f32,
+    /// Whether it has jumped for the next waypoint.
+    pub(crate) has_jumped: bool,
+}
+
+/// How a [`Navigator`] is getting on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Journey {
+    /// It is on its way.
+    Underway,
+    /// It is at the goal, and stands still.
+    Arrived,
+    /// It is as near as it can get. It goes on if a way opens or the goal moves.
+    Blocked,
+}
+
+impl Navigator {
+    /// Sets the movement of `controls` for a tick of length `step`, and presses jump where the path needs it.
+    ///
+    /// `goal` is a point on the ground or the centre of a pawn, and it may move. The walker has arrived
+    /// once it is `within` that distance of it.
+    pub fn steer(
+        &mut self,
+        walker: &Walker,
+        (goal, within): (Vector, f32),
+        meshes: Option<&NavMeshes>,
+        step: Span,
+        controls: &mut Controls,
+    ) -> Journey {
+        let seconds = step.as_secs() as f32;
+        controls.set_movement(Vector::ZERO);
+        if let Some(jump) = walker.jump.filter(|_| self.has_jumped) {
+            controls.release(jump);
+        }
+        let within = within.max(walker.agent.radius / 4.0);
+        if walker.is_at(goal, within) && !walker.is_airborne {
+            *self = Self::default();
+            return Journey::Arrived;
+        }
+        self.since_plan += seconds;
+        if self.needs_plan(walker, goal) {
+            self.plan(walker, goal, meshes);
+        }
+        self.pass_waypoints(walker, goal, seconds);
+        let Some(&next) = self.route.front() else {
+            return Journey::Blocked;
+        };
+        let target = if self.leads_straight_to_goal(walker) {
+            goal
+        } else {
+            next.position
+        };
+        let offset = (target - walker.feet).flattened();
+        self.note_progress(offset.length(), walker, seconds);
+        if let Some(jump) = walker
+            .jump
+            .filter(|_| next.leg == Leg::Jump && !self.has_jumped && !walker.is_airborne)
+        {
+            controls.press(jump);
+            self.has_jumped = true;
+        }
+        let must_stop = self.route.len() == 1 || next.leg != Leg::Walk;
+        let pace = if must_stop {
+            (offset.length() / (walker.speed * BRAKING_TIME)).clamp(SLOWEST_PACE, 1.0)
+        } else {
+            1.0
+        };
+        controls.set_movement(offset.direction().unwrap_or(Vector::ZERO) * pace);
+        Journey::Underway
+    }
+
+    /// The waypoints that lie ahead.
+    pub fn route(&self) -> impl ExactSizeIterator<Item = &Waypoint> {
+        self.route.iter()
+    }
+
+    fn needs_plan(&self, walker: &Walker, goal: Vector) -> bool {
+        let Some(planned) = self.goal else {
+            return true;
+        };
+        // A goal that is far off can move a long way before the way to it changes.
+        let has_moved =
+            planned.distance(goal) > walker.agent.radius.max(0.1 * walker.feet.distance(goal));
+        let is_stuck =
+            self.since_progress > PATIENCE || (self.route.is_empty() && self.since_plan > PATIENCE);
+        !walker.is_airborne && (is_stuck || (has_moved && self.since_plan >= PLANNING_INTERVAL))
+    }
+
+    fn plan(&mut self, walker: &Walker, goal: Vector, meshes: Option<&NavMeshes>) {
+        let navigation = meshes.and_then(|meshes| walker.navigation(meshes).ok());
+        let path = navigation.and_then(|it| it.find_path(walker.feet, goal, walker.leaps));
+        let straight = || {
+            vec![Waypoint {
+                position: goal,
+                leg: Leg::Walk,
+            }]
+        };
+        *self = Self {
+            route: path.unwrap_or_else(straight).into(),
+            goal: Some(goal),
+            ..Self::default()
+        };
+    }
+
+    /// A mesh keeps clear of walls by more than a walker must, so a goal may lie just off it.
+    fn leads_straight_to_goal(&self, walker: &Walker) -> bool {
+        let (Some(last), Some(goal), 1) = (self.route.back(), self.goal, self.route.len()) else {
+            return false;
+        };
+        let at_the_end = Walker {
+            feet: last.position,
+            ..*walker
+        };
+        last.leg == Leg::Walk && at_the_end.is_at(goal, walker.agent.radius)
+    }
+
+    fn pass_waypoints(&mut self, walker: &Walker, goal: Vector, seconds: f32) {
+        let near = (walker.agent.radius / 2.0).max(walker.speed * seconds);
+        while let Some(next) = self.route.front() {
+            let has_landed = next.leg == Leg::Walk || !walker.is_airborne;
+            // A jump lands where it lands.
+            let near = if next.leg == Leg::Walk {
+                near
+            } else {
+                near.max(walker.agent.radius)
+            };
+            let is_passed = match self.leads_straight_to_goal(walker) {
+                true => walker.is_at(goal, 0.0),
+                false => has_landed && walker.is_at(next.position, near),
+            };
+            if !is_passed {
+                break;
+            }
+            self.route.pop_front();
+            (self.least_distance, self.since_progress, self.has_jumped) = (None, 0.0, false);
+        }
+    }
+
+    fn note_progress(&mut self, distance: f32, walker: &Walker, seconds: f32) {
+        let has_gained = self
+            .least_distance
+            .is_none_or(|least| distance < least - walker.agent.radius / 4.0);
+        if has_gained {
+            (self.least_distance, self.since_progress) = (Some(distance), 0.0);
+        } else if walker.speed > 0.0 {
+            self.since_progress += seconds;
+        }
+    }
+}
+
+impl Walker {
+    /// Whether a place is within its reach from the side, and not on another storey.
+    fn is_at(&self, place: Vector, within: f32) -> bool {
+        let offset = place - self.feet;
+        let slack = within.max(self.agent.step + self.agent.radius);
+        offset.flattened().length() <= within
+            && (-slack..=self.agent.height / 2.0 + slack).contains(&offset.y)
+    }
+}
