@@ -112,6 +112,11 @@ pub trait Navigation: Send + Sync {
     /// Either place may be a little off the walkable ground. If `to` cannot be reached, the way ends
     /// as near to it as can be. `None` if there is no ground near `from`.
     fn find_path(&self, from: Vector, to: Vector, leaps: Leaps) -> Option<Vec<Waypoint>>;
+
+    /// The ground that the agent's centre can be over, for drawing. By default there is none to show.
+    fn ground(&self) -> Vec<Triangle> {
+        Vec::new()
+    }
 }
 
 /// The end of one straight leg of a path.

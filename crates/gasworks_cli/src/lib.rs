@@ -31,6 +31,7 @@ mod seconds;
 mod simulate;
 mod simulation;
 mod statistics;
+mod walk;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
@@ -38,6 +39,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use gasworks::Natives;
+use gasworks_physics::Parry;
 use serde_json::json;
 
 use console::Console;
@@ -50,6 +52,7 @@ Examples:
   gasworks simulate duel.toml --runs 1000 --plot duel.svg
   gasworks netsim duel.toml --seeds 1000
   gasworks rotation mage.toml --minimise dummy.Health --seconds 10
+  gasworks walk castle.glb --from=0,0,0 --to=12,4,-7 --plot route.svg
 
 Exit status: 0 if all is well, 1 if a check failed, 2 for bad input.";
 
@@ -69,6 +72,9 @@ enum Arguments {
     /// Find the order of abilities that drives an attribute lowest, or highest
     #[command(after_help = rotation::EXAMPLES)]
     Rotation(rotation::Options),
+    /// Find a path through a level, and walk it with a character
+    #[command(after_help = walk::EXAMPLES)]
+    Walk(walk::Options),
     /// Print the JSON Schema with which editors complete and check content and scenarios
     #[command(after_help = schema::EXAMPLES)]
     Schema(schema::Options),
@@ -103,16 +109,26 @@ impl From<Status> for ExitCode {
 }
 
 /// The command.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Tool {
     natives: Natives,
 }
 
+impl Default for Tool {
+    fn default() -> Self {
+        Self {
+            natives: gasworks_physics::natives(),
+        }
+    }
+}
+
 impl Tool {
-    /// Gives it a game's own steps, calculations, executions and hooks.
+    /// Gives it a game's own steps, calculations, executions and hooks. Its physics is always [`Parry`].
     #[must_use]
     pub fn with_natives(self, natives: Natives) -> Self {
-        Self { natives }
+        Self {
+            natives: natives.physics(Parry),
+        }
     }
 
     /// Runs with the process's arguments and standard streams.
@@ -157,6 +173,7 @@ impl Tool {
                 Ok(Arguments::Inspect(options)) => {
                     inspect::run(&options, &self.natives, &mut console)
                 }
+                Ok(Arguments::Walk(options)) => walk::run(&options, &self.natives, &mut console),
                 Ok(Arguments::Schema(options)) => schema::run(&options, &mut console),
                 Ok(Arguments::New(options)) => new::run(&options, &mut console),
                 Err(mistake) if mistake.use_stderr() => {

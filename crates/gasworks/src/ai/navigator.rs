@@ -14,9 +14,15 @@ const PLANNING_INTERVAL: f32 = 0.25;
 /// A walker that has got no nearer to its waypoint for this long plans again.
 const PATIENCE: f32 = 1.0;
 
-/// It slows down over the last stretch that would take this long, so as not to overshoot.
-const BRAKING_TIME: f32 = 0.15;
-const SLOWEST_PACE: f32 = 0.1;
+/// One that is held up for this long just short of its waypoint, as by another pawn, goes on to the next.
+const NEAR_PATIENCE: f32 = 0.3;
+
+/// How far short that may be, and how far off the mesh a goal may lie, in radii.
+const NEAR: f32 = 1.5;
+
+/// As parts of its speed. Without air control it must still get off a ledge.
+const SLOWEST_PACE: f32 = 0.05;
+const SLOWEST_DROP: f32 = 0.3;
 
 /// Leads a pawn to a goal along a level's navigation mesh, or straight at it where there is none.
 ///
@@ -84,26 +90,46 @@ impl Navigator {
         };
         let offset = (target - walker.feet).flattened();
         self.note_progress(offset.length(), walker, seconds);
-        if let Some(jump) = walker
-            .jump
-            .filter(|_| next.leg == Leg::Jump && !self.has_jumped && !walker.is_airborne)
-        {
+        let heading = offset.direction().unwrap_or(Vector::ZERO);
+        let is_ready = !self.has_jumped && walker.can_jump_along(heading);
+        if let Some(jump) = walker.jump.filter(|_| next.leg == Leg::Jump && is_ready) {
             controls.press(jump);
             self.has_jumped = true;
         }
-        let must_stop = self.route.len() == 1 || next.leg != Leg::Walk;
-        let pace = if must_stop {
-            (offset.length() / (walker.speed * BRAKING_TIME)).clamp(SLOWEST_PACE, 1.0)
-        } else {
-            1.0
-        };
-        controls.set_movement(offset.direction().unwrap_or(Vector::ZERO) * pace);
+        controls.set_movement(heading * self.pace(walker, next, offset, seconds));
         Journey::Underway
     }
 
     /// The waypoints that lie ahead.
     pub fn route(&self) -> impl ExactSizeIterator<Item = &Waypoint> {
         self.route.iter()
+    }
+
+    /// The part of its speed from which it can still stop at the next waypoint, or make the turn there.
+    fn pace(&self, walker: &Walker, next: Waypoint, offset: Vector, seconds: f32) -> f32 {
+        let distance = offset.length();
+        let stopping_speed = |braking: f32| (braking * distance).sqrt().min(distance / seconds);
+        let speed = match (next.leg, self.route.get(1)) {
+            (Leg::Jump, _) if !self.has_jumped || walker.air_acceleration <= 0.0 => walker.speed,
+            (Leg::Jump, _) => stopping_speed(2.0 * walker.air_acceleration),
+            (Leg::Drop, _) if !walker.is_airborne => {
+                stopping_speed(walker.air_acceleration).max(SLOWEST_DROP * walker.speed)
+            }
+            (Leg::Drop, _) => stopping_speed(walker.air_acceleration),
+            (Leg::Walk, None) => stopping_speed(walker.acceleration),
+            (Leg::Walk, Some(after)) => {
+                let onward = (after.position - next.position).flattened().direction();
+                let turn = onward
+                    .zip(offset.direction())
+                    .map_or(0.0, |(a, b)| a.distance(b));
+                // At this speed, the turn carries it half a radius wide.
+                let squared =
+                    walker.acceleration * (walker.agent.radius / (turn * turn) + distance);
+                squared.sqrt()
+            }
+        };
+        // `min` drops the NaN that a walker without speed gives.
+        1.0_f32.min(speed / walker.speed).max(SLOWEST_PACE)
     }
 
     fn needs_plan(&self, walker: &Walker, goal: Vector) -> bool {
@@ -143,7 +169,7 @@ impl Navigator {
             feet: last.position,
             ..*walker
         };
-        last.leg == Leg::Walk && at_the_end.is_at(goal, walker.agent.radius)
+        last.leg == Leg::Walk && at_the_end.is_at(goal, NEAR * walker.agent.radius)
     }
 
     fn pass_waypoints(&mut self, walker: &Walker, goal: Vector, seconds: f32) {
@@ -160,7 +186,10 @@ impl Navigator {
                 true => walker.is_at(goal, 0.0),
                 false => has_landed && walker.is_at(next.position, near),
             };
-            if !is_passed {
+            let is_held_up = self.since_progress > NEAR_PATIENCE
+                && !walker.is_airborne
+                && walker.is_at(next.position, NEAR * walker.agent.radius);
+            if !is_passed && !is_held_up {
                 break;
             }
             self.route.pop_front();
@@ -181,8 +210,15 @@ impl Navigator {
 }
 
 impl Walker {
+    /// It can hardly turn in the air, so it must be moving the right way before it jumps.
+    fn can_jump_along(&self, heading: Vector) -> bool {
+        let level = self.velocity.flattened();
+        let drift = level - heading * level.dot(heading).max(0.0);
+        !self.is_airborne && drift.length() <= self.speed / 2.0
+    }
+
     /// Whether a place is within its reach from the side, and not on another storey.
-    fn is_at(&self, place: Vector, within: f32) -> bool {
+    pub fn is_at(&self, place: Vector, within: f32) -> bool {
         let offset = place - self.feet;
         let slack = within.max(self.agent.step + self.agent.radius);
         offset.flattened().length() <= within

@@ -19,6 +19,10 @@ pub struct Walker {
     pub(super) feet: Vector,
     pub(super) agent: Agent,
     pub(super) speed: f32,
+    pub(super) velocity: Vector,
+    /// How quickly it turns and stops, on the ground and in the air. A plain mover does so at once.
+    pub(super) acceleration: f32,
+    pub(super) air_acceleration: f32,
     pub(super) leaps: Leaps,
     pub(super) jump: Option<InputId>,
     pub(super) is_airborne: bool,
@@ -83,7 +87,13 @@ impl Walker {
         });
         let character = archetype.body.as_ref().filter(|_| mover.plain().is_none());
         let height = character.map_or(agent.height, |shape| shape.stance(body.stance).height);
+        let movement = archetype.movement.as_ref().filter(|_| character.is_some());
+        let acceleration = movement.map_or(f32::INFINITY, |def| number(&def.acceleration).max(0.0));
+        let air_control = movement.map_or(1.0, |def| number(&def.air_control).max(0.0));
         Self {
+            velocity: body.velocity,
+            acceleration,
+            air_acceleration: acceleration * air_control,
             feet: body.position - Vector::UP * (height / 2.0),
             agent,
             speed: speed.max(0.0),
@@ -97,6 +107,11 @@ impl Walker {
     /// Where its feet are.
     pub fn feet(&self) -> Vector {
         self.feet
+    }
+
+    /// The jumps and drops that its paths may have.
+    pub fn leaps(&self) -> Leaps {
+        self.leaps
     }
 
     /// The navigation mesh for its size, or why there is none. The first call for a size bakes it, which

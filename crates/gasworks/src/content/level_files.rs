@@ -12,6 +12,7 @@ use serde::Deserialize;
 use crate::memory::MemoryBudget;
 
 const MAX_MEGABYTES: u64 = 256;
+const MAX_BUFFERS: usize = 1024;
 
 #[derive(Clone, Default)]
 pub(crate) struct LevelFiles {
@@ -27,6 +28,17 @@ pub(crate) struct LevelBytes {
     pub bytes: Bytes,
     /// Each with its URI as it is written, and its name.
     pub buffers: Vec<(String, String, Bytes)>,
+}
+
+impl LevelBytes {
+    /// The name and the bytes of the level and of each of its buffers.
+    pub fn into_files(self) -> impl Iterator<Item = (String, Bytes)> {
+        let buffers = self
+            .buffers
+            .into_iter()
+            .map(|(_, name, bytes)| (name, bytes));
+        buffers.chain([(self.name, self.bytes)])
+    }
 }
 
 impl LevelFiles {
@@ -55,8 +67,15 @@ impl LevelFiles {
         }
         let (name, is_on_disk) = (beside(source, path), self.sources_on_disk.contains(source));
         let bytes = self.read(&name, is_on_disk)?;
-        let mut buffers = Vec::new();
-        for uri in buffer_uris(&bytes) {
+        let (uris, mut buffers) = (buffer_uris(&bytes), Vec::new());
+        if uris.len() > MAX_BUFFERS {
+            return Err(format!(
+                "a level may name {MAX_BUFFERS} other files at most; export it as one `.glb`"
+            ));
+        }
+        // Many spellings of one name would each be read.
+        let mut total = bytes.len() as u64;
+        for uri in uris {
             let path = percent_decode_str(&uri).decode_utf8_lossy();
             // A level from elsewhere must not bring any file of this machine's into a package.
             if is_absolute(&path) || path.split(['/', '\\']).any(|part| part == "..") {
@@ -66,6 +85,12 @@ impl LevelFiles {
             }
             let name = beside(&name, &path);
             let bytes = self.read(&name, is_on_disk)?;
+            total += bytes.len() as u64;
+            if total > MAX_MEGABYTES << 20 {
+                return Err(format!(
+                    "a level's files may have {MAX_MEGABYTES} MB in all; export it without textures"
+                ));
+            }
             buffers.push((uri, name, bytes));
         }
         Ok(LevelBytes {
@@ -109,7 +134,7 @@ fn read_from_disk(name: &str) -> Result<Bytes, Box<dyn std::error::Error>> {
     Ok(bytes.into())
 }
 
-/// The other files that a `.gltf` names. What does not parse is left for the level's reader to report.
+/// The other files that a level names. What does not parse is left for the level's reader to report.
 fn buffer_uris(file: &[u8]) -> BTreeSet<String> {
     #[derive(Default, Deserialize)]
     struct Root {
@@ -119,8 +144,14 @@ fn buffer_uris(file: &[u8]) -> BTreeSet<String> {
     struct Buffer {
         uri: Option<String>,
     }
-    let json = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
-    let root: Root = serde_json::from_slice(json).unwrap_or_default();
+    // A `.glb` has its JSON after two headers, and its binary data after that.
+    const GLB_HEADERS: usize = 20;
+    let json = match file.starts_with(b"glTF") {
+        true => file.get(GLB_HEADERS..).unwrap_or_default(),
+        false => file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file),
+    };
+    let root =
+        Root::deserialize(&mut serde_json::Deserializer::from_slice(json)).unwrap_or_default();
     let uris = root.buffers.into_iter().filter_map(|buffer| buffer.uri);
     uris.filter(|uri| !uri.starts_with("data:")).collect()
 }

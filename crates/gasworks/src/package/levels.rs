@@ -22,6 +22,27 @@ impl Package {
         files.insert_leaf(key, name.into(), bytes.into());
     }
 
+    /// Adds the level at `path` and the buffers that it names, as if they lay beside the content.
+    /// Gives the name that a map finds it by.
+    pub fn insert_level(&mut self, path: impl AsRef<Path>) -> Result<String, Problem> {
+        let (path, mut files) = (path.as_ref(), LevelFiles::default());
+        let (source, name) = (
+            path.display().to_string(),
+            path.file_name().unwrap_or_default().to_string_lossy(),
+        );
+        files.note_on_disk(path);
+        let level = files
+            .load(&source, &name)
+            .map_err(|why| Problem::about(&source, Flaw::Unreadable(why)))?;
+        for (name, bytes) in level.into_files() {
+            self.insert_level_file(
+                &name_in(path.parent().unwrap_or(path), name.as_ref()),
+                bytes,
+            );
+        }
+        Ok(name.into())
+    }
+
     /// The name and the bytes of each.
     pub(crate) fn level_files(&self) -> impl Iterator<Item = (&str, Bytes)> {
         let files = self
@@ -57,11 +78,7 @@ impl Package {
             } else {
                 root.parent().unwrap_or(root)
             };
-            let buffers = level
-                .buffers
-                .into_iter()
-                .map(|(_, name, bytes)| (name, bytes));
-            for (name, bytes) in buffers.chain([(level.name, level.bytes)]) {
+            for (name, bytes) in level.into_files() {
                 self.insert_level_file(&name_in(folder, name.as_ref()), bytes);
             }
         }

@@ -9,6 +9,9 @@ const MAX_STEPS: usize = 24;
 /// A path that closes in on a surface by less than this, for each unit of its length, runs along it.
 const PARALLEL: f32 = 1e-3;
 
+/// As a part of the radius. Running along a surface must not take it deeper than this, sweep by sweep.
+const MAX_GRAZE: f32 = 5e-3;
+
 /// An upright capsule that moves along a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -71,7 +74,9 @@ impl CapsuleSweep {
             let near = separation(direction * distance);
             let (gap, approach) = (near.distance - self.radius, -near.normal.dot(direction));
             if gap <= tolerance {
-                return (approach > PARALLEL).then(|| hit(near, distance));
+                let sinks = approach * (length - distance) - gap > MAX_GRAZE * self.radius;
+                let moves_in = approach > PARALLEL || (approach > 0.0 && sinks);
+                return moves_in.then(|| hit(near, distance));
             }
             distance += gap / approach;
             if !(approach > 0.0 && distance <= length) {
