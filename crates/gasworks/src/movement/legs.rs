@@ -60,7 +60,7 @@ impl Legs<'_> {
             if self.is_floor(touch.normal) {
                 stand.footing.normal = touch.normal;
                 left = on_slope(left, touch.normal);
-            } else if let Some((higher, moved)) = self.step_up(stand, left.flattened()) {
+            } else if let Some((higher, moved)) = self.step_up(stand, left.flattened(), &touch) {
                 stand = higher;
                 left = on_slope(left - moved, stand.footing.normal);
             } else {
@@ -87,26 +87,47 @@ impl Legs<'_> {
         stand.position
     }
 
-    /// Up, forward and down again. Gives where it then stands, and how far forward it got.
-    fn step_up(&mut self, from: Stand, shift: Vector) -> Option<(Stand, Vector)> {
+    /// Up, forward and down again. Gives where it then stands, and how much of `shift` that has used.
+    fn step_up(&mut self, from: Stand, shift: Vector, riser: &Touch) -> Option<(Stand, Vector)> {
         if self.step <= 0.0 {
             return None;
         }
-        let (highest, skin) = (from.footing.rise + self.step, self.collider.skin());
-        let raised = self
-            .collider
-            .cast(from.position, Vector::UP * (highest + skin))
-            .moved;
+        let lift = from.footing.rise + self.step + self.collider.skin();
+        let raised = self.collider.cast(from.position, Vector::UP * lift).moved;
         let moved = self.collider.cast(from.position + raised, shift).moved;
         if moved == Vector::ZERO {
             return None;
         }
-        let above = from.position + raised + moved;
-        let down = self.collider.cast(above, -Vector::UP * (raised.y + skin));
+        if let Some(stand) = self.step_down(from, raised + moved) {
+            return Some((stand, moved));
+        }
+        // A short stride comes down on a riser that leans back, or too near the side of a high step.
+        let inward = (-riser.normal).flattened().direction()? * self.collider.radius;
+        let mut reach = |part: f32| {
+            let further = self
+                .collider
+                .cast(from.position + raised + moved, inward * part)
+                .moved;
+            let stand = self.step_down(from, raised + moved + further)?;
+            (stand.position.y > from.position.y + self.collider.skin()).then_some((stand, moved))
+        };
+        let furthest = reach(1.0)?;
+        Some(
+            [0.125, 0.25, 0.5]
+                .into_iter()
+                .find_map(reach)
+                .unwrap_or(furthest),
+        )
+    }
+
+    /// Comes down from `offset` above and ahead of where it stood, onto ground that is at most a step higher.
+    fn step_down(&mut self, from: Stand, offset: Vector) -> Option<Stand> {
+        let (above, skin) = (from.position + offset, self.collider.skin());
+        let down = self.collider.cast(above, -Vector::UP * (offset.y + skin));
         let position = above + down.moved;
         let footing = self.footing_on(position, &down.touch?)?;
-        let climbed = position.y - from.position.y + footing.rise;
-        (climbed <= highest + skin / 2.0).then_some((Stand { position, footing }, moved))
+        let climbed = position.y - from.position.y + footing.rise - from.footing.rise;
+        (climbed <= self.step + skin / 2.0).then_some(Stand { position, footing })
     }
 
     /// Whether what the capsule touches at `position` holds it.

@@ -9,6 +9,9 @@ const MAX_STEPS: usize = 24;
 /// A path that closes in on a surface by less than this, for each unit of its length, runs along it.
 const PARALLEL: f32 = 1e-3;
 
+/// A path that passes an edge at just its radius is found to touch it a little early, closing in by less than this.
+const BRUSHING: f32 = 0.03;
+
 /// As a part of the radius. Running along a surface must not take it deeper than this, sweep by sweep.
 const MAX_GRAZE: f32 = 5e-3;
 
@@ -76,7 +79,11 @@ impl CapsuleSweep {
             if gap <= tolerance {
                 let sinks = approach * (length - distance) - gap > MAX_GRAZE * self.radius;
                 let moves_in = approach > PARALLEL || (approach > 0.0 && sinks);
-                return moves_in.then(|| hit(near, distance));
+                let is_brushing = distance > 0.0 && approach < BRUSHING && {
+                    let past = separation(direction * (distance + 4.0 * self.radius * approach));
+                    past.normal.dot(direction) >= -f32::EPSILON
+                };
+                return (moves_in && !is_brushing).then(|| hit(near, distance));
             }
             distance += gap / approach;
             if !(approach > 0.0 && distance <= length) {

@@ -23,6 +23,9 @@ use patches::{Patches, Portal};
 pub use voxels::BakeError;
 use voxels::{Grid, Voxels};
 
+/// In cells, and outside any level. From much further away, rounding would make all places equally near.
+const FURTHEST_GOAL: Vec3 = Vec3::splat(1e5);
+
 /// All its points are measured in cells from a corner of the level, so it is as exact anywhere.
 pub(crate) struct NavMesh {
     grid: Grid,
@@ -78,7 +81,8 @@ impl Navigation for NavMesh {
         }
         let from = self.grid.to_cells(from);
         let start = self.ground_near(from)?;
-        let goal = self.reachable_near(self.grid.to_cells(to), start, leaps)?;
+        let to = self.grid.to_cells(to).clamp(-FURTHEST_GOAL, FURTHEST_GOAL);
+        let goal = self.reachable_near(to, start, leaps)?;
         let exits = self.search(start, goal, leaps)?;
         Some(self.waypoints(from, start, &exits, goal))
     }
