@@ -216,22 +216,22 @@ impl<'a> Collider<'a> {
         position
     }
 
-    /// The way that the surface faces just behind the edge that it touches, if there is one.
-    pub fn top_behind(&mut self, edge: &Touch) -> Option<Vector> {
+    /// The surface just behind an edge or a riser that it touches, if there is one within `height` above the touch.
+    pub fn top_behind(&mut self, edge: &Touch, height: f32) -> Option<Hit> {
         let inward = (-edge.normal).flattened().direction()?;
-        let (spot, reach) = (
-            edge.point + inward * self.skin(),
-            Vector::UP * (3.0 * self.skin()),
-        );
+        let (spot, depth) = (edge.point + inward * self.skin(), 3.0 * self.skin());
+        if height <= -depth {
+            return None;
+        }
+        let ray = Sweep::new(spot + Vector::UP * height, spot - Vector::UP * depth, 0.0);
         self.hits.clear();
-        self.terrain
-            .sweep_walls(&Sweep::new(spot + reach, spot - reach, 0.0), &mut self.hits);
+        self.terrain.sweep_walls(&ray, &mut self.hits);
         let walls = self
             .hits
             .iter()
             .filter(|hit| hit.actor.is_none() && hit.is_finite());
         let first = walls.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
-        (first.distance > 0.0).then_some(first.normal)
+        (first.distance > 0.0).then_some(*first)
     }
 }
 

@@ -9,6 +9,9 @@ use crate::{PlatformId, Vector};
 /// A touch whose normal points up by less than this is on the capsule's side.
 const SIDE: f32 = 0.05;
 
+/// Two touches are on one wall if the dot product of their level normals is above this.
+const SAME_WALL: f32 = 0.9;
+
 /// What a character stands on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Footing {
@@ -92,9 +95,44 @@ impl Legs<'_> {
         if self.step <= 0.0 {
             return None;
         }
-        let lift = from.footing.rise + self.step + self.collider.skin();
+        let skin = self.collider.skin();
+        let feet = from.position.y - self.collider.half_height - skin;
+        let most = from.footing.rise + self.step + skin;
+        // Rising no further than the tread keeps its head clear of a door's lintel.
+        let tread = self.collider.top_behind(riser, feet + most - riser.point.y);
+        let least = tread
+            .map(|it| it.point.y - feet + skin / 4.0)
+            .filter(|&it| it > skin && it < most);
+        least
+            .into_iter()
+            .chain([most])
+            .find_map(|lift| self.step_over(from, lift, shift, riser))
+    }
+
+    fn step_over(
+        &mut self,
+        from: Stand,
+        lift: f32,
+        shift: Vector,
+        riser: &Touch,
+    ) -> Option<(Stand, Vector)> {
         let raised = self.collider.cast(from.position, Vector::UP * lift).moved;
-        let moved = self.collider.cast(from.position + raised, shift).moved;
+        let ahead = self.collider.cast(from.position + raised, shift);
+        let mut moved = ahead.moved;
+        // A wall beside the step turns it aside, and must not keep it off the step.
+        let level = |it: &Touch| it.normal.flattened().direction();
+        if let Some((wall, step)) = ahead.touch.as_ref().and_then(level).zip(level(riser))
+            && wall.dot(step) < SAME_WALL
+        {
+            let aside = along_wall(shift - moved, wall);
+            if aside.dot(step) < 0.0 {
+                moved = moved
+                    + self
+                        .collider
+                        .cast(from.position + raised + moved, aside)
+                        .moved;
+            }
+        }
         if moved == Vector::ZERO {
             return None;
         }
@@ -145,10 +183,10 @@ impl Legs<'_> {
         if touch.normal.y < SIDE || touch.point.y - feet > self.step + self.collider.skin() {
             return None;
         }
-        self.collider
-            .top_behind(touch)
-            .filter(|&top| self.is_floor(top))
-            .map(footing)
+        let top = self
+            .collider
+            .top_behind(touch, 3.0 * self.collider.skin())?;
+        self.is_floor(top.normal).then(|| footing(top.normal))
     }
 
     /// Looks for ground within `reach` below.

@@ -19,6 +19,7 @@ mod rotation_with_rolls;
 mod scenarios;
 mod schema;
 mod simulate;
+mod walk;
 
 use std::path::Path;
 use std::process::Command;

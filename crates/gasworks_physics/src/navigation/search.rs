@@ -16,6 +16,10 @@ const DROP_PENALTY: f32 = 1.0;
 /// The search adds up whole numbers, of which this many make a cell.
 const COST_OF_A_CELL: f32 = 16.0;
 
+/// A way through the middles of portals is longer than the straight line, and an estimate that ignores
+/// this makes the search try most of the level.
+const WINDING: f32 = 1.25;
+
 /// A portal or a link stands for the place at which it ends.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Node {
@@ -78,8 +82,11 @@ impl NavMesh {
         spots.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    /// The exits that a short way takes.
+    /// The exits that a short way takes. A straight one needs none.
     pub(super) fn search(&self, start: Spot, goal: Spot, leaps: Leaps) -> Option<Vec<Exit<'_>>> {
+        if self.is_straight(start, goal) {
+            return Some(Vec::new());
+        }
         let spot_of = |node: Node| match node {
             Node::Start => start,
             Node::Portal(index) => {
@@ -100,7 +107,7 @@ impl NavMesh {
                 .chain(end)
                 .map(|(node, length)| (node, cost(length) + 1))
         };
-        let estimate = |&node: &Node| cost(spot_of(node).point.distance(goal.point));
+        let estimate = |&node: &Node| cost(WINDING * spot_of(node).point.distance(goal.point));
         let (nodes, _) = astar(&Node::Start, successors, estimate, |&it| it == Node::Goal)?;
         let exits = nodes.into_iter().filter_map(|node| match node {
             Node::Portal(index) => Some(Exit::Portal(&self.patches.portals[index as usize])),

@@ -113,7 +113,7 @@ impl NavMesh {
     }
 
     /// Whether the line between two spots stays on the mesh.
-    fn is_straight(&self, from: Spot, to: Spot) -> bool {
+    pub(super) fn is_straight(&self, from: Spot, to: Spot) -> bool {
         let (start, end, mut patch) = (from.point.xz(), to.point.xz(), from.patch);
         let path = end - start;
         loop {

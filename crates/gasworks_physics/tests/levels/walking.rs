@@ -180,6 +180,42 @@ fn it_climbs_a_step_up_to_its_limit_and_none_higher() {
 }
 
 #[test]
+fn it_climbs_a_step_in_a_low_doorway() {
+    for (step, lintel) in [(0.2, 1.0), (0.2, 0.8), (0.38, 1.0)] {
+        let level = floor()
+            .cuboid("Sill", [1.0, 0.0, -9.0], [9.0, step, 9.0])
+            .cuboid("Lintel", [lintel, step + 1.85, -9.0], [2.0, 4.0, 9.0]);
+        for mut pawn in pawns(&level, Vector::ZERO) {
+            pawn.walk(EAST, 45);
+            assert!(pawn.feet().x > 3.4, "{step}, {lintel}: {:?}", pawn.feet());
+        }
+    }
+}
+
+#[test]
+fn it_climbs_a_step_as_it_slides_along_a_wall() {
+    let wall = quad([
+        [-3.0, 0.0, 3.0],
+        [9.0, 0.0, -3.0],
+        [9.0, 4.0, -3.0],
+        [-3.0, 4.0, 3.0],
+    ]);
+    let level = floor()
+        .cuboid("Step", [2.0, 0.0, -9.0], [9.0, 0.3, 9.0])
+        .mesh("Wall", wall);
+    for z in [-1.0, 0.0, 0.3] {
+        for mut pawn in pawns(&level, SOUTH * z) {
+            pawn.walk(Vector::new(0.95, 0.0, 0.3), 75);
+            assert!(
+                pawn.feet().x > 3.0 && pawn.feet().y > 0.3,
+                "{z}: {:?}",
+                pawn.feet()
+            );
+        }
+    }
+}
+
+#[test]
 fn it_climbs_a_step_whose_riser_leans_back() {
     for (run, height, expected) in [(0.1, 0.35, 0.35), (0.25, 0.38, 0.38), (0.25, 0.5, 0.0)] {
         let level = floor()
