@@ -12,6 +12,9 @@ const SIDE: f32 = 0.05;
 /// Two touches are on one wall if the dot product of their level normals is above this.
 const SAME_WALL: f32 = 0.9;
 
+/// A touch whose normal points down by more than this is on a ceiling.
+const CEILING: f32 = 0.95;
+
 /// What a character stands on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Footing {
@@ -116,27 +119,15 @@ impl Legs<'_> {
         shift: Vector,
         riser: &Touch,
     ) -> Option<(Stand, Vector)> {
-        let raised = self.collider.cast(from.position, Vector::UP * lift).moved;
-        let ahead = self.collider.cast(from.position + raised, shift);
-        let mut moved = ahead.moved;
-        // A wall beside the step turns it aside, and must not keep it off the step.
-        let level = |it: &Touch| it.normal.flattened().direction();
-        if let Some((wall, step)) = ahead.touch.as_ref().and_then(level).zip(level(riser))
-            && wall.dot(step) < SAME_WALL
-        {
-            let aside = along_wall(shift - moved, wall);
-            if aside.dot(step) < 0.0 {
-                moved = moved
-                    + self
-                        .collider
-                        .cast(from.position + raised + moved, aside)
-                        .moved;
-            }
-        }
-        if moved == Vector::ZERO {
+        let raised = self.rise(from.position, lift);
+        let moved = self.advance(from.position + raised, shift, riser);
+        // Leaning aside is only worth it if it gets higher. Otherwise it would shake under a sloping roof.
+        let is_upright = raised.flattened() == Vector::ZERO;
+        if is_upright && moved == Vector::ZERO {
             return None;
         }
-        if let Some(stand) = self.step_down(from, raised + moved) {
+        let stand = self.step_down(from, raised + moved);
+        if let Some(stand) = stand.filter(|it| is_upright || it.position.y > from.position.y) {
             return Some((stand, moved));
         }
         // A short stride comes down on a riser that leans back, or too near the side of a high step.
@@ -156,6 +147,33 @@ impl Legs<'_> {
                 .find_map(reach)
                 .unwrap_or(furthest),
         )
+    }
+
+    /// How far it moves to get `lift` higher. It leans out from under the edge of an overhang.
+    fn rise(&mut self, from: Vector, lift: f32) -> Vector {
+        let up = self.collider.cast(from, Vector::UP * lift);
+        let Some(Touch { normal, .. }) = up.touch.filter(|it| it.normal.y > -CEILING) else {
+            return up.moved;
+        };
+        let (left, level) = (lift - up.moved.y, normal.flattened());
+        let lean = (left * -normal.y / level.dot(level)).min(self.collider.radius / 2.0);
+        let moved = up.moved + self.collider.cast(from + up.moved, level * lean).moved;
+        moved + self.collider.cast(from + moved, Vector::UP * left).moved
+    }
+
+    /// How far it gets above a step. A wall beside the step turns it aside, and does not keep it off.
+    fn advance(&mut self, from: Vector, shift: Vector, riser: &Touch) -> Vector {
+        let ahead = self.collider.cast(from, shift);
+        let level = |it: &Touch| it.normal.flattened().direction();
+        if let Some((wall, step)) = ahead.touch.as_ref().and_then(level).zip(level(riser))
+            && wall.dot(step) < SAME_WALL
+        {
+            let aside = along_wall(shift - ahead.moved, wall);
+            if aside.dot(step) < 0.0 {
+                return ahead.moved + self.collider.cast(from + ahead.moved, aside).moved;
+            }
+        }
+        ahead.moved
     }
 
     /// Comes down from `offset` above and ahead of where it stood, onto ground that is at most a step higher.

@@ -87,6 +87,19 @@ fn it_does_not_jitter_as_it_presses_into_something() {
             EAST,
         ),
         ("corner", corner(), EAST),
+        (
+            "attic",
+            floor().mesh(
+                "Roof",
+                quad([
+                    [0.0, 3.0, -9.0],
+                    [0.0, 3.0, 9.0],
+                    [3.0, 0.0, 9.0],
+                    [3.0, 0.0, -9.0],
+                ]),
+            ),
+            EAST,
+        ),
     ];
     for (case, level, way) in cases {
         for mut pawn in pawns(&level, Vector::ZERO) {
@@ -212,6 +225,21 @@ fn it_climbs_a_step_as_it_slides_along_a_wall() {
                 pawn.feet()
             );
         }
+    }
+}
+
+#[test]
+fn it_climbs_a_step_while_its_head_brushes_an_overhang() {
+    let level = floor()
+        .cuboid("Step", [2.0, 0.0, -9.0], [9.0, 0.3, 9.0])
+        .cuboid("Shelf", [-9.0, 1.6, 0.38], [9.0, 1.8, 9.0]);
+    for mut pawn in pawns(&level, Vector::ZERO) {
+        pawn.walk(Vector::new(0.95, 0.0, 0.3), 60);
+        assert!(
+            pawn.feet().x > 3.0 && pawn.feet().y > 0.3,
+            "{:?}",
+            pawn.feet()
+        );
     }
 }
 
