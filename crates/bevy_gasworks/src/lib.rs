@@ -32,6 +32,7 @@
 //! | To | Use |
 //! | --- | --- |
 //! | Make an actor, and give it a pawn | [`Actor`], [`Body`], [`Mover`], [`AvatarOf`] |
+//! | Walk a level, and fight with monsters | [`GoTo`], [`Mind`], [`Ai`], [`Platforms`] |
 //! | Read or change one | [`Actors`], [`Gameplay`] |
 //! | Drive one | [`LocalInput`], [`ActorInput`], [`InputPayload`] |
 //! | Hear what happened, cues included | [`ActorEvent`] |
@@ -129,7 +130,10 @@ pub use simulation::gameplay::{Gameplay, WithActor, with_gameplay};
 pub use simulation::map::{
     CurrentMap, MapAsset, MapError, MapFailed, MapLoaded, MapPlugin, Placed, load_map, unload_map,
 };
+pub use simulation::mind::Mind;
 pub use simulation::mover::Mover;
+pub use simulation::navigation::{GoTo, Navigation};
+pub use simulation::platform::{MovesWithPlatform, Platforms};
 pub use simulation::pool::{Lease, Pool, PoolWorldExt, Pools};
 pub use simulation::shot::Shot;
 pub use simulation::space::Scenery;

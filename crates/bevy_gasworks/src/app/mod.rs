@@ -16,6 +16,7 @@ use crate::base::{clock, exit, input};
 use crate::simulation::{
     control, lifecycle, mover, own_zones, publish, shot, smoothing, space, sweep, tick, zone,
 };
+use crate::simulation::{mind, navigation, platform};
 use crate::storage::{reload, save};
 
 /// Runs attributes, effects, abilities, movement, projectiles and zones at a fixed tick.
@@ -80,6 +81,7 @@ impl Plugin for AbilityPlugin {
                 smoothing::plugin,
                 sweep::plugin,
             ))
+            .add_plugins((platform::plugin, navigation::plugin, mind::plugin))
             .add_plugins((save::dormant::plugin, reload::plugin))
             .add_observer(save::save_with_master);
         #[cfg(feature = "net")]

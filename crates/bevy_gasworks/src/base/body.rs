@@ -1,12 +1,13 @@
 //! Where things are in the simulation.
 
 use bevy::prelude::*;
-use gasworks::Vector;
+use gasworks::{Ride, Stance, Vector};
 use serde::{Deserialize, Serialize};
 
 use crate::base::clock::Clock;
 
-/// The place of a pawn, a projectile or a zone, as of the last tick. A pawn is hit as a sphere.
+/// The place of a pawn, a projectile or a zone, as of the last tick. A pawn is hit as a
+/// sphere, unless its archetype's `body` says otherwise.
 ///
 /// Add a `Transform` to draw it. That is kept at the place to show: between two ticks, with
 /// corrections smoothed, and turned by `facing` as the [`Perspective`](crate::geometry::Perspective) says.
@@ -21,8 +22,11 @@ pub struct Body {
     pub facing: Vec3,
     /// The radius of its sphere.
     pub radius: f32,
+    /// Which of its archetype's heights and hitboxes it has.
+    pub stance: Stance,
     /// Counts jumps that must not be shown as movement.
     pub(crate) teleports: u8,
+    pub(crate) ride: Option<Ride>,
 }
 
 impl Body {
@@ -34,6 +38,8 @@ impl Body {
             facing: Vec3::X,
             radius,
             teleports: 0,
+            stance: Stance::default(),
+            ride: None,
         }
     }
 
@@ -41,6 +47,7 @@ impl Body {
     pub fn teleport(&mut self, position: Vec3) {
         self.position = position;
         self.teleports = self.teleports.wrapping_add(1);
+        self.ride = None;
     }
 }
 
@@ -86,6 +93,7 @@ impl From<Body> for gasworks::Body {
         core.velocity = body.velocity.to_vector();
         core.facing = body.facing.to_vector();
         core.teleports = body.teleports;
+        (core.stance, core.ride) = (body.stance, body.ride);
         core
     }
 }
@@ -98,6 +106,8 @@ impl From<gasworks::Body> for Body {
             facing: body.facing.to_vec3(),
             radius: body.radius,
             teleports: body.teleports,
+            stance: body.stance,
+            ride: body.ride,
         }
     }
 }

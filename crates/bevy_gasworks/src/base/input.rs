@@ -41,6 +41,10 @@ pub struct LocalInput(pub Controls);
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct LocalPlayer;
 
+/// On an actor that a client has controlled.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub(crate) struct RemotelyControlled;
+
 /// There are two for a moment while one takes over from another.
 #[derive(Resource, Default)]
 pub(crate) struct LocalPlayers(Vec<Entity>);

@@ -14,7 +14,7 @@ use crate::simulation::sweep::Root;
 pub(super) fn plugin(app: &mut App) {
     let announce = announce_on_client.run_if(resource_equals(Role::Client));
     app.add_message::<MatchStateChanged>()
-        .add_systems(TickInput, share_friendly_fire)
+        .add_systems(TickInput, share_rules)
         .add_systems(RunFixedMainLoop, announce.in_set(GameModeSystems::Present));
 }
 
@@ -86,6 +86,7 @@ pub struct GameState {
     pub(super) max_players: u32,
     pub(super) cinematic: bool,
     pub(super) friendly_fire: bool,
+    pub(super) pawns_block: bool,
     pub(super) paused_by: Option<PlayerId>,
 }
 
@@ -105,6 +106,7 @@ impl GameState {
             max_players: 0,
             cinematic: false,
             friendly_fire: false,
+            pawns_block: false,
             paused_by: None,
         }
     }
@@ -196,6 +198,7 @@ fn announce_on_client(
     }
 }
 
-fn share_friendly_fire(game: Single<&GameState>, mut rules: ResMut<Rules>) {
+fn share_rules(game: Single<&GameState>, mut rules: ResMut<Rules>) {
     rules.set_friendly_fire(game.friendly_fire);
+    rules.set_pawns_block(game.pawns_block);
 }

@@ -68,6 +68,15 @@ impl<'w, 's> Gameplay<'w, 's> {
         spawn_zone(&mut self.host.commands, zone)
     }
 
+    /// Makes pawns stand in one another's way, or lets them pass through. A game mode sets this by itself.
+    pub fn set_pawns_block(&mut self, on: bool) {
+        self.rules.set_pawns_block(on);
+    }
+
+    pub(crate) fn parts(&self) -> (&Runtime, &BevyHost<'w, 's>) {
+        (&self.rules, &self.host)
+    }
+
     pub(crate) fn split(&mut self) -> (&mut Runtime, &mut BevyHost<'w, 's>) {
         (&mut self.rules.0, &mut self.host)
     }

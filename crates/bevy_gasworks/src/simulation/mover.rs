@@ -1,29 +1,46 @@
 //! Moving pawns by the core's [`gasworks::Mover`].
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
-use gasworks::{AttributeId, InputId};
+use gasworks::{AttributeId, InputId, MoveContext, MoveReport, Obstacle};
 use serde::{Deserialize, Serialize};
 
 use crate::base::actor::{Abilities, AvatarOf};
 use crate::base::body::Body;
 use crate::base::clock::{Clock, Predicted, PredictedSystems};
+use crate::base::content::{GameContent, Rules};
+use crate::base::lookup::avatar_of;
+use crate::base::role::Role;
 use crate::simulation::gameplay::Gameplay;
+use crate::simulation::platform::Platforms;
 use crate::simulation::space::{Scenery, record_bodies};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(
-        Predicted,
-        (
-            move_pawns.in_set(PredictedSystems::Movement),
-            follow_moves
-                .after(record_bodies)
-                .before(PredictedSystems::Projectiles),
-        ),
-    );
+    app.init_resource::<Obstacles>()
+        .init_resource::<Reports>()
+        .add_observer(equip_pawn::<Add, (Body, Abilities)>)
+        .add_observer(equip_pawn::<Insert, AvatarOf>)
+        .add_systems(
+            Predicted,
+            (
+                (
+                    find_obstacles.run_if(|rules: Res<Rules>| rules.pawns_block()),
+                    move_pawns,
+                )
+                    .chain()
+                    .in_set(PredictedSystems::Movement),
+                follow_moves
+                    .after(record_bodies)
+                    .before(PredictedSystems::Projectiles),
+            ),
+        );
 }
 
 /// Moves a pawn's [`Body`] by its actor's controls, sliding along the [`Scenery`]. It walks, falls
 /// and jumps, and is carried by dashes and knockback.
+///
+/// The pawn of an archetype with a `movement` is given its own, and is a character: a capsule that
+/// accelerates, climbs steps and rides lifts.
 ///
 /// To move another way, leave it off and change the body in [`PredictedSystems::Movement`].
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,25 +71,87 @@ impl Mover {
     }
 }
 
-fn move_pawns(
-    mut pawns: Query<(Entity, &mut Body, &mut Mover, Option<&AvatarOf>)>,
-    actors: Query<&Abilities>,
-    scenery: Res<Scenery>,
+/// By pawn, from before any has moved until all have.
+#[derive(Resource, Default)]
+struct Obstacles(EntityHashMap<Vec<Obstacle>>);
+
+#[derive(Resource, Default)]
+struct Reports(Vec<MoveReport>);
+
+/// Gives a pawn its archetype's mover, once it has both a body and an actor.
+fn equip_pawn<Change: EntityEvent, Parts: Bundle>(
+    change: On<Change, Parts>,
+    (content, role): (Res<GameContent>, Res<Role>),
+    mut commands: Commands,
+) {
+    if *role == Role::Client || !content.has_characters() {
+        return;
+    }
+    let entity = change.event_target();
+    commands.queue(move |world: &mut World| {
+        let actor = world
+            .get::<AvatarOf>(entity)
+            .map_or(entity, |owner| owner.0);
+        let archetype = world.get::<Abilities>(actor).and_then(|it| it.archetype());
+        let mover = archetype
+            .and_then(|it| gasworks::Mover::character(world.resource::<GameContent>(), it));
+        if let Some((pawn, mover)) = avatar_of(world, actor).zip(mover) {
+            world.entity_mut(pawn).insert_if_new(Mover(mover));
+        }
+    });
+}
+
+fn find_obstacles(
+    pawns: Query<Entity, With<Mover>>,
+    mut gameplay: Gameplay,
+    mut obstacles: ResMut<Obstacles>,
     clock: Res<Clock>,
 ) {
-    let (end, step) = (clock.now(), clock.step());
-    for (pawn, mut body, mut mover, owner) in &mut pawns {
-        if let Ok(actor) = actors.get(owner.map_or(pawn, |owner| owner.0)) {
-            let mut moved = gasworks::Body::from(*body);
-            mover
+    for pawn in &pawns {
+        if let Some(actor) = gameplay.get(pawn).map(|actor| actor.id()) {
+            let (rules, host) = gameplay.split();
+            obstacles
                 .0
-                .step(&mut moved, actor, scenery.0.as_ref(), end, step);
-            body.set_if_neq(moved.into());
+                .insert(pawn, rules.obstacles(host, actor, clock.step()));
         }
     }
 }
 
-fn follow_moves(mut gameplay: Gameplay) {
+fn move_pawns(
+    mut pawns: Query<(Entity, &mut Body, &mut Mover, Option<&AvatarOf>)>,
+    actors: Query<&Abilities>,
+    (content, scenery, platforms, clock): (
+        Res<GameContent>,
+        Res<Scenery>,
+        Res<Platforms>,
+        Res<Clock>,
+    ),
+    (mut obstacles, mut reports): (ResMut<Obstacles>, ResMut<Reports>),
+) {
+    let context = MoveContext::new(
+        &content,
+        scenery.0.as_ref(),
+        &platforms,
+        clock.now(),
+        clock.step(),
+    );
+    for (pawn, mut body, mut mover, owner) in &mut pawns {
+        if let Ok(actor) = actors.get(owner.map_or(pawn, |owner| owner.0)) {
+            let obstacles = obstacles.0.get(&pawn).map_or(&[][..], Vec::as_slice);
+            let mut moved = gasworks::Body::from(*body);
+            reports
+                .0
+                .extend(mover.0.step(&mut moved, actor, &context.among(obstacles)));
+            body.set_if_neq(moved.into());
+        }
+    }
+    obstacles.0.clear();
+}
+
+fn follow_moves(mut gameplay: Gameplay, mut reports: ResMut<Reports>) {
     let (rules, host) = gameplay.split();
+    for report in reports.0.drain(..) {
+        rules.report_move(host, report);
+    }
     rules.follow_moves(host);
 }

@@ -4,13 +4,15 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use gasworks::prediction::Sight;
 use gasworks::{
-    ActorId, BodyHistory, Hit, Overlap, SimpleSpace, Space, Sweep, TrackedBody, Vector,
+    ActorId, BodyHistory, CapsuleSweep, Hit, Overlap, SimpleSpace, Space, Sweep, TrackedBody,
+    Vector,
 };
 
 use crate::base::actor::{Abilities, Avatar, AvatarOf};
 use crate::base::body::Body;
 use crate::base::clock::{Clock, Predicted, PredictedSystems};
 use crate::base::input::ActorInput;
+use crate::simulation::platform::Platforms;
 
 pub(crate) fn plugin(app: &mut App) {
     use PredictedSystems::{Abilities, Movement, Projectiles};
@@ -61,6 +63,7 @@ pub(crate) struct DrawnActors(pub Sight);
 #[derive(SystemParam)]
 pub(crate) struct Surroundings<'w> {
     scenery: Res<'w, Scenery>,
+    platforms: Res<'w, Platforms>,
     pub bodies: ResMut<'w, Bodies>,
     pub drawn: Res<'w, DrawnActors>,
 }
@@ -78,12 +81,19 @@ impl Space for Surroundings<'_> {
 
     fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
         self.scenery.sweep(sweep, hits);
+        self.platforms.sweep(sweep, hits);
         self.bodies.sweep(sweep, hits);
         self.drawn.sweep(sweep, hits);
     }
 
     fn sweep_walls(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {
         self.scenery.sweep_walls(sweep, hits);
+        self.platforms.sweep_walls(sweep, hits);
+    }
+
+    fn sweep_capsule(&self, sweep: &CapsuleSweep, hits: &mut Vec<Hit>) {
+        self.scenery.sweep_capsule(sweep, hits);
+        self.platforms.sweep_capsule(sweep, hits);
     }
 
     fn overlap(&self, overlap: &Overlap, hits: &mut Vec<Hit>) {
@@ -104,14 +114,17 @@ pub(crate) struct Pawns<'w, 's> {
 }
 
 impl Pawns<'_, '_> {
-    fn iter(&self) -> impl Iterator<Item = TrackedBody> {
+    pub fn iter(&self) -> impl Iterator<Item = (Entity, &Abilities, gasworks::Body)> {
         let possessed = self.possessed.iter();
         let possessed = possessed
             .filter_map(|(pawn, body, of)| Some((pawn, body, self.owners.get(of.0).ok()?)));
         let all = self.own_bodies.iter().chain(possessed);
-        all.map(|(pawn, &body, abilities)| {
-            TrackedBody::new(abilities.id(), &body.into()).of_pawn(pawn.to_bits())
-        })
+        all.map(|(pawn, &body, abilities)| (pawn, abilities, body.into()))
+    }
+
+    fn tracked(&self) -> impl Iterator<Item = TrackedBody> {
+        self.iter()
+            .map(|(pawn, actor, body)| TrackedBody::new(actor.id(), &body).of_pawn(pawn.to_bits()))
     }
 }
 
@@ -130,7 +143,7 @@ fn note_seen_instants(
 
 /// Takes in whatever was spawned, moved or restored since the last tick.
 pub(crate) fn locate_bodies(mut bodies: ResMut<Bodies>, pawns: Pawns) {
-    bodies.locate(pawns.iter());
+    bodies.locate(pawns.tracked());
 }
 
 /// Takes in the pawns that are new since the last tick, so that AI can aim from them and at them.
@@ -148,5 +161,5 @@ pub(crate) fn locate_newcomers(world: &mut World) {
 }
 
 pub(crate) fn record_bodies(mut bodies: ResMut<Bodies>, pawns: Pawns, clock: Res<Clock>) {
-    bodies.record(clock.now(), pawns.iter());
+    bodies.record(clock.now(), pawns.tracked());
 }

@@ -1,5 +1,6 @@
 //! Running the ticks that are due, on the authority.
 
+use bevy::ecs::schedule::ScheduleLabel;
 use bevy::prelude::*;
 
 use crate::base::actor::Abilities;
@@ -11,6 +12,7 @@ use crate::base::hook::run_hooks;
 use crate::base::role::{Role, has_authority};
 use crate::simulation::control::apply_local_input;
 use crate::simulation::gameplay::Gameplay;
+use crate::simulation::mind::TickCensus;
 use crate::simulation::publish::publish_events;
 use crate::simulation::shot::show_shots;
 use crate::simulation::space::locate_newcomers;
@@ -21,6 +23,10 @@ const ROUNDING: f64 = 1e-4;
 
 /// The [hook](crate::base::hook) for when the authority has run all of a tick that clients predict.
 pub(crate) struct AfterPredicted;
+
+/// For what follows the orders that the game's AI has just given.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct AfterTickInput;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Predicted, advance.in_set(PredictedSystems::Abilities))
@@ -74,9 +80,15 @@ fn run_due_ticks(world: &mut World) {
     }
 }
 
+pub(crate) fn gather_input(world: &mut World) {
+    world.run_schedule(TickInput);
+    world.run_schedule(AfterTickInput);
+}
+
 fn run_tick(world: &mut World) {
     locate_newcomers(world);
-    world.run_schedule(TickInput);
+    *world.resource_mut::<TickCensus>() = TickCensus::default();
+    gather_input(world);
     apply_local_input(world);
     world.run_schedule(RemoteInput);
     world.resource_mut::<Rules>().set_commands_predicted(true);

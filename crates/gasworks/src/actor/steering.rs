@@ -5,7 +5,8 @@ use crate::ability::ScriptStart;
 use crate::cause::Via;
 use crate::movement::slide;
 use crate::runtime::{Action, HostOrder, Operation};
-use crate::{Body, CapsuleSweep, Cause, Hit, Payload, Span, Sweep, Vector};
+use crate::space::first_wall;
+use crate::{Body, CapsuleSweep, Cause, Hit, Payload, Space, Span, Sweep, Vector};
 
 /// An actor keeps this many motions. Past that, the oldest gives way.
 pub(crate) const MAX_MOTIONS: usize = 16;
@@ -95,8 +96,11 @@ impl Operation<'_> {
         // A body without a radius needs some reach too.
         let reach = (body.radius * TOUCHING).max(velocity.length() * 1e-4);
         let (space, shift) = (self.host.space(), direction * reach);
-        match self.above_the_steps(body, shift) {
-            Some(capsule) => space.sweep_capsule(&capsule, &mut hits),
+        match self.capsule_and_step(body, shift) {
+            Some((capsule, step)) => {
+                space.sweep_capsule(&capsule, &mut hits);
+                hits.retain(|wall| !is_a_step(space, &capsule, wall, step));
+            }
             None => space.sweep_walls(
                 &Sweep::new(body.position, body.position + shift, body.radius),
                 &mut hits,
@@ -109,20 +113,14 @@ impl Operation<'_> {
             .min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
-    /// The part of a character that no step can be in the way of.
-    fn above_the_steps(&self, body: &Body, shift: Vector) -> Option<CapsuleSweep> {
+    /// If it is a character: its capsule, and the highest step that it walks up.
+    fn capsule_and_step(&self, body: &Body, shift: Vector) -> Option<(CapsuleSweep, f32)> {
         let archetype = self.content.archetype(self.actor.archetype);
-        let (step, height) = (
-            archetype.movement.as_ref()?.step,
-            archetype.body.as_ref()?.stance(body.stance).height,
-        );
-        let half_axis = height / 2.0 - body.radius;
-        let raised = (step / 2.0).min(half_axis);
-        Some(CapsuleSweep::new(
-            body.position + Vector::UP * raised,
-            shift,
-            body.radius,
-            half_axis - raised,
+        let (movement, shape) = archetype.movement.as_ref().zip(archetype.body.as_ref())?;
+        let half_axis = shape.stance(body.stance).height / 2.0 - body.radius;
+        Some((
+            CapsuleSweep::new(body.position, shift, body.radius, half_axis),
+            movement.step,
         ))
     }
 
@@ -157,7 +155,7 @@ impl Operation<'_> {
         };
         let (space, gap) = (self.host.space(), body.radius * CLEARANCE);
         let at_rest = Sweep::new(destination, destination, body.radius - gap);
-        if crate::space::first_wall(space, &at_rest).is_some() {
+        if first_wall(space, &at_rest).is_some() {
             destination = slide(space, &body, destination - body.position, gap, drop);
         }
         self.work
@@ -179,4 +177,30 @@ impl Operation<'_> {
             .into_iter()
             .for_each(|id| self.finish_awaiting_step(id, None));
     }
+}
+
+/// Whether a capsule stands on the ground, and the way is clear at one step above that.
+fn is_a_step(space: &dyn Space, capsule: &CapsuleSweep, wall: &Hit, step: f32) -> bool {
+    let (touching, mut below) = (capsule.radius * TOUCHING, Vec::new());
+    space.sweep_capsule(
+        &CapsuleSweep {
+            shift: -Vector::UP * (4.0 * touching),
+            ..*capsule
+        },
+        &mut below,
+    );
+    below
+        .iter()
+        .min_by(|a, b| a.distance.total_cmp(&b.distance))
+        .is_some_and(|ground| {
+            let from = Vector {
+                y: ground.point.y + step + touching,
+                ..capsule.from
+            };
+            let to = Vector {
+                y: from.y,
+                ..wall.point - wall.normal * touching
+            };
+            first_wall(space, &Sweep::new(from, to, 0.0)).is_none()
+        })
 }

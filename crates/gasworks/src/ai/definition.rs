@@ -1,8 +1,11 @@
 //! What content says of an archetype's mind.
 
-use crate::AbilityId;
+use std::sync::Arc;
+
 use crate::formula::Formula;
+use crate::level::NavMeshes;
 use crate::space::TargetFilter;
+use crate::{AbilityId, ArchetypeId, Content};
 
 /// `[archetypes.NAME.mind]`. Times are in seconds.
 #[derive(Debug)]
@@ -43,5 +46,26 @@ impl Tactic {
             hold: 0.0,
             stands_still: true,
         }
+    }
+}
+
+impl NavMeshes {
+    /// Bakes the meshes that content's monsters will need, so that no tick has to wait for one.
+    /// Gives each archetype for which that fails, and why. Those walk straight.
+    pub fn bake_for_minds(&self, content: &Content) -> Vec<(ArchetypeId, Arc<str>)> {
+        let archetypes = content
+            .0
+            .archetypes
+            .iter()
+            .filter(|(_, def)| def.mind.is_some());
+        let failures = archetypes.filter_map(|(id, def)| {
+            let (movement, body) = def.movement.as_ref().zip(def.body.as_ref())?;
+            let baked = match movement.gravity.as_constant() {
+                Some(0.0) => self.afloat(movement.agent(body)),
+                _ => self.on_foot(movement.agent(body)),
+            };
+            Some((id, baked.err()?))
+        });
+        failures.collect()
     }
 }

@@ -67,6 +67,8 @@ pub(crate) struct ContentUsage {
     pub has_shaped_bodies: bool,
     /// The most by which any hitbox sticks out of its body's sphere.
     pub overhang: f32,
+    /// Some archetype has a `movement`.
+    pub has_characters: bool,
     /// Some archetype has a mind.
     pub has_minds: bool,
     /// Some step spawns an actor.

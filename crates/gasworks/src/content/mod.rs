@@ -165,6 +165,11 @@ impl Content {
         self.0.attributes.get(attribute).is_some_and(|def| def.meta)
     }
 
+    /// Whether any archetype has a `movement`.
+    pub fn has_characters(&self) -> bool {
+        self.0.links.has_characters
+    }
+
     /// Whether any step spawns an archetype.
     pub fn has_summons(&self) -> bool {
         self.0.links.has_summons

@@ -1,6 +1,8 @@
 //! What content says of how an archetype moves.
 
+use crate::actor::body::BodyDef;
 use crate::formula::Formula;
+use crate::level::Agent;
 use crate::{InputId, Tag};
 
 /// `[archetypes.NAME.movement]`. Its formulas read the actor alone, on each tick.
@@ -43,6 +45,16 @@ pub(crate) struct ModeDef {
 }
 
 impl MovementDef {
+    /// Its size, for finding a way.
+    pub fn agent(&self, body: &BodyDef) -> Agent {
+        Agent {
+            radius: body.radius,
+            height: body.standing.height,
+            step: self.step,
+            slope: self.slope,
+        }
+    }
+
     /// Every tag that moving gives.
     pub fn tags(&self) -> impl Iterator<Item = Tag> {
         let gaits = [&self.sprint, &self.crouch].into_iter().flatten();

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::prediction::{Field, Influence};
 use crate::{
-    AbilitySystem, ActorId, Body, CapsuleSweep, Hit, Map, Overlap, Ride, Runtime, SimpleSpace,
-    Space, Span, Sweep, Time, Vector, Wall,
+    ActorId, Body, CapsuleSweep, Hit, Map, Overlap, Ride, Runtime, SimpleSpace, Space, Span, Sweep,
+    Time, Vector, Wall,
 };
 
 /// One of a map's `platforms`, by its place in that list.
@@ -58,11 +58,15 @@ impl Platform {
         (self.duration + self.wait) * 2
     }
 
+    /// How far one that goes for ever is into its round trip. It begins with a wait.
+    fn phase(&self, started: Option<Time>, time: Time) -> Span {
+        let elapsed = time - started.unwrap_or(Time::ZERO + self.wait);
+        Span::from_flicks(elapsed.flicks().rem_euclid(self.round_trip().flicks()))
+    }
+
     fn offset(&self, started: Option<Time>, time: Time) -> Vector {
         let elapsed = match (self.trigger, started) {
-            (PlatformTrigger::Always, _) => Span::from_flicks(
-                (time.flicks() - self.wait.flicks()).rem_euclid(self.round_trip().flicks()),
-            ),
+            (PlatformTrigger::Always, _) => self.phase(started, time),
             (_, Some(started)) => time - started,
             (_, None) => return Vector::ZERO,
         };
@@ -206,10 +210,20 @@ impl Platforms {
                 .get(index)
                 .copied()
                 .flatten()
-                .filter(|&start| start <= now)
-                .map(|start| start.max(now - self.all[index].round_trip()));
+                .filter(|&start| start <= now);
         }
         self.move_to(now);
+    }
+
+    /// How long each has been on its way, if it is. A save holds this where the clock is not saved.
+    pub fn ages(&self, now: Time) -> impl Iterator<Item = Option<Span>> {
+        self.all
+            .iter()
+            .zip(&self.starts)
+            .map(move |(platform, &start)| match platform.trigger {
+                PlatformTrigger::Always => Some(platform.phase(start, now)),
+                _ => Some(now - start?),
+            })
     }
 
     /// Calls `visit` with each platform that a capsule moves into, and the hit on it.
@@ -266,10 +280,12 @@ impl Space for Platforms {
 
 impl Runtime {
     /// Lets living pawns open doors and start lifts. Call it on every tick, after the bodies have moved.
-    pub fn trigger_platforms<'a>(
+    ///
+    /// A spectator is sent no state of its own, so it passes the [pawns that it sees](crate::prediction::Sight::pawns).
+    pub fn trigger_platforms(
         &mut self,
         platforms: &mut Platforms,
-        pawns: impl Iterator<Item = (&'a AbilitySystem, Body)>,
+        pawns: impl Iterator<Item = (ActorId, Body)>,
     ) {
         if platforms
             .all
@@ -281,9 +297,12 @@ impl Runtime {
         let now = self.now();
         for (index, start) in platforms.starts.iter_mut().enumerate() {
             // One that is at rest again has no state to tell of.
-            start.take_if(|start| now - *start >= platforms.all[index].round_trip());
+            let platform = &platforms.all[index];
+            start.take_if(|start| {
+                platform.trigger != PlatformTrigger::Always && now - *start >= platform.round_trip()
+            });
         }
-        for (actor, body) in pawns.filter(|(actor, _)| actor.has_avatar()) {
+        for (actor, body) in pawns {
             for (index, platform) in platforms.all.iter().enumerate() {
                 let started = &mut platforms.starts[index];
                 if let Some(start) =
@@ -291,11 +310,7 @@ impl Runtime {
                 {
                     *started = Some(start);
                     if let Some(journal) = self.journal_if_kept() {
-                        journal.note_for_all_but(
-                            actor.id(),
-                            Influence::OtherActor,
-                            Field::Platforms,
-                        );
+                        journal.note_for_all_but(actor, Influence::OtherActor, Field::Platforms);
                     }
                 }
             }

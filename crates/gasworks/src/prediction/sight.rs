@@ -106,6 +106,12 @@ impl Sight {
         })
     }
 
+    /// The living actors that have bodies.
+    pub fn pawns(&self) -> impl Iterator<Item = (ActorId, Body)> {
+        let living = self.actors.iter().filter(|it| it.view.has_avatar());
+        living.filter_map(|it| Some((it.view.id(), it.path?.at(self.tick, &self.platforms))))
+    }
+
     fn find(&self, actor: ActorId) -> Option<&SeenActor> {
         let found = self.actors.binary_search_by_key(&actor, |it| it.view.id());
         Some(&self.actors[found.ok()?])

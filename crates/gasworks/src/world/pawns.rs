@@ -153,7 +153,12 @@ impl World {
         let reports = store.move_bodies(runtime.content(), &obstacles, (now, SPACE_STEP));
         if !store.scene.platforms.is_empty() {
             let mut platforms = std::mem::take(&mut store.scene.platforms);
-            runtime.trigger_platforms(&mut platforms, store.pawns());
+            let own = store
+                .pawns()
+                .filter(|(actor, _)| actor.has_avatar())
+                .map(|(actor, body)| (actor.id(), body));
+            let seen = store.scene.sight.pawns().filter(|_| store.count == 0);
+            runtime.trigger_platforms(&mut platforms, own.chain(seen));
             store.scene.platforms = platforms;
         }
         for report in reports {

@@ -9,7 +9,8 @@ use std::ops::Range;
 
 use gasworks::grammar::TableError;
 use gasworks::{
-    AttributeId, Content, CueRouter, Flaw, Mover, NewActor, Span, Tag, Time, Vector, Wall, Zone,
+    AttributeId, Content, CueRouter, Flaw, MapId, Mover, NewActor, Span, Tag, Time, Vector, Wall,
+    Zone,
 };
 
 pub(crate) use command::{Change, Command, Message, Recipe, SpecSource};
@@ -29,6 +30,8 @@ pub(crate) struct Scenario {
     pub step: Span,
     pub end: Time,
     pub actors: Vec<Actor>,
+    pub map: Option<MapId>,
+    pub pawns_block: bool,
     pub walls: Vec<Wall>,
     pub zones: Vec<Zone>,
     /// Each handler is known by the tag that it handles.

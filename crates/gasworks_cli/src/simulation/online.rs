@@ -49,7 +49,11 @@ impl<'a> Online<'a> {
         faults: &Faults,
         seed: u64,
     ) -> Result<Self, Mistake> {
-        if cast.assigned().count() > MAX_CLIENTS {
+        let is_player = |&(role, actor): &(Role, ActorId)| {
+            cast.scenario.actors[role.0].new.is_some() && world.mind(actor).is_none()
+        };
+        let played: Vec<_> = cast.assigned().filter(is_player).collect();
+        if played.len() > MAX_CLIENTS {
             let why =
                 format!("with a client for each, a scenario may have {MAX_CLIENTS} actors at most");
             return Err(Mistake::new(cast.scenario.span.clone(), why));
@@ -57,7 +61,7 @@ impl<'a> Online<'a> {
         let mut protocol = Protocol::new("scenario", cast.content.clone());
         protocol.start = start;
         let mut harness = Harness::new(seed, world, protocol, NetSettings::default());
-        let players = cast.assigned().map(|(role, actor)| {
+        let players = played.into_iter().map(|(role, actor)| {
             let client = harness.join(Some(actor), faults.clone());
             harness.set_name(client, format!("{}'s client", cast.name(actor)));
             let script = script_of(role, &cast.scenario.timeline);
@@ -72,7 +76,7 @@ impl<'a> Online<'a> {
         Ok(Self { harness, players })
     }
 
-    /// A summoned actor has none: it is the server's to play.
+    /// One that is summoned, is placed by the map or has a mind has none: it is the server's to play.
     pub fn client_of(&self, role: Role) -> Option<ClientHandle> {
         let player = self.players.iter().find(|it| it.role == role);
         player.map(|it| it.client)
@@ -174,9 +178,13 @@ fn is_idle(world: &World) -> bool {
     let is_at_rest = |actor: &AbilitySystem| {
         *actor.controls() == actor.controls().neutral()
             && world.mover(actor.id()).is_none()
+            && world.mind(actor.id()).is_none()
             && actor.motion_over(world.now(), world.now() + TICK) == Vector::ZERO
     };
-    world.projectiles().is_empty() && world.zones().is_empty() && world.actors().all(is_at_rest)
+    world.platforms().is_empty()
+        && world.projectiles().is_empty()
+        && world.zones().is_empty()
+        && world.actors().all(is_at_rest)
 }
 
 /// Refuses a timeline that gives a client more input in one tick than a frame can list. The rest

@@ -59,9 +59,15 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// Puts in the walls, zones and actors.
+    /// Puts in the map, walls, zones and actors.
     pub fn populate(&mut self) -> Result<(), Mistake> {
         let (scenario, world) = (self.cast.scenario, self.world_mut());
+        world.set_pawns_block(scenario.pawns_block);
+        if let Some(map) = scenario.map {
+            world
+                .load_map(map)
+                .map_err(|error| Mistake::new(scenario.span.clone(), error))?;
+        }
         for &wall in &scenario.walls {
             world.space_mut().add_wall(wall);
         }
@@ -82,6 +88,7 @@ impl<'a> Stage<'a> {
             })?;
             self.cast.assign(Role(place), id);
         }
+        self.name_newcomers();
         Ok(())
     }
 

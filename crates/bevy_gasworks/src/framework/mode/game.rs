@@ -305,6 +305,7 @@ impl Game<'_> {
         self.edit_state(|state| {
             (state.hud, state.spectator) = (settings.hud, settings.spectator_view);
             (state.max_players, state.friendly_fire) = (max_players, settings.friendly_fire);
+            state.pawns_block = settings.pawns_block;
             for team in (1..=settings.teams).map(Team) {
                 state.score_of(team);
             }

@@ -7,6 +7,7 @@ use super::Game;
 use super::referee::Referee;
 use crate::base::actor::{Abilities, AvatarOf};
 use crate::base::body::{Body, ToVec3};
+use crate::base::content::GameContent;
 use crate::base::input::{ActorInput, LocalInput, LocalPlayer};
 use crate::base::turn::Turn;
 use crate::framework::player::{Controller, PlayerId};
@@ -81,7 +82,10 @@ impl Game<'_> {
     /// Spawns the pawn that the settings describe.
     pub fn spawn_default_pawn(&mut self, start: &Spot) -> Entity {
         let settings = self.settings().pawn.clone();
-        let mut body = Body::new(start.position.to_vec3(), settings.radius);
+        let (archetype, content) = (self.settings().archetype, self.resource::<GameContent>());
+        let character = archetype.filter(|&it| gasworks::Mover::character(content, it).is_some());
+        let radius = character.and_then(|it| content.body_radius(it));
+        let mut body = Body::new(start.position.to_vec3(), radius.unwrap_or(settings.radius));
         body.facing = start.facing.to_vec3();
         let mut pawn = self.spawn(body);
         if let Some(speed) = settings.speed {

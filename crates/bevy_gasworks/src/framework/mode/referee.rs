@@ -115,6 +115,7 @@ fn drop_match(world: &mut World) {
     if let Some(running) = world.remove_resource::<Running>() {
         let _ = world.try_despawn(running.state);
         world.resource_mut::<Rules>().set_friendly_fire(false);
+        world.resource_mut::<Rules>().set_pawns_block(false);
     }
 }
 

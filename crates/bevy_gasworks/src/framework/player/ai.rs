@@ -2,16 +2,18 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use gasworks::ai::Senses;
 use gasworks::{AbilityId, Controls, Error, Payload, Refusal};
 
 use super::{ControllerOf, Restraint};
-use crate::base::actor::Abilities;
 use crate::base::body::{Body, ToVector};
 use crate::base::clock::Clock;
 use crate::base::content::GameContent;
 use crate::base::input::ActorInput;
 use crate::base::lookup::ActorRef;
 use crate::simulation::gameplay::Gameplay;
+use crate::simulation::mind::TickCensus;
+use crate::simulation::navigation::GoTo;
 
 /// On a controller that the server's AI drives, which no client is sent.
 ///
@@ -29,8 +31,9 @@ pub struct Ai<'w, 's> {
     inputs: Query<'w, 's, &'static mut ActorInput>,
     controllers: Query<'w, 's, &'static ControllerOf>,
     restraints: Query<'w, 's, &'static Restraint>,
-    bodies: Query<'w, 's, &'static Body>,
-    actors: Query<'w, 's, Entity, With<Abilities>>,
+    bodies: Query<'w, 's, (Entity, &'static Body)>,
+    census: Res<'w, TickCensus>,
+    commands: Commands<'w, 's>,
     content: Res<'w, GameContent>,
     clock: Res<'w, Clock>,
 }
@@ -44,21 +47,58 @@ impl Ai<'_, '_> {
 
     /// Where its body is.
     pub fn position(&self, who: Entity) -> Option<Vec3> {
-        let body = self.bodies.get(self.actor(who)?.avatar()?).ok()?;
+        let (_, body) = self.bodies.get(self.actor(who)?.avatar()?).ok()?;
         Some(body.position)
     }
 
-    /// The nearest living actor with a body that is not on its team. It looks at every actor.
+    /// The nearest living actor with a body that is not on its team, at any distance and through any wall.
     pub fn nearest_enemy(&self, who: Entity) -> Option<Entity> {
-        let (own, here) = (self.actor(who)?, self.position(who)?);
-        let enemies = self.actors.iter().filter_map(|entity| {
-            let other = self.gameplay.get(entity).filter(|it| !it.is_dead())?;
-            let allied = own.team().is_some() && own.team() == other.team();
-            let distance = self.position(entity)?.distance_squared(here);
-            (entity != own.entity() && !allied).then_some((distance, entity))
-        });
-        let nearest = enemies.min_by(|a, b| a.0.total_cmp(&b.0));
-        nearest.map(|(_, enemy)| enemy)
+        let (own, here) = (self.actor(who)?.system()?, self.position(who)?);
+        let census = self.census.get(&self.gameplay, &self.bodies);
+        self.gameplay
+            .entity(census.nearest_enemy(own, here.to_vector())?)
+    }
+
+    /// The living enemies in its range and view that nothing hides, nearest first.
+    pub fn perceive(&self, who: Entity, senses: Senses) -> impl Iterator<Item = Entity> {
+        let ((rules, host), census) = (
+            self.gameplay.parts(),
+            self.census.get(&self.gameplay, &self.bodies),
+        );
+        let seen = self
+            .actor(who)
+            .map(|own| rules.perceive(host, census, own.id(), senses));
+        seen.into_iter()
+            .flatten()
+            .filter_map(|id| self.gameplay.entity(id))
+    }
+
+    /// Makes it walk to a point by the shortest way, until told otherwise. It may be told on every tick.
+    pub fn go_to(&mut self, who: Entity, point: Vec3) {
+        self.send(who, GoTo::point(point));
+    }
+
+    /// Makes it follow an actor in the same way, and keep `within` this distance of it.
+    pub fn follow(&mut self, who: Entity, other: Entity, within: f32) {
+        if let Some(other) = self.actor(other).map(|actor| actor.entity()) {
+            self.send(who, GoTo::actor(other, within));
+        }
+    }
+
+    fn send(&mut self, who: Entity, goal: GoTo) {
+        if let Some(actor) = self.actor(who).map(|actor| actor.entity()) {
+            let (mut entity, new) = (self.commands.entity(actor), goal.clone());
+            entity
+                .entry::<GoTo>()
+                .and_modify(|mut it| it.redirect(goal))
+                .or_try_insert(new);
+        }
+    }
+
+    fn call_off(&mut self, who: Entity) {
+        if let Some(actor) = self.actor(who).map(|actor| actor.entity()) {
+            self.commands.entity(actor).try_remove::<GoTo>();
+        }
     }
 
     /// The abilities that it could start now, in the order of their granting.
@@ -101,7 +141,8 @@ impl Ai<'_, '_> {
         }
     }
 
-    /// Makes it walk in the direction of a point until told otherwise, more slowly in the last unit.
+    /// Makes it walk straight at a point until told otherwise, more slowly in the last unit. It takes
+    /// no notice of walls, and [`stop`](Self::stop) must end a `go_to` first.
     pub fn move_towards(&mut self, who: Entity, point: Vec3) {
         if let Some(here) = self.position(who) {
             self.control(who, |it| it.set_movement((point - here).to_vector()));
@@ -110,6 +151,7 @@ impl Ai<'_, '_> {
 
     /// Makes it stand, and let go of its buttons.
     pub fn stop(&mut self, who: Entity) {
+        self.call_off(who);
         self.control(who, |controls| *controls = controls.neutral());
     }
 

@@ -13,7 +13,7 @@ use super::sight::InSight;
 use super::stand_ins::StandIns;
 use super::told::{publish_retractions, publish_told};
 use super::{Client, Correction, ForceRollback, net_of};
-use crate::base::clock::{Clock, Predicted, TickInput};
+use crate::base::clock::{Clock, Predicted};
 use crate::base::content::GameContent;
 use crate::base::input::{LocalInput, apply_frame, sample_frame};
 use crate::base::turn::Turn;
@@ -21,9 +21,11 @@ use crate::net::audit::{ClientAudit, ServerLogs};
 use crate::net::own_state::{OwnEntities, describe};
 use crate::net::{DisconnectReason, capture_own_state};
 use crate::simulation::own_zones::show_own_zones;
+use crate::simulation::platform::{Platforms, share_platforms};
 use crate::simulation::publish::publish_events;
 use crate::simulation::shot::show_shots;
 use crate::simulation::space::DrawnActors;
+use crate::simulation::tick::gather_input;
 use crate::storage::reload::follow_server;
 
 /// The entities that stand for what the server has sent.
@@ -50,12 +52,14 @@ pub(super) fn serve(world: &mut World) -> Result<(), DisconnectReason> {
         for item in mirror.sight.respawned(world) {
             answer(world, |net| net.show_again(item));
         }
-        let bodies = net_of(world).map_or(Vec::new(), |net| net.bodies().collect());
+        let platforms = world.resource::<Platforms>().drawn(world.resource());
+        let bodies = net_of(world).map_or(Vec::new(), |net| net.bodies(&platforms).collect());
         mirror.sight.move_bodies(world, bodies);
         let drawn = net_of(world).map(|net| net.sight()).unwrap_or_default();
         let own_actor = mirror.own.actor();
         mirror.stand_ins.update(world, own_actor, &drawn);
         world.resource_mut::<DrawnActors>().0 = drawn;
+        share_platforms(world);
         Ok(())
     })
 }
@@ -81,7 +85,7 @@ impl Mirror {
             Request::Restore(restore) => self.restore(world, *restore)?,
             Request::ReadInput(_) => {
                 follow_clock(world);
-                world.run_schedule(TickInput);
+                gather_input(world);
                 let frame = sample_frame(world);
                 answer(world, |net| net.submit_input(frame));
             }
@@ -205,6 +209,7 @@ fn step(
     (input, drawn): &(InputFrame, Sight),
 ) {
     world.resource_mut::<DrawnActors>().0 = drawn.clone();
+    share_platforms(world);
     world.resource_mut::<Clock>().tick = tick;
     if let Some(actor) = actor {
         apply_frame(world, actor, input);

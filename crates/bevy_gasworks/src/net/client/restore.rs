@@ -16,6 +16,7 @@ use crate::net::predicted::{Components, set};
 use crate::net::replicas;
 use crate::simulation::mover::Mover;
 use crate::simulation::own_zones::OwnZones;
+use crate::simulation::platform::Platforms;
 use crate::simulation::shot::Shots;
 use crate::simulation::smoothing::Interpolated;
 
@@ -60,9 +61,13 @@ impl OwnPlayer {
             return;
         };
         world.resource_mut::<OwnZones>().zones = state.zones;
+        let mut rules = world.resource_mut::<Rules>();
+        rules.set_friendly_fire(state.friendly_fire);
+        rules.set_pawns_block(state.pawns_block);
         world
-            .resource_mut::<Rules>()
-            .set_friendly_fire(state.friendly_fire);
+            .resource_mut::<Platforms>()
+            .0
+            .restore(&state.platforms, time);
         self.release_other_pawn(world, &entities);
 
         let actor = *self

@@ -46,6 +46,7 @@ pub struct ClientLeft {
 /// On an actor: the connection that controls and predicts it, in place of any other actor.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[relationship(relationship_target = Owns)]
+#[require(crate::base::input::RemotelyControlled)]
 pub struct OwnedBy(pub Entity);
 
 /// On a connection: the actor that it controls.

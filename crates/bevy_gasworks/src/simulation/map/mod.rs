@@ -14,6 +14,8 @@ use crate::base::asset::{SceneLoader, add_asset_server};
 use crate::base::content::{GameContent, waiting_content};
 use crate::base::hook::run_hooks;
 use crate::base::role::Role;
+use crate::simulation::navigation::Navigation;
+use crate::simulation::platform::replace_platforms;
 use crate::simulation::space::Scenery;
 use crate::simulation::sweep::{Root, sweep_for_travel};
 
@@ -139,9 +141,11 @@ pub fn load_map(world: &mut World, name: &str) -> Result<(), MapError> {
 pub fn unload_map(world: &mut World) {
     world.remove_resource::<Loading>();
     if let Some(current) = world.remove_resource::<CurrentMap>() {
-        if !current.walls().is_empty() {
+        if current.has_collision() {
             world.insert_resource(Scenery::default());
+            world.insert_resource(Navigation::default());
         }
+        replace_platforms(world, None);
         // The sweep spares those of its children that are roots.
         if let Ok(mut entity) = world.get_entity_mut(current.entity) {
             entity.remove::<Root>();
@@ -153,12 +157,27 @@ pub fn unload_map(world: &mut World) {
 /// Brings the loaded map in line with new content. What it has placed stays as it is.
 pub(crate) fn follow_content(world: &mut World) {
     let content = world.resource::<GameContent>().clone();
-    if let Some(mut current) = world.get_resource_mut::<CurrentMap>()
-        && let Ok(map) = find(&content, current.name())
-        && std::mem::replace(&mut current.map, map.clone()).walls() != map.walls()
-    {
-        world.insert_resource(Scenery::new(map.space()));
+    let Some(mut current) = world.get_resource_mut::<CurrentMap>() else {
+        return;
+    };
+    let Ok(map) = find(&content, current.name()) else {
+        return;
+    };
+    let (old, entity) = (
+        std::mem::replace(&mut current.map, map.clone()),
+        current.entity,
+    );
+    if old.fingerprint() != map.fingerprint() {
+        if old.has_collision() || map.has_collision() {
+            make_solid(world, &map, map.space());
+        }
+        replace_platforms(world, Some((&map, entity)));
     }
+}
+
+fn make_solid(world: &mut World, map: &Map, space: SimpleSpace) {
+    world.insert_resource(Scenery::new(space));
+    world.insert_resource(Navigation(map.nav_meshes().cloned()));
 }
 
 fn find(content: &Content, name: &str) -> Result<Map, MapError> {
@@ -184,7 +203,17 @@ fn request(world: &World, name: &str) -> Result<Loading, MapError> {
         map: name.into(),
         why: error.to_string(),
     })?;
+    let monsters = (*world.resource::<Role>() != Role::Client).then(|| Content::clone(content));
     let build = async move {
+        if let Some((meshes, content)) = map.nav_meshes().zip(monsters) {
+            for (archetype, why) in meshes.bake_for_minds(&content) {
+                warn!(
+                    "`{}` will walk straight in the map `{}`: {why}",
+                    content.name(archetype),
+                    map.name()
+                );
+            }
+        }
         let space = map.space();
         Ok::<_, Infallible>(MapAsset { map, space, scene })
     };
@@ -230,11 +259,12 @@ fn enter(world: &mut World, asset: Handle<MapAsset>) {
     );
     world.remove_resource::<Loading>();
     // A map without walls leaves a physics engine's scenery in place.
-    if !map.walls().is_empty() {
-        world.insert_resource(Scenery::new(space));
+    if map.has_collision() {
+        make_solid(world, &map, space);
     }
     let name = Name::new(map.name().to_owned());
     let entity = world.spawn((name, Transform::default(), Root)).id();
+    replace_platforms(world, Some((&map, entity)));
     world.insert_resource(CurrentMap {
         map: map.clone(),
         entity,

@@ -1,7 +1,7 @@
 //! Spawning the actors and zones that a map starts with.
 
 use bevy::prelude::*;
-use gasworks::{Error, Map, PlacedActor, PlacedZone, Spot, Zone};
+use gasworks::{Error, Map, PlacedActor, PlacedZone, Spot};
 
 use crate::base::actor::Actor;
 use crate::base::body::{Body, ToVec3};
@@ -10,7 +10,7 @@ use crate::simulation::gameplay::{OrWarn, with_gameplay};
 
 /// On an actor or zone that the map has placed, on the authority: where, and under which name.
 ///
-/// Observe it to give an actor a mover and a mind.
+/// Observe it to give an actor what content does not, such as a mesh.
 #[derive(Component, Clone, Debug, Deref)]
 pub struct Placed(Spot);
 
@@ -23,12 +23,9 @@ pub(super) fn spawn(world: &mut World, map: &Map) {
 
 fn spawn_actor(world: &mut World, placed: &PlacedActor) {
     let spot = &placed.spot;
-    let actor = Actor::new(placed.archetype).with_level(placed.level);
     let mut body = Body::new(spot.position.to_vec3(), placed.radius);
     body.facing = spot.facing.to_vec3();
-    let entity = world
-        .spawn((spot.team.into_iter().fold(actor, Actor::with_team), body))
-        .id();
+    let entity = world.spawn((Actor(placed.new_actor()), body)).id();
     // A mover turns the body to its actor's aim.
     if let Some(mut input) = world.get_mut::<crate::base::input::ActorInput>(entity) {
         input.set_aim(spot.facing);
@@ -38,13 +35,7 @@ fn spawn_actor(world: &mut World, placed: &PlacedActor) {
 
 fn spawn_zone(world: &mut World, placed: &PlacedZone) -> Result<(), Error> {
     let (rules, spot) = (world.resource::<Rules>(), &placed.spot);
-    let mut zone = Zone::new(rules.content(), placed.zone, spot.position, rules.now())?;
-    if let Some(team) = spot.team {
-        zone = zone.with_team(team);
-    }
-    if let Some(level) = placed.level {
-        zone = zone.with_level(level);
-    }
+    let zone = placed.new_zone(rules.content(), rules.now())?;
     let entity = with_gameplay(world, |gameplay| gameplay.add_zone(zone));
     mark(world, entity, spot);
     Ok(())

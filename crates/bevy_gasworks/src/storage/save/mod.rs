@@ -30,6 +30,7 @@ pub(crate) mod dormant;
 pub(crate) mod key;
 mod link;
 mod pawn;
+mod platforms;
 mod record;
 mod world;
 

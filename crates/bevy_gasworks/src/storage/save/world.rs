@@ -104,14 +104,15 @@ pub fn save_world(world: &mut World) -> Result<Save, SaveError> {
     for projectile in world.resource::<Shots>().flights.as_slice() {
         saver.add_projectile(projectile);
     }
-    record::write(saver.finish(), records)
+    let mut save = record::write(saver.finish(), records)?;
+    super::platforms::write(world, &mut save).map(|()| save)
 }
 
 /// Replaces all that [`save_world`] would save now. The clock goes on, and the saved timers with it.
 /// Actors get new ids. After an error, nothing has changed.
 pub fn load_world(world: &mut World, save: &Save) -> Result<Loaded, SaveError> {
     prepare(world)?;
-    let mut records = record::read(save)?;
+    let (mut records, platforms) = (record::read(save)?, super::platforms::read(save)?);
     let restored = world.resource_mut::<Rules>().add_saved(save)?;
     claim_all(&mut records, restored.actors.len(), restored.zones.len());
     let mut actors: Vec<_> = restored.actors.into_iter().map(Some).collect();
@@ -141,6 +142,9 @@ pub fn load_world(world: &mut World, save: &Save) -> Result<Loaded, SaveError> {
         .iter()
         .for_each(|&entity| announce(world, entity, looping_cues(world, entity)));
     let report = settle(world, restored.unsettled, &losses);
+    if let Some(platforms) = platforms {
+        platforms.restore(world);
+    }
     show_shots(world);
     Ok(Loaded { entities, report })
 }

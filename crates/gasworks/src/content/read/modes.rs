@@ -64,6 +64,18 @@ fn mode(fields: &mut Fields) -> ModeSettings {
         let why = "is above `max_players`, so no match could start";
         fields.reject(&[ModeKey::MinPlayers], why);
     }
+    if fields
+        .reader
+        .content
+        .archetype(settings.archetype)
+        .movement
+        .is_some()
+    {
+        fields.reject(
+            &[ModeKey::Pawn],
+            "has no meaning for an archetype with a `movement`, which has its own `body`",
+        );
+    }
     if !fields.has(ModeKey::NextMap) {
         fields.reject(&[ModeKey::PostMatch], "has no meaning without `next_map`");
     }

@@ -12,6 +12,7 @@ const STEEPEST_SLOPE: f32 = 85.0;
 
 impl FromNode for MovementDef {
     fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
+        reader.content.links.has_characters = true;
         reader.table(node, |fields| {
             let mut formula = |key| fields.with(key, ContentReader::extent).unwrap_or_default();
             let (speed, acceleration, air_control) = (

@@ -35,6 +35,10 @@ keys! {
         Step = "step": either([NotNegative, Text]);
         /// Runs on to this time, after the last entry.
         Until = "until": NotNegative;
+        /// A map of the content, with its level, platforms, actors and zones.
+        Map = "map": Text;
+        /// Whether pawns stand in one another's way.
+        PawnsBlock = "pawns_block": Flag;
         /// Boxes between two corners.
         Walls = "walls": list(wall());
         /// Pickups and hazards.
@@ -57,7 +61,7 @@ keys! {
         Radius = "radius": NotNegative;
         /// Lets `steer` walk it. A name alone is the `speed`.
         Mover = "mover": name_or_table::<MoverKey>();
-        /// The name is for the next actor that an ability spawns.
+        /// The name is for the next actor that the map places or an ability spawns.
         Summoned = "summoned": Flag;
     }
 

@@ -176,6 +176,10 @@ impl<'a> ScenarioReader<'a, '_> {
             step: self
                 .get(SettingKey::Step, |node| step(node, end))?
                 .unwrap_or(Span::SECOND),
+            map: self.get(SettingKey::Map, |node| names.find(node))?,
+            pawns_block: self
+                .get(SettingKey::PawnsBlock, values::flag)?
+                .unwrap_or_default(),
             walls: self.each(SettingKey::Walls, setting::wall),
             zones: self.each(SettingKey::Zones, |node| setting::zone(names, node)),
             span,

@@ -57,6 +57,16 @@ fn actor_with(names: Names, name: String, node: &Node, table: &mut Table) -> Rea
         new = new.with_team(team);
     }
     let position = table.get(ActorKey::Position, vector)?;
+    let is_character = archetype.is_some_and(|it| Mover::character(names.content, it).is_some());
+    let unless_character = |node: &Node| match is_character {
+        true => Err(Mistake::new(
+            node.span(),
+            "its archetype has a `movement` and a `body`, which settle this",
+        )),
+        false => Ok(()),
+    };
+    table.get(ActorKey::Mover, unless_character)?;
+    table.get(ActorKey::Radius, unless_character)?;
     let radius = table
         .get(ActorKey::Radius, not_negative)?
         .map(|it| it as f32);
