@@ -75,6 +75,8 @@ pub mod testing;
 #[cfg(feature = "net")]
 pub use bevy_replicon as replicon;
 pub use gasworks;
+#[cfg(feature = "physics")]
+pub use gasworks_physics;
 #[cfg(feature = "net")]
 pub use gasworks_net;
 
@@ -126,6 +128,8 @@ pub use presentation::binding::{BindingSystems, DeviceButton, InputBindings};
 #[cfg(feature = "ui")]
 pub use presentation::ui;
 pub use presentation::{PresentationPlugin, cue, debug, widget};
+#[cfg(feature = "avian")]
+pub use simulation::avian::AvianPlugin;
 pub use simulation::gameplay::{Gameplay, WithActor, with_gameplay};
 pub use simulation::map::{
     CurrentMap, MapAsset, MapError, MapFailed, MapLoaded, MapPlugin, Placed, load_map, unload_map,

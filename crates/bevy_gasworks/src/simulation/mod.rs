@@ -1,5 +1,7 @@
 //! Layer 2: running ticks. It hosts the core, and has movement, space, projectiles, pools and maps.
 
+#[cfg(feature = "avian")]
+pub(crate) mod avian;
 pub(crate) mod control;
 pub(crate) mod gameplay;
 pub(crate) mod lifecycle;

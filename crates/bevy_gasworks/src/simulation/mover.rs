@@ -71,6 +71,10 @@ impl Mover {
     }
 }
 
+impl From<Mover> for gasworks::Mover {
+    fn from(mover: Mover) -> Self { mover.0 }
+}
+
 /// By pawn, from before any has moved until all have.
 #[derive(Resource, Default)]
 struct Obstacles(EntityHashMap<Vec<Obstacle>>);

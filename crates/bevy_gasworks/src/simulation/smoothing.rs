@@ -24,6 +24,10 @@ pub(crate) fn plugin(app: &mut App) {
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub(crate) struct Interpolated;
 
+/// On a body whose `Transform` a physics engine keeps.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub(crate) struct PlacedByEngine;
+
 type Simulated = (With<Transform>, Without<Interpolated>);
 
 fn remember(mut bodies: Query<(&Body, &mut Trail), Simulated>, clock: Res<Clock>) {
@@ -35,7 +39,7 @@ fn remember(mut bodies: Query<(&Body, &mut Trail), Simulated>, clock: Res<Clock>
 }
 
 pub(crate) fn place_transforms(
-    mut bodies: Query<(&Body, &mut Trail, &mut Transform)>,
+    mut bodies: Query<(&Body, &mut Trail, &mut Transform), Without<PlacedByEngine>>,
     clock: Res<Clock>,
     time: Res<Time<Real>>,
     perspective: Res<Perspective>,

@@ -9,6 +9,7 @@ mod extension;
 mod game;
 mod geometry;
 mod hiding;
+mod levels;
 mod login;
 mod mechanics;
 mod misbehaviour;

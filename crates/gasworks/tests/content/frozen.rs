@@ -29,6 +29,12 @@ fn keys_that_were_added_later_still_load() {
 }
 
 #[test]
+fn bodies_movement_and_minds_still_load() {
+    let builder = Content::builder().toml("pawns", include_str!("v1/pawns.toml"));
+    assert_eq!(builder.check().unwrap().warnings().len(), 0);
+}
+
+#[test]
 fn its_formulas_and_curves_mean_what_they_did() {
     let content = version_1();
     let (world, actor) = spawn(

@@ -6,8 +6,11 @@ use toml::Value;
 use crate::{spawn, value};
 
 fn examples() -> String {
-    let manual = include_str!("../../../../docs/content.md").replace("\r\n", "\n");
-    manual
+    toml_of(include_str!("../../../../docs/content.md"))
+}
+
+fn toml_of(page: &str) -> String {
+    page.replace("\r\n", "\n")
         .split("```toml\n")
         .skip(1)
         .filter_map(|rest| rest.split("```").next())
@@ -28,6 +31,14 @@ fn the_manuals_examples_load_and_run() {
         .unwrap();
     world.advance(Span::from_secs(4.0));
     assert_eq!(value(&world, mage, "Health"), Some(80.0));
+}
+
+#[test]
+fn the_examples_of_characters_and_monsters_load() {
+    for page in [include_str!("../../../../docs/movement.md"), include_str!("../../../../docs/ai.md")] {
+        let content = Content::builder().toml("page.md", toml_of(page)).check();
+        assert_eq!(content.unwrap().warnings(), []);
+    }
 }
 
 #[test]

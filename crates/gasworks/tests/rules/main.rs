@@ -14,6 +14,7 @@ mod loans;
 mod natives;
 mod not_finite;
 mod outcomes;
+mod pawns;
 mod play;
 mod properties;
 mod shortcuts;

@@ -12,12 +12,15 @@ const CONTENT: &[&str] = &[
     include_str!("../../../gasworks/tests/content/v1/through_walls.toml"),
     include_str!("../../../gasworks/tests/content/v1/hidden_from.toml"),
     include_str!("../../../gasworks/tests/content/v1/between_actors.toml"),
+    include_str!("../../../gasworks/tests/content/v1/pawns.toml"),
+    include_str!("../v1/level.toml"),
     include_str!("../../../gasworks/tests/files/declared/ignored.toml"),
     include_str!("../../../gasworks/tests/files/declared/tables.toml"),
 ];
-const SCENARIOS: [&str; 3] = [
+const SCENARIOS: [&str; 4] = [
     include_str!("../v1/scenario.toml"),
     include_str!("../v1/online.toml"),
+    include_str!("../v1/level.toml"),
     include_str!("../v1/between_actors.toml"),
 ];
 
@@ -101,7 +104,7 @@ fn frozen_scenarios_have_each_key_and_still_pass() {
         .map(|names| BTreeSet::from_iter(names.into_iter().map(|(_, name)| name)));
     let lacking = &all - &seen;
     assert!(lacking.is_empty(), "add a frozen file with {lacking:?}");
-    for file in ["scenario", "online", "between_actors"] {
+    for file in ["scenario", "online", "between_actors", "level"] {
         for options in ["", "--rtt 150"] {
             let arguments = format!("simulate tests/v1/{file}.toml {options}");
             gasworks(env!("CARGO_MANIFEST_DIR"), &arguments).exits(0);

@@ -24,6 +24,7 @@
 
 include!(concat!(env!("OUT_DIR"), "/blocks.rs"));
 
+mod ai;
 mod assets;
 mod command;
 mod content;
@@ -31,6 +32,7 @@ mod from_unreal;
 mod game_modes;
 mod hosting;
 mod maps;
+mod movement;
 mod networking;
 mod other_engines;
 mod packages;

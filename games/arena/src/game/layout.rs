@@ -1,16 +1,12 @@
 //! A map as seen from above.
 
 use bevy::prelude::*;
-use bevy_gasworks::gasworks::Map;
+use bevy_gasworks::gasworks::{Map, Wall};
 use bevy_gasworks::prelude::*;
 use serde::Deserialize;
 
-use super::routes::{Routes, footprint};
 use super::rules::Amount;
 use super::{Rules, RulesError};
-
-/// The search for a way takes time that grows with the cube of this.
-pub(super) const MOST_WALLS: usize = 128;
 
 /// The floor plan of the open map, in x and z. Everything on it is at height 0.
 #[derive(Resource, Clone, Debug)]
@@ -65,9 +61,6 @@ impl Layout {
         if map.starts().is_empty() {
             return Err(RulesError::NoStarts(name));
         }
-        if self.walls.len() > MOST_WALLS {
-            return Err(RulesError::TooManyWalls(name));
-        }
         let actors = map.actors().iter().map(|actor| &actor.spot);
         let zones = map.zones().iter().map(|zone| &zone.spot);
         let spots = map.starts().iter().chain(actors).chain(zones);
@@ -102,11 +95,16 @@ pub(super) fn survey<E: Event, B: Bundle>(
         && let Some(layout) = rules.layout(map.name())
     {
         commands.insert_resource(layout.clone());
-        commands.insert_resource(Routes::new(map.walls(), rules.pawn_radius));
+        
     }
 }
 
 pub(super) fn forget(_: On<Remove, CurrentMap>, mut commands: Commands) {
     commands.remove_resource::<Layout>();
-    commands.remove_resource::<Routes>();
+    
+}
+
+/// A wall as seen from above, in x and z.
+fn footprint(wall: &Wall) -> Rect {
+    Rect::from_corners(wall.min().to_vec3().xz(), wall.max().to_vec3().xz())
 }

@@ -10,7 +10,6 @@ use bevy_gasworks::prelude::*;
 use serde::Deserialize;
 
 use super::bot::Tactics;
-use super::layout::MOST_WALLS;
 use super::modes::MatchRules;
 use super::monster::MonsterRules;
 use super::{DEATHMATCH, Layout, Setup, SetupError};
@@ -43,8 +42,6 @@ pub struct Rules {
     layouts: BTreeMap<String, Layout>,
     pub(super) speed: AttributeId,
     pub(super) player_tag: Tag,
-    /// The largest of any mode.
-    pub(super) pawn_radius: f32,
     pub(super) matches: MatchRules,
     pub(super) monsters: MonsterRules,
     pub(super) bots: Tactics,
@@ -74,9 +71,6 @@ pub enum RulesError {
     /// Players have nowhere to appear.
     #[error("`[maps.{0}]` needs at least one place in `starts`")]
     NoStarts(String),
-    /// Bots would take too long to find their way.
-    #[error("`[maps.{0}]` has over {MOST_WALLS} walls")]
-    TooManyWalls(String),
     /// Something on a map is out of reach.
     #[error("`[maps.{0}]` puts something at {1}, which is in a wall or off the floor")]
     Unreachable(String, Vec3),
@@ -86,9 +80,10 @@ impl Rules {
     /// The files in a folder of content, or else those that are built in.
     pub fn files(folder: Option<&Path>) -> ContentBuilder {
         let add = |files: ContentBuilder, &(name, text): &(&str, &str)| files.toml(name, text);
+        let empty = Content::builder().natives(bevy_gasworks::gasworks_physics::natives());
         match folder {
-            Some(folder) => Content::builder().path(folder),
-            None => BUILT_IN.iter().fold(Content::builder(), add),
+            Some(folder) => empty.path(folder),
+            None => BUILT_IN.iter().fold(empty, add),
         }
     }
 
@@ -101,13 +96,11 @@ impl Rules {
     pub fn new(content: Content) -> Result<Self, RulesError> {
         let maps = content.all::<MapId>().filter_map(|map| content.map(map));
         let layouts = maps.map(|map| Ok((map.name().to_owned(), Layout::read(map)?)));
-        let radii = content.modes().map(|(_, mode)| mode.pawn.radius);
         let rules = Self {
             source: None,
             layouts: layouts.collect::<Result<_, RulesError>>()?,
             speed: content.find("Speed")?,
             player_tag: content.find("Fighter.Player")?,
-            pawn_radius: radii.fold(0.0, f32::max),
             matches: MatchRules::read(&content)?,
             monsters: MonsterRules::read(&content)?,
             bots: Tactics::read(&content)?,

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use arena::game::{Bot, ControlPoint, Routes, Skill};
+use arena::game::{Bot, ControlPoint, Skill};
 use bevy::prelude::*;
+use bevy_gasworks::gasworks::level::{Agent, Leaps};
 use bevy_gasworks::prelude::*;
 
 use crate::solo::{Solo, rules};
@@ -12,7 +13,8 @@ use crate::solo::{Solo, rules};
 fn every_start_has_a_way_to_everything_on_its_map() {
     let content = rules().content;
     for map in content.all().filter_map(|map| content.map(map)) {
-        let routes = Routes::new(map.walls(), 0.5);
+        let agent = Agent { radius: 0.5, height: 1.0, step: 0.0, slope: 45.0 };
+let mesh = map.nav_meshes().unwrap().afloat(agent).unwrap();
         let things = map
             .zones()
             .iter()
@@ -22,18 +24,11 @@ fn every_start_has_a_way_to_everything_on_its_map() {
             .chain(map.starts())
             .flat_map(|goal| map.starts().iter().map(move |start| (start, goal)))
         {
-            let (mut at, goal) = (start.position.to_vec3(), goal.position.to_vec3());
-            let arrives = (0..12).any(|_| {
-                let next = routes.next_stop(at, goal).unwrap();
-                assert!(routes.is_walkable(std::mem::replace(&mut at, next), next));
-                at == goal
-            });
-            assert!(arrives, "on {map:?}, from {start:?} to {goal}");
+            let [from, to] = [start, goal].map(|it| (it.position.to_vec3() - Vec3::Y * agent.radius).to_vector());
+            let path = mesh.find_path(from, to, Leaps::default()).unwrap();
+            let end = path.last().map_or(from, |it| it.position);
+            assert!(end.distance(to) < agent.radius, "on {map:?}, from {start:?} to {goal:?}");
         }
-        assert_eq!(
-            routes.next_stop(map.starts()[0].position.to_vec3(), Vec3::X * 100.0),
-            None
-        );
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use arena::game::{Layout, Monster, Routes, Rules, Setup};
+use arena::game::{Layout, Monster, Rules, Setup};
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::replace_content;
@@ -12,6 +12,8 @@ use tempfile::TempDir;
 use crate::content::edited_files;
 use crate::process::Arena;
 use crate::solo::{Solo, rules};
+use bevy_gasworks::Navigation;
+use bevy_gasworks::gasworks::level::{Agent, Leaps};
 
 /// The yard, in a game that takes up edits. The tests make them in memory.
 fn yard(unused: &TempDir) -> Solo {
@@ -33,9 +35,11 @@ fn bots_and_the_picture_learn_of_a_wall_that_has_gone() {
     let folder = folder();
     let mut solo = yard(&folder);
     let survey = |solo: &Solo| {
-        let (layout, routes): (&Layout, &Routes) =
-            (solo.app.world().resource(), solo.app.world().resource());
-        let is_open = routes.is_walkable(Vec3::X * -3.0, Vec3::X * 3.0);
+        let (layout, navigation): (&Layout, &Navigation) = (solo.app.world().resource(), solo.app.world().resource());
+        let agent = Agent { radius: 0.5, height: 1.0, step: 0.0, slope: 45.0 };
+        let mesh = navigation.0.as_ref().unwrap().afloat(agent).unwrap();
+        let [from, to] = [-3.0, 3.0].map(|x| Vec3::new(x, -0.5, 0.0).to_vector());
+        let is_open = mesh.find_path(from, to, Leaps::default()).unwrap().iter().all(|it| it.position.z.abs() < 0.5);
         (layout.walls.len(), is_open)
     };
     assert_eq!(survey(&solo), (9, false));

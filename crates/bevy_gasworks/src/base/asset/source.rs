@@ -33,9 +33,12 @@ impl ContentSource {
         Self { base, ..self }
     }
 
-    /// Reads and compiles it now.
+    /// Reads and compiles it now. With the feature `physics`, its maps may have levels.
     pub fn load(&self) -> Result<Content, ContentErrors> {
-        self.base.clone().path(&self.path).build()
+        let files = self.base.clone().path(&self.path);
+        #[cfg(feature = "physics")]
+        let files = files.natives(gasworks_physics::natives());
+        files.build()
     }
 
     /// Reads and compiles it on another thread. The app needs a [`ContentPlugin`](crate::ContentPlugin).

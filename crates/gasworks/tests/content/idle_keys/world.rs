@@ -127,3 +127,19 @@ fn modes() {
         ),
     ]);
 }
+
+#[test]
+fn minds() {
+    check([
+        case(
+            "abilities.A.steps = [{ wait = 1 }]\n[archetypes.»M]\nmind = { sight = 5, abilities = ['A'] }",
+            "never granted",
+            &[("mind", "abilities = ['A']\nmind")],
+        ),
+        case(
+            "abilities.A.steps = [{ wait = 1 }]\n[archetypes.»M]\nabilities = ['A']\nmind = { sight = 5, abilities = [{ ability = 'A', hold = 1 }] }",
+            "has no `input`",
+            &[("abilities.A.steps", "abilities.A.input = 'Fire'\nabilities.A.steps")],
+        ),
+    ]);
+}

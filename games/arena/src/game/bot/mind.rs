@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
+use bevy_gasworks::gasworks::ai::{Journey, Navigator};
 use bevy_gasworks::prelude::*;
 use fastrand::Rng;
 
@@ -35,6 +36,7 @@ pub(in crate::game) struct Mind {
     /// For how many seconds it has had an enemy in its sights.
     watched_for: f32,
     ticks_to_next_thought: u32,
+    navigator: Navigator,
 }
 
 /// What a bot does until its next thought.
@@ -60,7 +62,7 @@ impl Mind {
             hand: 1.0,
             guards: random.bool(),
             post: None,
-            watched_for: 0.0,
+            watched_for: 0.0,navigator: Navigator::default(),
             // So that bots take turns.
             ticks_to_next_thought: random.u32(..6),
             random,
@@ -117,21 +119,29 @@ impl Mind {
         }
         let errand = senses
             .wanted_pickup(me)
-            .and_then(|pickup| walk(senses, me, pickup))
-            .or_else(|| {
-                self.post(senses, me)
-                    .and_then(|post| walk(senses, me, post))
-            });
+            .or_else(|| self.post(senses, me))
+.and_then(|place| self.walk(senses, me, place));
         let fight = || match enemy? {
             Enemy {
                 exposed: true,
                 body,
             } => Some(self.circle(senses, me, body.position)),
-            Enemy { body, .. } => walk(senses, me, body.position),
+            Enemy { body, .. } => self.walk(senses, me, body.position),
         };
         errand.or_else(fight).unwrap_or(Course {
             way: Vec3::ZERO,
             hurried: false,
+        })
+    }
+
+    fn walk(&mut self, senses: &Senses, me: Me, goal: Vec3) -> Option<Course> {
+        let (meshes, mut controls) = (senses.navigation.0.as_deref(), Controls::IDLE);
+        let interval = senses.rules.bots.think_every.seconds();
+        let journey = self.navigator.steer(&me.walker, (goal.to_vector(), 0.0), meshes, interval, &mut controls);
+        let next = self.navigator.route().next().filter(|_| journey == Journey::Underway)?;
+        Some(Course {
+            way: controls.movement().to_vec3().normalize_or_zero(),
+            hurried: next.position.distance(me.walker.feet()) > LONG_WALK,
         })
     }
 
@@ -173,13 +183,7 @@ impl Mind {
     }
 }
 
-fn walk(senses: &Senses, me: Me, goal: Vec3) -> Option<Course> {
-    let leg = senses.routes.next_stop(me.body.position, goal)? - me.body.position;
-    Some(Course {
-        way: leg.normalize_or_zero(),
-        hurried: leg.length() > LONG_WALK,
-    })
-}
+
 
 fn place_on(point: Point, random: &mut Rng) -> Vec3 {
     let distance = random.f32().sqrt() * point.radius * WELL_INSIDE;

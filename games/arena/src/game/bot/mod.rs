@@ -11,7 +11,7 @@ pub(super) use mind::Mind;
 pub use tactics::Skill;
 pub(super) use tactics::Tactics;
 
-use super::{Routes, Rules};
+use super::{Layout, Rules};
 use mind::Plan;
 use senses::Senses;
 
@@ -20,7 +20,7 @@ pub(super) fn plugin(app: &mut App) {
     let here = (play, get_ready).run_if(resource_exists::<Bot>);
     app.add_systems(
         TickInput,
-        (on_server, here).run_if(resource_exists::<Routes>),
+        (on_server, here).run_if(resource_exists::<Layout>),
     );
 }
 

@@ -3,10 +3,13 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_gasworks::gasworks::AbilitySystem;
+use bevy_gasworks::Navigation;
+use bevy_gasworks::gasworks::ai::Walker;
 use bevy_gasworks::prelude::*;
 
 use super::tactics::Need;
-use crate::game::{ControlPoint, Layout, Point, Routes, Rules};
+use crate::game::{ControlPoint, Layout, Point, Rules};
+use crate::game::steering::is_clear;
 
 /// A shot needs this much room to each side of its line.
 const LINE_OF_FIRE: f32 = 0.25;
@@ -19,11 +22,12 @@ const WARNING: f32 = 0.6;
 pub(super) struct Senses<'w, 's> {
     actors: Actors<'w, 's>,
     bodies: Query<'w, 's, &'static Body>,
+    movers: Query<'w, 's, &'static Mover>,
     areas: Query<'w, 's, (&'static Area, &'static Body)>,
     shots: Query<'w, 's, (&'static Shot, &'static Body)>,
     control: Query<'w, 's, &'static ControlPoint>,
     pub layout: Res<'w, Layout>,
-    pub routes: Res<'w, Routes>,
+    pub navigation: Res<'w, Navigation>,
     pub scenery: Res<'w, Scenery>,
     pub rules: Res<'w, Rules>,
     pub clock: Res<'w, Clock>,
@@ -34,6 +38,7 @@ pub(super) struct Senses<'w, 's> {
 pub(super) struct Me<'a> {
     pub state: &'a AbilitySystem,
     pub body: &'a Body,
+    pub walker: Walker,
 }
 
 #[derive(Clone, Copy)]
@@ -46,10 +51,10 @@ pub(super) struct Enemy {
 impl Senses<'_, '_> {
     pub fn me(&self, player: Entity) -> Option<Me<'_>> {
         let actor = self.actors.get(player)?;
-        Some(Me {
-            state: actor.system()?,
-            body: self.living_body(&actor)?,
-        })
+        let (state, body) = (actor.system()?, self.living_body(&actor)?);
+        let mover = *self.movers.get(actor.avatar()?).ok()?;
+        let walker = Walker::new(&self.rules.content, state, &(*body).into(), &mover.into());
+        Some(Me { state, body, walker })
     }
 
     fn living_body(&self, actor: &ActorRef) -> Option<&Body> {
@@ -72,7 +77,7 @@ impl Senses<'_, '_> {
             let is_best = |distance: f32| best.is_none_or(|(least, _)| distance < least);
             // Walls are tested last, since in a crowd few get this far.
             let exposed =
-                is_best(distance) && self.routes.is_clear(here, body.position, LINE_OF_FIRE);
+                is_best(distance) && is_clear(&self.scenery, here, body.position, LINE_OF_FIRE);
             if !exposed {
                 distance *= tactics.hidden_distance.max(1.0);
             }
