@@ -75,10 +75,10 @@ pub mod testing;
 #[cfg(feature = "net")]
 pub use bevy_replicon as replicon;
 pub use gasworks;
-#[cfg(feature = "physics")]
-pub use gasworks_physics;
 #[cfg(feature = "net")]
 pub use gasworks_net;
+#[cfg(feature = "physics")]
+pub use gasworks_physics;
 
 pub use app::{AbilityPlugin, InputAppExt};
 pub use base::actor::{Abilities, Actor, Avatar, AvatarOf, Seen};

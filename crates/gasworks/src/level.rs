@@ -158,6 +158,11 @@ impl NavMeshes {
         }
     }
 
+    /// The triangles that the meshes are baked from.
+    pub fn triangles(&self) -> &[Triangle] {
+        &self.triangles
+    }
+
     /// The mesh for an agent that walks on the level's floors, or why there is none.
     pub fn on_foot(&self, agent: Agent) -> Result<Arc<dyn Navigation>, Arc<str>> {
         self.bake(agent, None)

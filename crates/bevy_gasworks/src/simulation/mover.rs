@@ -72,7 +72,9 @@ impl Mover {
 }
 
 impl From<Mover> for gasworks::Mover {
-    fn from(mover: Mover) -> Self { mover.0 }
+    fn from(mover: Mover) -> Self {
+        mover.0
+    }
 }
 
 /// By pawn, from before any has moved until all have.

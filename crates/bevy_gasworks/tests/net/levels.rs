@@ -22,7 +22,11 @@ impl Works {
         let content = files.natives(gasworks_physics::natives()).build().unwrap();
         let shared = content.clone();
         let mut game = Harness::new(0, move |app| {
-            app.add_plugins((AbilityPlugin::new(shared.clone()), NetPlugin::new("levels"), MapPlugin));
+            app.add_plugins((
+                AbilityPlugin::new(shared.clone()),
+                NetPlugin::new("levels"),
+                MapPlugin,
+            ));
         });
         open_map(game.server());
         Self { game, content }
@@ -36,7 +40,9 @@ impl Works {
     }
 
     fn watch(&mut self) -> ClientHandle {
-        let link = Faults::default().round_trip(Duration::from_millis(250)).loss(0.05);
+        let link = Faults::default()
+            .round_trip(Duration::from_millis(250))
+            .loss(0.05);
         let client = self.game.join(Join::default(), link);
         open_map(self.game.client(client));
         self.game.run_for(4 * SECOND);
@@ -45,15 +51,28 @@ impl Works {
 
     fn join(&mut self, place: [f32; 3]) -> (ClientHandle, Entity) {
         let client = self.watch();
-        let (actor, connection) = (self.spawn("Soldier", 1, place), self.game.connection(client).unwrap());
-        self.game.server().world_mut().entity_mut(actor).insert(OwnedBy(connection));
+        let (actor, connection) = (
+            self.spawn("Soldier", 1, place),
+            self.game.connection(client).unwrap(),
+        );
+        self.game
+            .server()
+            .world_mut()
+            .entity_mut(actor)
+            .insert(OwnedBy(connection));
         self.game.run_for(2 * SECOND);
         self.game.force_rollback(client);
         (client, actor)
     }
 
     fn input(&mut self, client: ClientHandle) -> &mut Controls {
-        &mut self.game.client(client).world_mut().resource_mut::<LocalInput>().into_inner().0
+        &mut self
+            .game
+            .client(client)
+            .world_mut()
+            .resource_mut::<LocalInput>()
+            .into_inner()
+            .0
     }
 
     fn body(&mut self, actor: Entity) -> Body {
@@ -62,13 +81,18 @@ impl Works {
 
     fn value(&mut self, actor: Entity, attribute: &str) -> f32 {
         let abilities: &Abilities = self.game.server().world().get(actor).unwrap();
-        abilities.value(self.content.find(attribute).unwrap()).unwrap()
+        abilities
+            .value(self.content.find(attribute).unwrap())
+            .unwrap()
     }
 
     /// The only entity on a client that has a `T`.
     fn shown<T: Component>(&mut self, client: ClientHandle) -> (Entity, Body) {
         let world = self.game.client(client).world_mut();
-        let (entity, &body) = world.query_filtered::<(Entity, &Body), With<T>>().single(world).unwrap();
+        let (entity, &body) = world
+            .query_filtered::<(Entity, &Body), With<T>>()
+            .single(world)
+            .unwrap();
         (entity, body)
     }
 
@@ -96,7 +120,10 @@ fn open_map(app: &mut App) {
 /// How far a platform is drawn from its starting place.
 fn drawn_rise(app: &mut App, index: usize) -> f32 {
     let world = app.world_mut();
-    let mut platforms: Vec<_> = world.query::<(&MovesWithPlatform, &Transform)>().iter(world).collect();
+    let mut platforms: Vec<_> = world
+        .query::<(&MovesWithPlatform, &Transform)>()
+        .iter(world)
+        .collect();
     platforms.sort_by_key(|(platform, _)| ***platform);
     platforms[index].1.translation.y
 }
@@ -112,7 +139,10 @@ fn a_rider_is_never_corrected_and_others_see_it_stay_on_the_lift() {
             works.game.step();
             let rise = drawn_rise(works.game.client(onlooker), 0);
             let above = works.shown::<Seen>(onlooker).1.position.y - rise;
-            assert!((above - 1.116).abs() < 0.02, "it is drawn {above} above the lift");
+            assert!(
+                (above - 1.116).abs() < 0.02,
+                "it is drawn {above} above the lift"
+            );
             heights.push(works.body(actor).position.y);
         }
         assert!(heights.iter().any(|&it| it > 7.0) && heights.iter().any(|&it| it < 1.2));
@@ -140,19 +170,32 @@ fn a_head_shot_at_what_the_screen_shows_is_a_head_shot() {
     let mut works = Works::new();
     let (client, shooter) = works.join([0.0, 0.0, -15.0]);
     let target = works.spawn("Soldier", 2, [0.0, 0.0, 0.0]);
-    let [shoot, jump, crouch] = ["Shoot", "Jump", "Crouch"].map(|it| works.content.find(it).unwrap());
+    let [shoot, jump, crouch] =
+        ["Shoot", "Jump", "Crouch"].map(|it| works.content.find(it).unwrap());
     works.game.run_for(SECOND);
     works.predicted(client, |works| {
         for tick in 0..600 {
             // The target strafes, spins, jumps and crouches.
-            let mut input = works.game.server().world_mut().get_mut::<ActorInput>(target).unwrap();
+            let mut input = works
+                .game
+                .server()
+                .world_mut()
+                .get_mut::<ActorInput>(target)
+                .unwrap();
             input.set_movement((Vec3::X * if tick % 80 < 40 { 1.0 } else { -1.0 }).to_vector());
             input.set_aim(Vec3::X.rotate_y(tick as f32 * 0.07).to_vector());
             input.set_held(jump, tick % 130 == 0);
             input.set_held(crouch, tick % 110 > 60);
 
-            let (eye, seen) = (works.shown::<LocalPlayer>(client).1.position, works.shown::<Seen>(client).1);
-            let height = if seen.stance == Stance::default() { 0.75 } else { 0.5 };
+            let (eye, seen) = (
+                works.shown::<LocalPlayer>(client).1.position,
+                works.shown::<Seen>(client).1,
+            );
+            let height = if seen.stance == Stance::default() {
+                0.75
+            } else {
+                0.5
+            };
             let head = seen.position + seen.facing.with_y(0.0).normalize() * 0.3 + Vec3::Y * height;
             works.input(client).set_aim((head - eye).to_vector());
             works.input(client).set_held(shoot, tick % 10 == 0);
@@ -169,15 +212,32 @@ fn a_head_shot_at_what_the_screen_shows_is_a_head_shot() {
 fn click_to_move_goes_round_a_wall_and_is_predicted() {
     let mut works = Works::new();
     let (client, actor) = works.join([0.0, 0.0, 0.0]);
-    let (own, goal) = (works.shown::<LocalPlayer>(client).0, Vec3::new(-10.0, 0.0, 0.0));
+    let (own, goal) = (
+        works.shown::<LocalPlayer>(client).0,
+        Vec3::new(-10.0, 0.0, 0.0),
+    );
     works.predicted(client, |works| {
-        works.game.client(client).world_mut().entity_mut(own).insert(GoTo::point(goal));
+        works
+            .game
+            .client(client)
+            .world_mut()
+            .entity_mut(own)
+            .insert(GoTo::point(goal));
         works.game.run_for(SECOND / 10);
         assert!(works.shown::<LocalPlayer>(client).1.position.x < -0.05);
         assert_eq!(works.body(actor).position.x, 0.0);
         works.game.run_for(4 * SECOND);
     });
-    assert_eq!(works.game.client(client).world().get::<GoTo>(own).unwrap().journey(), Journey::Arrived);
+    assert_eq!(
+        works
+            .game
+            .client(client)
+            .world()
+            .get::<GoTo>(own)
+            .unwrap()
+            .journey(),
+        Journey::Arrived
+    );
     assert!(works.body(actor).position.xz().distance(goal.xz()) < 0.2);
     works.game.assert_converged();
 }
@@ -185,7 +245,9 @@ fn click_to_move_goes_round_a_wall_and_is_predicted() {
 #[test]
 fn a_bump_into_another_pawn_is_predicted() {
     let mut works = Works::new();
-    bevy_gasworks::with_gameplay(works.game.server().world_mut(), |it| it.set_pawns_block(true));
+    bevy_gasworks::with_gameplay(works.game.server().world_mut(), |it| {
+        it.set_pawns_block(true)
+    });
     works.spawn("Soldier", 2, [3.0, 0.0, 0.0]);
     let (client, actor) = works.join([0.0, 0.0, 0.0]);
     works.predicted(client, |works| {
@@ -202,12 +264,39 @@ fn a_monster_is_led_round_a_wall_and_then_fights_by_its_mind() {
     let (_, player) = works.join([0.0, 0.0, 0.0]);
     let ghoul = works.spawn("Ghoul", 2, [-12.0, 0.0, 0.0]);
     works.game.run_for(SECOND);
-    assert_eq!(works.game.server().world().get::<Mind>(ghoul).unwrap().enemy(), None);
-    works.game.server().world_mut().entity_mut(ghoul).insert(GoTo::actor(player, 4.0));
+    assert_eq!(
+        works
+            .game
+            .server()
+            .world()
+            .get::<Mind>(ghoul)
+            .unwrap()
+            .enemy(),
+        None
+    );
+    works
+        .game
+        .server()
+        .world_mut()
+        .entity_mut(ghoul)
+        .insert(GoTo::actor(player, 4.0));
     works.game.run_for(4 * SECOND);
-    assert!((works.body(ghoul).position.distance(works.body(player).position) - 4.0).abs() < 0.5);
+    assert!(
+        (works
+            .body(ghoul)
+            .position
+            .distance(works.body(player).position)
+            - 4.0)
+            .abs()
+            < 0.5
+    );
 
-    works.game.server().world_mut().entity_mut(ghoul).remove::<GoTo>();
+    works
+        .game
+        .server()
+        .world_mut()
+        .entity_mut(ghoul)
+        .remove::<GoTo>();
     works.game.run_for(3 * SECOND);
     assert!(works.value(player, "Health") <= 9_998.0);
     works.game.assert_converged();
@@ -221,7 +310,10 @@ fn a_save_keeps_a_rider_on_its_lift_and_a_monster_at_its_home() {
     let ghoul = |works: &mut Works| {
         let world = works.game.server().world_mut();
         let (body, mind) = world.query::<(&Body, &Mind)>().single(world).unwrap();
-        (body.position, bevy_gasworks::gasworks::save::SavedMind::of(mind))
+        (
+            body.position,
+            bevy_gasworks::gasworks::save::SavedMind::of(mind),
+        )
     };
     let save = save_world(works.game.server().world_mut()).unwrap();
     works.game.run_for(SECOND);
@@ -230,7 +322,10 @@ fn a_save_keeps_a_rider_on_its_lift_and_a_monster_at_its_home() {
     load_world(works.game.server().world_mut(), &save).unwrap();
     works.game.run_for(SECOND);
     let found = ghoul(&mut works);
-    assert!(expected.0.y > 2.0 && found.0.distance(expected.0) < 0.02, "{found:?}, not {expected:?}");
+    assert!(
+        expected.0.y > 2.0 && found.0.distance(expected.0) < 0.02,
+        "{found:?}, not {expected:?}"
+    );
     assert_eq!(found.1, expected.1);
 }
 
@@ -238,11 +333,22 @@ fn a_save_keeps_a_rider_on_its_lift_and_a_monster_at_its_home() {
 fn an_ai_perceives_by_range_view_and_sight() {
     let mut works = Works::new();
     let guard = works.spawn("Soldier", 1, [0.0, 0.0, 0.0]);
-    let [ahead, behind, _walled, far, _ally] = [(2, 5.0, 0.0), (2, -3.0, 2.0), (2, -8.0, 0.0), (2, 15.0, 9.0), (1, 2.0, 2.0)].map(|(team, x, z)| works.spawn("Soldier", team, [x, 0.0, z]));
+    let [ahead, behind, _walled, far, _ally] = [
+        (2, 5.0, 0.0),
+        (2, -3.0, 2.0),
+        (2, -8.0, 0.0),
+        (2, 15.0, 9.0),
+        (1, 2.0, 2.0),
+    ]
+    .map(|(team, x, z)| works.spawn("Soldier", team, [x, 0.0, z]));
     works.game.run_for(SECOND);
     let mut perceive = |range, view| {
-        let look = move |ai: Ai| ai.perceive(guard, Senses { range, view }).collect::<Vec<_>>();
-        bevy::ecs::system::RunSystemOnce::run_system_once(works.game.server().world_mut(), look).unwrap()
+        let look = move |ai: Ai| {
+            ai.perceive(guard, Senses { range, view })
+                .collect::<Vec<_>>()
+        };
+        bevy::ecs::system::RunSystemOnce::run_system_once(works.game.server().world_mut(), look)
+            .unwrap()
     };
     assert_eq!(perceive(10.0, 90.0), [ahead]);
     assert_eq!(perceive(10.0, 360.0), [behind, ahead]);

@@ -55,12 +55,7 @@ impl Walker {
                 )
             }
             (MoverKind::Character(_), Some((def, shape))) => {
-                let agent = Agent {
-                    radius: shape.radius,
-                    height: shape.standing.height,
-                    step: def.step,
-                    slope: def.slope,
-                };
+                let agent = def.agent(shape);
                 let jump = def
                     .jump
                     .as_ref()

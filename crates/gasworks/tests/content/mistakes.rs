@@ -444,15 +444,51 @@ fn keys_that_do_not_go_together() {
 fn bodies_movement_minds_and_platforms() {
     check(&[
         ("archetypes.X.movement.speed = 1", "X", "needs a `body`"),
-        ("archetypes.X.body = { radius = 1, height = 1 }", "1", "at least twice as high"),
-        ("archetypes.X.body = { size = [1, 1, 1], height = 2 }", "height", "for a body with a `radius`"),
-        ("archetypes.X = { body.radius = 1, movement = { speed = 1, crouch = { input = 'C', speed = 1 } } }", "X", "needs a stance"),
-        ("archetypes.X = { body.radius = 1, movement = { speed = 1, gravity = 0, step = 1 } }", "step", "without `gravity`"),
-        ("archetypes.X = { body.radius = 1, movement = { speed = 1, slope = 90 } }", "90", "85 at most"),
-        ("archetypes.X.mind = { view = 90 }", "{ view = 90 }", "`sight`"),
-        ("maps.X.level = 'yard.glb'", "'yard.glb'", "cannot read levels"),
-        ("maps.X.starts = [{ node = 'Start' }]", "'Start'", "has no `level`"),
-        ("maps.X.platforms = [{ box = { from = [0, 0, 0], to = [1, 1, 1] }, move = [0, 1, 0], duration = 1, range = 2 }]", "range", "only for the trigger"),
+        (
+            "archetypes.X.body = { radius = 1, height = 1 }",
+            "1",
+            "at least twice as high",
+        ),
+        (
+            "archetypes.X.body = { size = [1, 1, 1], height = 2 }",
+            "height",
+            "for a body with a `radius`",
+        ),
+        (
+            "archetypes.X = { body.radius = 1, movement = { speed = 1, crouch = { input = 'C', speed = 1 } } }",
+            "X",
+            "needs a stance",
+        ),
+        (
+            "archetypes.X = { body.radius = 1, movement = { speed = 1, gravity = 0, step = 1 } }",
+            "step",
+            "without `gravity`",
+        ),
+        (
+            "archetypes.X = { body.radius = 1, movement = { speed = 1, slope = 90 } }",
+            "90",
+            "85 at most",
+        ),
+        (
+            "archetypes.X.mind = { view = 90 }",
+            "{ view = 90 }",
+            "`sight`",
+        ),
+        (
+            "maps.X.level = 'yard.glb'",
+            "'yard.glb'",
+            "cannot read levels",
+        ),
+        (
+            "maps.X.starts = [{ node = 'Start' }]",
+            "'Start'",
+            "has no `level`",
+        ),
+        (
+            "maps.X.platforms = [{ box = { from = [0, 0, 0], to = [1, 1, 1] }, move = [0, 1, 0], duration = 1, range = 2 }]",
+            "range",
+            "only for the trigger",
+        ),
     ]);
 }
 

@@ -81,6 +81,7 @@ fn every_field_and_variant_is_in_a_sample() {
         samples_v2::PAWN,
         samples_v2::GUARDED,
         samples_v2::BETWEEN,
+        samples_v2::PAWNS,
     ] {
         coverage.walk(&serde_json::from_slice(bytes).unwrap(), "");
     }

@@ -22,6 +22,9 @@ const GUARDED_GAME: &str = include_str!("v2/guarded.toml");
 /// In the middle of a chase, with a homing lance in flight, summons, a ward that has been met and a past.
 pub const BETWEEN: &[u8] = include_bytes!("v2/between.json");
 const BETWEEN_GAME: &str = include_str!("v2/between.toml");
+/// A hero crouches on a rising lift, and monsters draw their bows, stroll and go home.
+pub const PAWNS: &[u8] = include_bytes!("v2/pawns.json");
+const PAWNS_GAME: &str = include_str!("v2/pawns.toml");
 const EXPANSION: &str = include_str!("v2/expansion.toml");
 const SECRET: [u8; 32] = [7; 32];
 
@@ -40,6 +43,7 @@ fn every_value_is_saved_again() {
         (PAWN, PAWN_GAME),
         (GUARDED, GUARDED_GAME),
         (BETWEEN, BETWEEN_GAME),
+        (PAWNS, PAWNS_GAME),
     ] {
         let save = Save::from_bytes(bytes).unwrap();
         let (world, _) = World::load(Content::from_toml(game).unwrap(), &save).unwrap();
@@ -120,5 +124,18 @@ fn a_chase_goes_on_with_its_lance_and_its_summons() {
     assert_eq!(
         world.space().position(hero),
         Some(Vector::new(7.0001183, 0.015381217, 0.0))
+    );
+}
+
+#[test]
+fn a_lift_goes_on_with_its_rider_and_a_monster_looses_its_arrow() {
+    let content = Content::from_toml(PAWNS_GAME).unwrap();
+    let (mut world, _) = World::load(content.clone(), &Save::from_bytes(PAWNS).unwrap()).unwrap();
+    world.advance(Span::from_secs(1.5));
+    let hero = world.actors().next().unwrap().id();
+    assert!((world.space().position(hero).unwrap().y - 4.82).abs() < 0.02);
+    assert_eq!(
+        world.value(hero, content.find("Health").unwrap()),
+        Some(99.0)
     );
 }

@@ -7,6 +7,7 @@ mod exports;
 mod frozen;
 mod inspect;
 mod lag;
+mod levels;
 #[cfg(target_os = "linux")]
 mod machine_limits;
 mod natives;

@@ -37,6 +37,7 @@ trait Game {
 }
 
 fn requests(
+    drawn_platforms: gasworks::PlatformOffsets,
     mut link: ClientLink,
     mut client: Client,
     game: &mut dyn Game,

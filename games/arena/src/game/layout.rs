@@ -95,13 +95,11 @@ pub(super) fn survey<E: Event, B: Bundle>(
         && let Some(layout) = rules.layout(map.name())
     {
         commands.insert_resource(layout.clone());
-        
     }
 }
 
 pub(super) fn forget(_: On<Remove, CurrentMap>, mut commands: Commands) {
     commands.remove_resource::<Layout>();
-    
 }
 
 /// A wall as seen from above, in x and z.

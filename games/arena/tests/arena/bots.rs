@@ -13,8 +13,13 @@ use crate::solo::{Solo, rules};
 fn every_start_has_a_way_to_everything_on_its_map() {
     let content = rules().content;
     for map in content.all().filter_map(|map| content.map(map)) {
-        let agent = Agent { radius: 0.5, height: 1.0, step: 0.0, slope: 45.0 };
-let mesh = map.nav_meshes().unwrap().afloat(agent).unwrap();
+        let agent = Agent {
+            radius: 0.5,
+            height: 1.0,
+            step: 0.0,
+            slope: 45.0,
+        };
+        let mesh = map.nav_meshes().unwrap().afloat(agent).unwrap();
         let things = map
             .zones()
             .iter()
@@ -24,10 +29,14 @@ let mesh = map.nav_meshes().unwrap().afloat(agent).unwrap();
             .chain(map.starts())
             .flat_map(|goal| map.starts().iter().map(move |start| (start, goal)))
         {
-            let [from, to] = [start, goal].map(|it| (it.position.to_vec3() - Vec3::Y * agent.radius).to_vector());
+            let [from, to] = [start, goal]
+                .map(|it| (it.position.to_vec3() - Vec3::Y * agent.radius).to_vector());
             let path = mesh.find_path(from, to, Leaps::default()).unwrap();
             let end = path.last().map_or(from, |it| it.position);
-            assert!(end.distance(to) < agent.radius, "on {map:?}, from {start:?} to {goal:?}");
+            assert!(
+                end.distance(to) < agent.radius,
+                "on {map:?}, from {start:?} to {goal:?}"
+            );
         }
     }
 }

@@ -35,11 +35,21 @@ fn bots_and_the_picture_learn_of_a_wall_that_has_gone() {
     let folder = folder();
     let mut solo = yard(&folder);
     let survey = |solo: &Solo| {
-        let (layout, navigation): (&Layout, &Navigation) = (solo.app.world().resource(), solo.app.world().resource());
-        let agent = Agent { radius: 0.5, height: 1.0, step: 0.0, slope: 45.0 };
+        let (layout, navigation): (&Layout, &Navigation) =
+            (solo.app.world().resource(), solo.app.world().resource());
+        let agent = Agent {
+            radius: 0.5,
+            height: 1.0,
+            step: 0.0,
+            slope: 45.0,
+        };
         let mesh = navigation.0.as_ref().unwrap().afloat(agent).unwrap();
         let [from, to] = [-3.0, 3.0].map(|x| Vec3::new(x, -0.5, 0.0).to_vector());
-        let is_open = mesh.find_path(from, to, Leaps::default()).unwrap().iter().all(|it| it.position.z.abs() < 0.5);
+        let is_open = mesh
+            .find_path(from, to, Leaps::default())
+            .unwrap()
+            .iter()
+            .all(|it| it.position.z.abs() < 0.5);
         (layout.walls.len(), is_open)
     };
     assert_eq!(survey(&solo), (9, false));

@@ -7,7 +7,9 @@ mod triangles;
 
 use std::sync::Arc;
 
-use avian3d::prelude::{Collider, ColliderDisabled, LinearVelocity, Position, RigidBody, Rotation, Sensor};
+use avian3d::prelude::{
+    Collider, ColliderDisabled, LinearVelocity, Position, RigidBody, Rotation, Sensor,
+};
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 use gasworks::SimpleSpace;
@@ -36,11 +38,21 @@ pub struct AvianPlugin;
 
 impl Plugin for AvianPlugin {
     fn build(&self, app: &mut App) {
-        app.add_systems(RunFixedMainLoop, copy_level.after(RunFixedMainLoopSystems::BeforeFixedMainLoop).before(TickSystems))
-            .add_systems(Predicted, follow_rigid_bodies.run_if(has_authority).in_set(PredictedSystems::Movement))
-            .add_observer(|add: On<Add, RigidBody>, mut commands: Commands| {
-                commands.entity(add.entity).try_insert(PlacedByEngine);
-            });
+        app.add_systems(
+            RunFixedMainLoop,
+            copy_level
+                .after(RunFixedMainLoopSystems::BeforeFixedMainLoop)
+                .before(TickSystems),
+        )
+        .add_systems(
+            Predicted,
+            follow_rigid_bodies
+                .run_if(has_authority)
+                .in_set(PredictedSystems::Movement),
+        )
+        .add_observer(|add: On<Add, RigidBody>, mut commands: Commands| {
+            commands.entity(add.entity).try_insert(PlacedByEngine);
+        });
     }
 }
 
@@ -55,11 +67,14 @@ fn copy_level(
 ) {
     let is_static = |entity: Entity| {
         let mut line = std::iter::once(entity).chain(parents.iter_ancestors(entity));
-        line.find_map(|it| bodies.get(it).ok()).is_none_or(RigidBody::is_static)
+        line.find_map(|it| bodies.get(it).ok())
+            .is_none_or(RigidBody::is_static)
     };
     let level = || colliders.iter().filter(|(entity, ..)| is_static(*entity));
     let is_as_copied = level().count() == copied.len()
-        && level().all(|(entity, collider, place)| copied.contains(&entity) && !collider.is_changed() && !place.is_changed());
+        && level().all(|(entity, collider, place)| {
+            copied.contains(&entity) && !collider.is_changed() && !place.is_changed()
+        });
     if is_as_copied && !map.as_ref().is_some_and(Res::is_changed) {
         return;
     }
@@ -69,7 +84,9 @@ fn copy_level(
     let mut all = of_map.map_or(Vec::new(), |it| it.triangles().to_vec());
     for (entity, collider, place) in level() {
         // Transforms are propagated only after the first tick that must stand on them.
-        let place = transforms.compute_global_transform(entity).unwrap_or(*place);
+        let place = transforms
+            .compute_global_transform(entity)
+            .unwrap_or(*place);
         triangles::add(&mut all, collider.shape(), place.affine());
     }
     // Machines spawn their entities in any order, and must find the same hits.
@@ -77,19 +94,38 @@ fn copy_level(
     let mut space = SimpleSpace::default();
     space.set_mesh(Some(Parry.collision(&all)));
     commands.insert_resource(Scenery::new(space));
-    commands.insert_resource(Navigation(Some(Arc::new(NavMeshes::new(Arc::new(Parry), all)))));
+    commands.insert_resource(Navigation(Some(Arc::new(NavMeshes::new(
+        Arc::new(Parry),
+        all,
+    )))));
 }
 
-fn follow_rigid_bodies(mut actors: Query<(&Abilities, &mut Body, (&Position, &Rotation), &mut LinearVelocity)>, clock: Res<Clock>) {
+fn follow_rigid_bodies(
+    mut actors: Query<(
+        &Abilities,
+        &mut Body,
+        (&Position, &Rotation),
+        &mut LinearVelocity,
+    )>,
+    clock: Res<Clock>,
+) {
     let seconds = clock.step().as_secs() as f32;
     for (actor, mut body, (position, rotation), mut velocity) in &mut actors {
         // A push brings it up to its own speed, and friction does the rest.
-        let push = actor.motion_over(clock.now() - clock.step(), clock.now()).to_vec3() / seconds;
+        let push = actor
+            .motion_over(clock.now() - clock.step(), clock.now())
+            .to_vec3()
+            / seconds;
         if let Some(direction) = push.try_normalize() {
             let lacking = push.length() - velocity.dot(direction);
             velocity.0 += direction * lacking.max(0.0);
         }
-        let moved = Body { position: position.0, velocity: velocity.0, facing: rotation.0 * Vec3::X, ..*body };
+        let moved = Body {
+            position: position.0,
+            velocity: velocity.0,
+            facing: rotation.0 * Vec3::X,
+            ..*body
+        };
         body.set_if_neq(moved);
     }
 }

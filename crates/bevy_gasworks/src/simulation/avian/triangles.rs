@@ -19,13 +19,22 @@ pub(super) fn add(all: &mut Vec<Triangle>, shape: &SharedShape, place: Affine3A)
         TypedShape::Compound(compound) => {
             for (pose, part) in compound.shapes() {
                 let rotation = Quat::from_array(pose.rotation.to_array());
-                add(all, part, place * Affine3A::from_rotation_translation(rotation, pose.translation.to_array().into()));
+                add(
+                    all,
+                    part,
+                    place
+                        * Affine3A::from_rotation_translation(
+                            rotation,
+                            pose.translation.to_array().into(),
+                        ),
+                );
             }
             return;
         }
         TypedShape::HalfSpace(ground) => {
             let (a, b) = Vec3::from(ground.normal.to_array()).any_orthonormal_pair();
-            let [p, q, r, s] = [a + b, b - a, -a - b, a - b].map(|it| place.transform_point3(it * HALF_SPACE_REACH).to_vector());
+            let [p, q, r, s] = [a + b, b - a, -a - b, a - b]
+                .map(|it| place.transform_point3(it * HALF_SPACE_REACH).to_vector());
             return all.extend([[p, q, r], [p, r, s]]);
         }
         TypedShape::Ball(ball) => ball.to_trimesh(SIDES, SIDES / 2),
@@ -43,8 +52,17 @@ pub(super) fn add(all: &mut Vec<Triangle>, shape: &SharedShape, place: Affine3A)
         TypedShape::TriMesh(mesh) => (mesh.vertices().to_vec(), mesh.indices().to_vec()),
         TypedShape::Triangle(triangle) => (triangle.vertices().to_vec(), vec![[0, 1, 2]]),
         TypedShape::Voxels(voxels) => voxels.to_trimesh(),
-        _ => return warn!("a collider of the shape {:?} will stop no pawn and no shot", shape.shape_type()),
+        _ => {
+            return warn!(
+                "a collider of the shape {:?} will stop no pawn and no shot",
+                shape.shape_type()
+            );
+        }
     };
-    let corner = |index: u32| place.transform_point3(corners[index as usize].to_array().into()).to_vector();
+    let corner = |index: u32| {
+        place
+            .transform_point3(corners[index as usize].to_array().into())
+            .to_vector()
+    };
     all.extend(triangles.into_iter().map(|triangle| triangle.map(corner)));
 }

@@ -61,12 +61,18 @@ impl SavedMover {
             MoverKind::Plain(plain) => Self {
                 speed: Some(content.name(plain.speed).into()),
                 gravity: Some(plain.gravity),
-                jump: plain.jump.map(|jump| SavedJump { input: content.name(jump.input).into(), speed: jump.speed }),
+                jump: plain.jump.map(|jump| SavedJump {
+                    input: content.name(jump.input).into(),
+                    speed: jump.speed,
+                }),
                 vertical_speed: Some(plain.vertical_speed),
                 grounded: Some(plain.grounded),
                 character: None,
             },
-            MoverKind::Character(character) => Self { character: Some(SavedCharacter::of(character)), ..Self::default() },
+            MoverKind::Character(character) => Self {
+                character: Some(SavedCharacter::of(character)),
+                ..Self::default()
+            },
         }
     }
 
@@ -76,7 +82,10 @@ impl SavedMover {
             return Ok(Mover::of(MoverKind::Character(character.resolve())));
         }
         let jump = match &self.jump {
-            Some(SavedJump { input, speed }) => Some(Jump { input: content.find(input)?, speed: *speed }),
+            Some(SavedJump { input, speed }) => Some(Jump {
+                input: content.find(input)?,
+                speed: *speed,
+            }),
             None => None,
         };
         Ok(Mover::of(MoverKind::Plain(PlainMover {
@@ -93,7 +102,11 @@ impl SavedCharacter {
     fn of(character: Character) -> Self {
         Self {
             velocity: character.velocity.into(),
-            footing: character.footing.map(|it| SavedFooting { normal: it.normal.into(), rise: it.rise, platform: it.platform.map(|it| it.0) }),
+            footing: character.footing.map(|it| SavedFooting {
+                normal: it.normal.into(),
+                rise: it.rise,
+                platform: it.platform.map(|it| it.0),
+            }),
             teleports: character.teleports,
         }
     }

@@ -139,7 +139,10 @@ fn minds() {
         case(
             "abilities.A.steps = [{ wait = 1 }]\n[archetypes.»M]\nabilities = ['A']\nmind = { sight = 5, abilities = [{ ability = 'A', hold = 1 }] }",
             "has no `input`",
-            &[("abilities.A.steps", "abilities.A.input = 'Fire'\nabilities.A.steps")],
+            &[(
+                "abilities.A.steps",
+                "abilities.A.input = 'Fire'\nabilities.A.steps",
+            )],
         ),
     ]);
 }

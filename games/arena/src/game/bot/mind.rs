@@ -62,7 +62,8 @@ impl Mind {
             hand: 1.0,
             guards: random.bool(),
             post: None,
-            watched_for: 0.0,navigator: Navigator::default(),
+            watched_for: 0.0,
+            navigator: Navigator::default(),
             // So that bots take turns.
             ticks_to_next_thought: random.u32(..6),
             random,
@@ -120,7 +121,7 @@ impl Mind {
         let errand = senses
             .wanted_pickup(me)
             .or_else(|| self.post(senses, me))
-.and_then(|place| self.walk(senses, me, place));
+            .and_then(|place| self.walk(senses, me, place));
         let fight = || match enemy? {
             Enemy {
                 exposed: true,
@@ -137,8 +138,18 @@ impl Mind {
     fn walk(&mut self, senses: &Senses, me: Me, goal: Vec3) -> Option<Course> {
         let (meshes, mut controls) = (senses.navigation.0.as_deref(), Controls::IDLE);
         let interval = senses.rules.bots.think_every.seconds();
-        let journey = self.navigator.steer(&me.walker, (goal.to_vector(), 0.0), meshes, interval, &mut controls);
-        let next = self.navigator.route().next().filter(|_| journey == Journey::Underway)?;
+        let journey = self.navigator.steer(
+            &me.walker,
+            (goal.to_vector(), 0.0),
+            meshes,
+            interval,
+            &mut controls,
+        );
+        let next = self
+            .navigator
+            .route()
+            .next()
+            .filter(|_| journey == Journey::Underway)?;
         Some(Course {
             way: controls.movement().to_vec3().normalize_or_zero(),
             hurried: next.position.distance(me.walker.feet()) > LONG_WALK,
@@ -182,8 +193,6 @@ impl Mind {
         (offset + enemy.velocity * flight * *talent.lead).rotate_y(error)
     }
 }
-
-
 
 fn place_on(point: Point, random: &mut Rng) -> Vec3 {
     let distance = random.f32().sqrt() * point.radius * WELL_INSIDE;

@@ -2,14 +2,14 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy_gasworks::gasworks::AbilitySystem;
 use bevy_gasworks::Navigation;
+use bevy_gasworks::gasworks::AbilitySystem;
 use bevy_gasworks::gasworks::ai::Walker;
 use bevy_gasworks::prelude::*;
 
 use super::tactics::Need;
-use crate::game::{ControlPoint, Layout, Point, Rules};
 use crate::game::steering::is_clear;
+use crate::game::{ControlPoint, Layout, Point, Rules};
 
 /// A shot needs this much room to each side of its line.
 const LINE_OF_FIRE: f32 = 0.25;
@@ -54,7 +54,11 @@ impl Senses<'_, '_> {
         let (state, body) = (actor.system()?, self.living_body(&actor)?);
         let mover = *self.movers.get(actor.avatar()?).ok()?;
         let walker = Walker::new(&self.rules.content, state, &(*body).into(), &mover.into());
-        Some(Me { state, body, walker })
+        Some(Me {
+            state,
+            body,
+            walker,
+        })
     }
 
     fn living_body(&self, actor: &ActorRef) -> Option<&Body> {
