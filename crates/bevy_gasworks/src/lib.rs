@@ -32,6 +32,7 @@
 //! | To | Use |
 //! | --- | --- |
 //! | Make an actor, and give it a pawn | [`Actor`], [`Body`], [`Mover`], [`AvatarOf`] |
+//! | Walk a level, and fight with monsters | [`GoTo`], [`Mind`], [`Ai`], [`Platforms`] |
 //! | Read or change one | [`Actors`], [`Gameplay`] |
 //! | Drive one | [`LocalInput`], [`ActorInput`], [`InputPayload`] |
 //! | Hear what happened, cues included | [`ActorEvent`] |
@@ -76,6 +77,8 @@ pub use bevy_replicon as replicon;
 pub use gasworks;
 #[cfg(feature = "net")]
 pub use gasworks_net;
+#[cfg(feature = "physics")]
+pub use gasworks_physics;
 
 pub use app::{AbilityPlugin, InputAppExt};
 pub use base::actor::{Abilities, Actor, Avatar, AvatarOf, Seen};
@@ -125,11 +128,16 @@ pub use presentation::binding::{BindingSystems, DeviceButton, InputBindings};
 #[cfg(feature = "ui")]
 pub use presentation::ui;
 pub use presentation::{PresentationPlugin, cue, debug, widget};
+#[cfg(feature = "avian")]
+pub use simulation::avian::AvianPlugin;
 pub use simulation::gameplay::{Gameplay, WithActor, with_gameplay};
 pub use simulation::map::{
     CurrentMap, MapAsset, MapError, MapFailed, MapLoaded, MapPlugin, Placed, load_map, unload_map,
 };
+pub use simulation::mind::Mind;
 pub use simulation::mover::Mover;
+pub use simulation::navigation::{GoTo, Navigation};
+pub use simulation::platform::{MovesWithPlatform, Platforms};
 pub use simulation::pool::{Lease, Pool, PoolWorldExt, Pools};
 pub use simulation::shot::Shot;
 pub use simulation::space::Scenery;
