@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use gasworks::grammar::parse_toml;
 use gasworks::package::Package;
@@ -20,6 +20,8 @@ pub(crate) struct File {
     pub identity: PathBuf,
     pub name: String,
     pub text: String,
+    /// The levels of the package that it is in, under the names that it finds them by.
+    pub levels: Option<Arc<Package>>,
     /// Worked out when a place is first asked for. The limit on a file's size keeps them within 32 bits.
     line_starts: OnceLock<Vec<u32>>,
 }
@@ -64,18 +66,20 @@ impl File {
             identity: path.canonicalize().unwrap_or_else(|_| path.into()),
             name,
             text,
+            levels: None,
             line_starts: OnceLock::new(),
         }
     }
 
     /// One of a package's files, which lies as if the package were its folder.
-    fn in_package(package: &Path, name: &str, text: &str) -> Self {
+    fn in_package(package: &Path, name: &str, text: &str, levels: Arc<Package>) -> Self {
         let mut file = Self::new(
             package,
             format!("{}/{name}", package.display()),
             text.into(),
         );
         file.identity.push(name);
+        file.levels = Some(levels);
         file
     }
 
@@ -147,9 +151,15 @@ impl Found {
         if Package::is_at(path) {
             match Package::read(path) {
                 Ok(package) => {
+                    let mut levels = Package::default();
+                    for (name, bytes) in package.level_files() {
+                        levels.insert_level_file(&format!("{}/{name}", path.display()), bytes);
+                    }
+                    let levels = Arc::new(levels);
                     for (name, text) in package.sources() {
                         budget.spend(text.len())?;
-                        self.files.push(Ok(File::in_package(path, name, text)));
+                        self.files
+                            .push(Ok(File::in_package(path, name, text, levels.clone())));
                     }
                 }
                 Err(error) => self.files.push(unreadable(error.to_string())),

@@ -243,6 +243,8 @@ impl Loader<'_> {
         let builder = files.iter().fold(Content::builder(), |builder, file| {
             builder.file(&file.name, &file.text)
         });
+        let levels = files.iter().filter_map(|file| file.levels.as_deref());
+        let builder = levels.fold(builder, ContentBuilder::package);
         let builder = folders
             .iter()
             .cloned()

@@ -43,8 +43,8 @@ impl Package {
         Ok(name.into())
     }
 
-    /// The name and the bytes of each.
-    pub(crate) fn level_files(&self) -> impl Iterator<Item = (&str, Bytes)> {
+    /// The name and the bytes of each level's file and buffer.
+    pub fn level_files(&self) -> impl Iterator<Item = (&str, Bytes)> {
         let files = self
             .assets
             .get(ASSET)

@@ -129,3 +129,18 @@ fn a_level_is_checked_and_packed_with_its_content() {
         .complains("keep.glb cannot be read");
     gasworks(&folder, "check content.gwpack").exits(0);
 }
+
+#[test]
+fn a_level_outside_the_content_s_folder_is_packed_too() {
+    let map = b"maps.Keep.level = '../art/keep.glb'".to_vec();
+    let folder = folder(&[("content/keep.toml", map), ("art/keep.glb", keep())]);
+    gasworks(&folder, "pack content -o folder.gwpack").exits(0);
+    gasworks(
+        &folder.path().join("content"),
+        "pack keep.toml -o ../file.gwpack",
+    )
+    .exits(0);
+    std::fs::remove_file(folder.path().join("art/keep.glb")).unwrap();
+    gasworks(&folder, "check folder.gwpack").exits(0);
+    gasworks(&folder, "check file.gwpack").exits(0);
+}
