@@ -24,6 +24,7 @@ use crate::net::{
     describe_own_state, interest_of, is_hidden, withheld_from,
 };
 use crate::simulation::own_zones::OwnZones;
+use crate::simulation::platform::Platforms;
 use crate::simulation::shot::{Flight, Shot};
 use crate::simulation::zone::{Area, ZoneState};
 
@@ -196,14 +197,15 @@ fn place(world: &World, entity: Entity) -> Option<Place> {
         body(world, entity)?,
         world.resource::<NetSettings>().position_precision,
     );
-    let pose = Pose::new(
-        body.position.to_vector(),
-        body.facing.to_vector(),
-        precision,
-    );
+    let unmoved = gasworks::Body::from(*body).unmoved_position();
+    let sent = Pose::new(unmoved, body.facing.to_vector(), precision).position(precision);
+    let platforms = world.resource::<Platforms>().offsets();
     Some(Place {
         position: match world.contains_resource::<Server>() {
-            true => pose.position(precision).to_vec3(),
+            true => body
+                .ride
+                .map_or(sent, |ride| sent + platforms.of(ride.platform))
+                .to_vec3(),
             false => body.position,
         },
         radius: body.radius,

@@ -106,7 +106,7 @@ fn a_better_player_beats_a_bot_and_a_worse_one_loses() {
         (Skill::Hard, Skill::Normal, true),
         (Skill::Easy, Skill::Normal, false),
     ] {
-        let mut solo = Solo::open(&format!("DM-Yard?bots=2?skill={its}?score_limit=4"));
+        let mut solo = Solo::open(&format!("DM-Yard?bots=2?skill={its}?score_limit=8"));
         solo.clear_monsters();
         solo.app.insert_resource(Bot::of_skill(1, own));
         solo.wait_until(300.0, |solo| {

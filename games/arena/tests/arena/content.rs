@@ -15,12 +15,13 @@ pub fn edited_files(old: &str, new: &str) -> ContentBuilder {
         .into_iter()
         .flatten()
         .map(|entry| entry.unwrap().path());
-    paths
-        .filter(|path| path.is_file())
-        .fold(Content::builder(), |files, path| {
+    paths.filter(|path| path.is_file()).fold(
+        Content::builder().natives(bevy_gasworks::gasworks_physics::natives()),
+        |files, path| {
             let text = fs::read_to_string(&path).unwrap().replace(old, new);
             files.toml(path.file_name().unwrap().to_string_lossy(), text)
-        })
+        },
+    )
 }
 
 fn edited(old: &str, new: &str) -> Result<Rules, RulesError> {
