@@ -36,6 +36,8 @@ const DELIVERY_WINDOW: f64 = 0.4;
 /// The rate grows to at most so many times what has been seen to arrive.
 const MAX_LEAD: f64 = 2.0;
 
+const LOW_LOSS: f64 = 0.1;
+
 /// The rate at which one end may send.
 #[derive(Debug)]
 pub(super) struct SendRate {
@@ -188,8 +190,14 @@ impl SendRate {
             // A trial must not measure loss of its own making.
             Some(capacity) if self.loss.is_on_trial() => self.rate.max(0.85 * capacity),
             Some(capacity) if self.rate > 1.2 * capacity => self.rate * 1.04,
-            // It lingers just short of a full link, where the delay is still low.
-            Some(capacity) if (0.85 * capacity..capacity).contains(&self.rate) => self.rate * 1.003,
+            // It lingers just short of a full link, where the delay is still low. Under much loss, the
+            // capacity may be a mistake that must be outgrown.
+            Some(capacity)
+                if (0.85 * capacity..capacity).contains(&self.rate)
+                    && self.loss.recent < LOW_LOSS =>
+            {
+                self.rate * 1.003
+            }
             Some(capacity) => (self.rate * 1.01).max(0.85 * capacity),
         };
     }
