@@ -96,7 +96,7 @@ fn trigger_platforms(
     let living = pawns.iter().filter(|(_, actor, _)| actor.has_avatar());
     let own = living.map(|(_, actor, body)| (actor.id(), body));
     let seen = drawn.pawns().filter(|_| players.is_empty());
-    rules.trigger_platforms(&mut platforms.0, own.chain(seen));
+    rules.trigger_platforms(&mut platforms.0, own.chain(seen), &drawn);
 }
 
 fn place_transforms(

@@ -3,9 +3,11 @@
 use super::run::At;
 use super::step::{Place, Recipient};
 use super::walk::Flow;
+use crate::Sweep;
 use crate::actor::{Goal, OnBlocked};
 use crate::formula::Formula;
 use crate::runtime::{Action, Operation};
+use crate::space::first_wall;
 use crate::time::{FineTime, timer_length};
 use crate::{AbilityId, ActorId, Cause, Motion, Span, Vector};
 
@@ -150,7 +152,7 @@ impl Operation<'_> {
         let deadline = self.deadline_in(timer_length(duration.unwrap_or(LONGEST_CHASE))?);
         let goal = Goal {
             actor,
-            point,
+            point: self.level_with(moved, point, actor),
             stop_at: stop_at as f32,
             speed: speed.map(|speed| speed as f32),
             deadline: deadline.time(),
@@ -182,13 +184,23 @@ impl Operation<'_> {
 
     pub(super) fn teleport_step(&mut self, at: At, step: &TeleportStep) -> Option<()> {
         let stop_at = self.measure(at, &step.stop_at)?;
-        let Some((place, _)) = self.live_place(at, step.to) else {
+        let Some((place, actor)) = self.live_place(at, step.to) else {
             return Some(());
         };
         for moved in self.distinct_recipients(at, step.who) {
             if let Some(from) = self.position_of(moved) {
-                let approach = (place - from).direction().unwrap_or(Vector::ZERO);
-                self.affect(at, moved, Action::Teleport(place - approach * stop_at));
+                let approach = (self.level_with(moved, place, actor) - from)
+                    .direction()
+                    .unwrap_or(Vector::ZERO);
+                let beside = place - approach * stop_at;
+                // A level's solids are hollow, so one that landed beyond a wall could be shut in.
+                let wall = actor
+                    .and_then(|_| first_wall(self.host.space(), &Sweep::new(place, beside, 0.0)));
+                self.affect(
+                    at,
+                    moved,
+                    Action::Teleport(wall.map_or(beside, |wall| wall.point)),
+                );
             }
         }
         Some(())
@@ -226,7 +238,9 @@ impl Operation<'_> {
                 true => self.acting_position(),
                 false => self.position_of(moved),
             };
-            Some(position? - self.place(at, self.anchor(anchor, moved))?)
+            let anchor = self.anchor(anchor, moved);
+            let actor = self.live_place(at, anchor).and_then(|(_, actor)| actor);
+            Some(position? - self.level_with(moved, self.place(at, anchor)?, actor))
         };
         let direction = match heading {
             Heading::Aim => None,

@@ -5,8 +5,8 @@ use crate::ability::ScriptStart;
 use crate::cause::Via;
 use crate::movement::slide;
 use crate::runtime::{Action, HostOrder, Operation};
-use crate::space::first_wall;
-use crate::{Body, CapsuleSweep, Cause, Hit, Payload, Space, Span, Sweep, Vector};
+use crate::space::{KnownActor, first_wall};
+use crate::{ActorId, Body, CapsuleSweep, Cause, Hit, Payload, Space, Span, Sweep, Vector};
 
 /// An actor keeps this many motions. Past that, the oldest gives way.
 pub(crate) const MAX_MOTIONS: usize = 16;
@@ -74,7 +74,7 @@ impl Operation<'_> {
                 .actor
                 .and_then(|actor| self.position_unless_hidden(actor))
         {
-            goal.point = seen;
+            goal.point = self.level_with(self.actor.id, seen, goal.actor);
         }
         let goes_on = wall.is_none()
             && self.now < motion.ends_at
@@ -89,6 +89,39 @@ impl Operation<'_> {
             self.report_block(&motion, wall);
         }
         self.finish_awaiting_step(motion.id, None);
+    }
+
+    /// The point of an anchor that a character is moved to or from. If the two stand side by side, it
+    /// is at the height of the character's centre, so that a rat's shove does not launch a giant.
+    pub(crate) fn level_with(
+        &self,
+        moved: ActorId,
+        point: Vector,
+        anchor: Option<ActorId>,
+    ) -> Vector {
+        let archetype = |id| {
+            let known = self
+                .find(id)
+                .map(KnownActor::Whole)
+                .or_else(|| KnownActor::find(self.host, id));
+            Some(self.content.archetype(known?.archetype()))
+        };
+        let half_height = |id| Some(archetype(id)?.body.as_ref()?.standing.height / 2.0);
+        if !self.content.links.has_characters
+            || archetype(moved).is_none_or(|it| it.movement.is_none())
+        {
+            return point;
+        }
+        // A point on the floor counts too, although the feet are a little above that.
+        let reach =
+            1.1 * half_height(moved).unwrap_or(0.0) + anchor.and_then(half_height).unwrap_or(0.0);
+        match self.position_of(moved) {
+            Some(centre) if (centre.y - point.y).abs() <= reach => Vector {
+                y: centre.y,
+                ..point
+            },
+            _ => point,
+        }
     }
 
     fn wall_ahead(&self, body: &Body, velocity: Vector) -> Option<Hit> {

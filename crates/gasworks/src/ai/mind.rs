@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::senses::Eyes;
 use super::{Census, Journey, MindDef, Navigator, Tactic, Walker};
 use crate::formula::{Formula, Scope};
-use crate::level::NavMeshes;
+use crate::level::{Agent, NavMeshes};
 use crate::roll::Dice;
 use crate::runtime::Operation;
+use crate::space::{first_wall, right_of};
 use crate::{
-    AbilityId, ActorId, ArchetypeId, Cause, Content, Context, Controls, Hit, Host, InputId, Mover,
-    Payload, Runtime, Span, Vector,
+    AbilityId, AbilitySystem, ActorId, ArchetypeId, Cause, Content, Context, Controls, Hit, Host,
+    InputId, Mover, Payload, Runtime, Span, Sweep, Vector,
 };
 
 /// It strolls at this part of its speed, and sets off again after about so many seconds.
@@ -24,6 +25,8 @@ const REST: f32 = 3.0;
 pub struct Mind {
     /// Where it first stood. `None` until its first thought.
     pub(crate) home: Option<Vector>,
+    /// The way that it first looked, which it looks again whenever it has nothing to do.
+    pub(crate) watch: Option<Vector>,
     pub(crate) enemy: Option<Enemy>,
     /// It has been led too far, and minds nobody until it is home.
     pub(crate) is_returning: bool,
@@ -121,6 +124,7 @@ impl Runtime {
         if !eyes.actor.has_avatar() {
             *mind = Mind {
                 home: mind.home,
+                watch: mind.watch,
                 ..Mind::default()
             };
             return Some(Decision {
@@ -150,7 +154,7 @@ impl Operation<'_> {
     #[cold]
     pub(crate) fn note_provocation(&mut self, source: Option<ActorId>) {
         let has_mind = self.content.archetype(self.actor.archetype).mind.is_some();
-        let is_enemy = |it: &crate::AbilitySystem| it.team.is_none() || it.team != self.actor.team;
+        let is_enemy = |it: &AbilitySystem| it.team.is_none() || it.team != self.actor.team;
         if let Some(source) = source.filter(|&it| {
             has_mind
                 && self.work.authority
@@ -177,6 +181,7 @@ impl Thought<'_> {
         let (seconds, id) = (self.situation.step.as_secs() as f32, self.eyes.actor.id());
         if self.mind.home.is_none() {
             self.mind.home = Some(self.eyes.body.position);
+            self.mind.watch = Some(self.decision.controls.aim());
             // A crowd that appears at once takes turns, and so costs the same on every tick.
             self.mind.next_thought = self.def.think_every * (id.index() % 16) as f32 / 16.0;
         }
@@ -193,9 +198,9 @@ impl Thought<'_> {
         let is_due = self.mind.next_thought <= 0.0;
         if is_due {
             self.mind.next_thought = (self.mind.next_thought + self.def.think_every).max(0.0);
-            self.review_enemy();
+            self.review_enemy(mover.is_some());
         }
-        self.track_enemy();
+        self.track_enemy(is_due || self.is_busy());
         if is_due && !self.is_busy() {
             self.choose_ability();
         }
@@ -240,10 +245,16 @@ impl Thought<'_> {
         .evaluate(formula)
     }
 
+    /// Without teams everybody is an enemy, but never a summon's master, nor another of its summons.
     fn minds(&self, other: ActorId) -> bool {
-        self.eyes
-            .scan
-            .accepts(&self.def.enemies, &Hit::nowhere(other))
+        let household = |actor: &AbilitySystem| actor.master().unwrap_or(actor.id());
+        self.host
+            .actor(other)
+            .is_some_and(|it| household(it) != household(self.eyes.actor))
+            && self
+                .eyes
+                .scan
+                .accepts(&self.def.enemies, &Hit::nowhere(other))
     }
 
     fn mind_provoker(&mut self, provoker: ActorId) {
@@ -263,14 +274,15 @@ impl Thought<'_> {
     }
 
     /// Keeps its enemy, gives it up, or finds one.
-    fn review_enemy(&mut self) {
+    fn review_enemy(&mut self, can_walk: bool) {
         let here = self.eyes.body.position;
         let is_past = |limit: &Option<Formula>, place: Vector| {
             limit
                 .as_ref()
                 .is_some_and(|it| here.distance(place) > self.number(it))
         };
-        let is_led_astray = self.mind.enemy.is_some()
+        let is_led_astray = can_walk
+            && self.mind.enemy.is_some()
             && self
                 .mind
                 .home
@@ -346,13 +358,25 @@ impl Thought<'_> {
         )
     }
 
-    fn track_enemy(&mut self) {
+    /// Looking for the part of it that shows takes a ray or two, so that is done only `with_care`.
+    fn track_enemy(&mut self, with_care: bool) {
         let seen = self.enemy_in_sight();
-        let controls = &mut self.decision.controls;
-        controls.set_clicked(seen.and_then(|it| it.actor));
+        self.decision
+            .controls
+            .set_clicked(seen.and_then(|it| it.actor));
         if let Some((enemy, seen)) = self.mind.enemy.as_mut().zip(seen) {
             enemy.last_seen = seen.point;
-            controls.set_aim(seen.point - self.eyes.place);
+            let body = self.eyes.scan.body(enemy.actor).filter(|_| with_care);
+            let point = body.and_then(|body| self.eyes.visible_point(enemy.actor, &body));
+            self.decision
+                .controls
+                .set_aim(point.unwrap_or(seen.point) - self.eyes.place);
+        } else if let Some(watch) = self
+            .mind
+            .watch
+            .filter(|_| self.mind.enemy.is_none() && self.def.roam == 0.0)
+        {
+            self.decision.controls.set_aim(watch);
         }
     }
 
@@ -427,11 +451,14 @@ impl Thought<'_> {
             let touching =
                 body.radius + self.eyes.scan.body(enemy.actor).map_or(0.0, |it| it.radius);
             let stop_at = self.def.stop_at.as_ref().filter(|_| enemy.lost_for == 0.0);
-            return Some((
-                enemy.last_seen,
-                stop_at.map_or(1.1 * touching, |it| self.number(it)),
-                1.0,
-            ));
+            // A walker measures from the side, and `stop_at` from centre to centre.
+            let (reach, rise) = (
+                stop_at.map_or(0.0, |it| self.number(it)),
+                enemy.last_seen.y - body.position.y,
+            );
+            let level_reach = (reach * reach - rise * rise).max(0.0).sqrt();
+            let least = stop_at.map_or(1.1 * touching, |_| reach.min(touching));
+            return Some((enemy.last_seen, level_reach.max(least), 1.0));
         }
         // Room for others that have the same home.
         let at_home = self.def.roam + 4.0 * body.radius;
@@ -480,15 +507,30 @@ impl Thought<'_> {
             .situation
             .census
             .separation(self.eyes.actor, &self.eyes.body);
+        let swerve = apart + aside(way, apart);
+        let is_safe = swerve
+            .direction()
+            .is_none_or(|side| self.has_ground_toward(walker, side));
         self.decision
             .controls
-            .set_movement(way + apart + aside(way, apart));
+            .set_movement(if is_safe { way + swerve } else { way });
+    }
+
+    /// A path keeps away from ledges, and making room for others must too.
+    fn has_ground_toward(&self, walker: &Walker, side: Vector) -> bool {
+        let (centre, Agent { radius, step, .. }) = (self.eyes.body.position, walker.agent);
+        let from = centre + side * (1.5 * radius);
+        let to = Vector {
+            y: walker.feet.y - step - 2.0 * radius,
+            ..from
+        };
+        !walker.has_gravity || first_wall(self.host.space(), &Sweep::new(from, to, 0.0)).is_some()
     }
 }
 
 /// One that walks into the back of another steps round it, so that a pack surrounds its prey.
 fn aside(way: Vector, apart: Vector) -> Vector {
-    let right = crate::space::right_of(way);
+    let right = right_of(way);
     let blocked = (-way.dot(apart)).clamp(0.0, 1.0);
     right * (blocked * if right.dot(apart) < 0.0 { -1.0 } else { 1.0 })
 }

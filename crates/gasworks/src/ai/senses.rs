@@ -1,6 +1,7 @@
 //! What an actor notices of its enemies.
 
 use super::Census;
+use crate::content::Definitions;
 use crate::space::{Scan, Side};
 use crate::{AbilitySystem, ActorId, Body, Hit, Host, Runtime, Vector};
 
@@ -40,6 +41,7 @@ pub(super) struct Eyes<'a> {
     /// Where it aims from.
     pub place: Vector,
     pub scan: Scan<'a>,
+    content: &'a Definitions,
 }
 
 impl<'a> Eyes<'a> {
@@ -59,6 +61,7 @@ impl<'a> Eyes<'a> {
             body,
             place: body.position + Vector::UP * height,
             scan,
+            content,
         })
     }
 
@@ -73,9 +76,23 @@ impl<'a> Eyes<'a> {
                 .is_none_or(|(toward, ahead)| {
                     toward.dot(ahead) >= libm::cosf(view.to_radians() / 2.0)
                 });
-        is_in_view
-            && !self.scan.is_hidden(other)
-            && self.scan.can_see(self.place, &self.hit_on(other, &body))
+        is_in_view && !self.scan.is_hidden(other) && self.visible_point(other, &body).is_some()
+    }
+
+    /// The other's centre, or else its head if that shows above some cover.
+    pub fn visible_point(&self, other: ActorId, body: &Body) -> Option<Vector> {
+        let def = self
+            .scan
+            .actor(other)
+            .and_then(|it| self.content.archetype(it.archetype()).body.as_ref());
+        let head = def
+            .filter(|def| def.is_shaped())
+            .map(|def| body.position + Vector::UP * (0.4 * def.stance(body.stance).height));
+        let mut points = std::iter::once(body.position).chain(head);
+        points.find(|&point| {
+            self.scan
+                .can_see(self.place, &Hit::new(point, Vector::UP, 0.0).on(other))
+        })
     }
 
     pub fn hit_on(&self, other: ActorId, body: &Body) -> Hit {

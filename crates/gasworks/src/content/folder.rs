@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::source::MAX_FILE_BYTES;
-use super::{Flaw, Problem};
+use super::{Flaw, LevelFiles, Problem};
 
 /// What the files of a content folder end in.
 pub(crate) const EXTENSIONS: [&str; 5] = ["toml", "ini", "csv", "tsv", "json"];
@@ -29,6 +29,8 @@ const OTHER_DATA: &[&str] = &[
 pub struct ContentFolder {
     /// The content files, in order of name.
     pub files: Vec<PathBuf>,
+    /// The glTF files and buffers among the rest, which maps may name.
+    pub level_files: Vec<PathBuf>,
     /// The `.tsv` files that were found, as opposed to named.
     pub(super) found_tsv: Vec<PathBuf>,
     /// What looks like content but is not read, each with the remedy.
@@ -80,6 +82,8 @@ impl ContentFolder {
         }
         if has_extension(&file, &EXTENSIONS) {
             self.files.push(file);
+        } else if LevelFiles::is_named(&file.to_string_lossy()) {
+            self.level_files.push(file);
         } else if let Some(remedy) = remedy_for(&file) {
             self.unread.push((file, remedy));
         }

@@ -145,7 +145,8 @@ impl<'a> Stride<'a> {
         let mut heights = (0..=6).map(|count| rung * count as f32);
         let free = heights.find(|&height| !collider.is_blocked_at(placed + Vector::UP * height));
         self.body.position = collider.push_out(placed + Vector::UP * free.unwrap_or(0.0));
-        self.state.footing = None;
+        // A fall ends here, or one that has died in a pit would land hard at its start.
+        (self.state.footing, self.state.velocity.y) = (None, 0.0);
         let reach = free.unwrap_or(0.0).min(rung) + 2.0 * skin;
         if let Some(stand) = self
             .legs

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::prediction::{Field, Influence};
+use crate::prediction::{Field, Influence, Sight};
 use crate::{
     ActorId, Body, CapsuleSweep, Hit, Map, Overlap, Ride, Runtime, SimpleSpace, Space, Span, Sweep,
     Time, Vector, Wall,
@@ -78,6 +78,12 @@ impl Platform {
     fn time_from_start(&self, elapsed: Span) -> Span {
         let until_back = self.duration * 2 + self.wait - elapsed;
         elapsed.min(until_back).clamp(Span::ZERO, self.duration)
+    }
+
+    /// Others are seen late, so any longer would reopen a door that the server has let close.
+    fn is_about_to_close(&self, elapsed: Span) -> bool {
+        matches!(self.trigger, PlatformTrigger::Near(_))
+            && elapsed <= self.duration + self.wait + Span::per_tick(10)
     }
 
     /// The start that it has from now on because of this body, if that sets it going.
@@ -281,11 +287,13 @@ impl Space for Platforms {
 impl Runtime {
     /// Lets living pawns open doors and start lifts. Call it on every tick, after the bodies have moved.
     ///
-    /// A spectator is sent no state of its own, so it passes the [pawns that it sees](crate::prediction::Sight::pawns).
+    /// `pawns` are those that this machine moves. On a client, those in its `sight` hold an open door
+    /// open. A spectator is sent no state of its own, so it passes [them](Sight::pawns) as `pawns` too.
     pub fn trigger_platforms(
         &mut self,
         platforms: &mut Platforms,
         pawns: impl Iterator<Item = (ActorId, Body)>,
+        sight: &Sight,
     ) {
         if platforms
             .all
@@ -302,9 +310,15 @@ impl Runtime {
                 platform.trigger != PlatformTrigger::Always && now - *start >= platform.round_trip()
             });
         }
-        for (actor, body) in pawns {
+        let seen = sight.pawns().map(|(actor, body)| (actor, body, true));
+        for (actor, body, is_only_seen) in
+            pawns.map(|(actor, body)| (actor, body, false)).chain(seen)
+        {
             for (index, platform) in platforms.all.iter().enumerate() {
                 let started = &mut platforms.starts[index];
+                if is_only_seen && !started.is_some_and(|it| platform.is_about_to_close(now - it)) {
+                    continue;
+                }
                 if let Some(start) =
                     platform.start_for(PlatformId(index as u8), *started, &body, now)
                 {

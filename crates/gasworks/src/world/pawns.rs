@@ -158,7 +158,7 @@ impl World {
                 .filter(|(actor, _)| actor.has_avatar())
                 .map(|(actor, body)| (actor.id(), body));
             let seen = store.scene.sight.pawns().filter(|_| store.count == 0);
-            runtime.trigger_platforms(&mut platforms, own.chain(seen));
+            runtime.trigger_platforms(&mut platforms, own.chain(seen), &store.scene.sight);
             store.scene.platforms = platforms;
         }
         for report in reports {

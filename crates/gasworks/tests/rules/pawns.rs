@@ -121,6 +121,17 @@ fn eight_monsters_surround_their_prey() {
 }
 
 #[test]
+fn a_pack_pushes_none_of_its_own_off_a_ledge() {
+    let mut world = yard();
+    spawn(&mut world, "Hero", 1, [49.5, 0.0]);
+    let pack: Vec<_> = (0..8)
+        .map(|index| spawn(&mut world, "Ghoul", 2, [44.0 - index as f32, 0.0]))
+        .collect();
+    world.advance(Span::from_secs(12.0));
+    assert!(pack.iter().all(|&ghoul| place(&world, ghoul).y > 0.5));
+}
+
+#[test]
 fn a_copy_and_a_save_go_on_as_the_world_does_with_a_lift_under_way() {
     let mut world = yard();
     let actors = [

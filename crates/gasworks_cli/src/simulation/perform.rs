@@ -73,7 +73,14 @@ impl Stage<'_> {
                     .space()
                     .radius(id)
                     .unwrap_or(self.cast.scenario.actors[role.0].radius);
-                self.world_mut().space_mut().place(id, *position, radius);
+                let world = self.world_mut();
+                world.space_mut().place(id, *position, radius);
+                // A character must know that it has not walked there.
+                let is_character = world.mover(id).is_some_and(|mover| mover.speed().is_none());
+                if let Some(mut body) = world.space().body(id).copied().filter(|_| is_character) {
+                    body.teleport(*position);
+                    world.space_mut().set_body(id, body);
+                }
             }
             Command::Despawn(role) => self.despawn(self.cast.id(*role)?)?,
         }

@@ -28,7 +28,7 @@ use crate::simulation::space::Scenery;
 /// Makes Avian's static colliders stop pawns, shots and sight, and lets abilities push its dynamic bodies.
 ///
 /// Spawn the level on the server and on each client. Colliders that are sensors or disabled, or that
-/// belong to a body which is not static, do not count. Any change copies the whole level again, so
+/// belong to a pawn or to a body which is not static, do not count. Any change copies the whole level again, so
 /// make what moves a `platform` of the map.
 ///
 /// An actor with a [`Body`] and a dynamic `RigidBody` is the server's. Avian moves it, abilities hit
@@ -60,15 +60,18 @@ type Solid = (Without<Sensor>, Without<ColliderDisabled>);
 
 fn copy_level(
     colliders: Query<(Entity, Ref<Collider>, Ref<GlobalTransform>), Solid>,
-    (bodies, parents, transforms): (Query<&RigidBody>, Query<&ChildOf>, TransformHelper),
+    (bodies, pawns): (Query<&RigidBody>, Query<(), With<Body>>),
+    (parents, transforms): (Query<&ChildOf>, TransformHelper),
     map: Option<Res<CurrentMap>>,
     mut copied: Local<EntityHashSet>,
     mut commands: Commands,
 ) {
     let is_static = |entity: Entity| {
-        let mut line = std::iter::once(entity).chain(parents.iter_ancestors(entity));
-        line.find_map(|it| bodies.get(it).ok())
-            .is_none_or(RigidBody::is_static)
+        let line = || std::iter::once(entity).chain(parents.iter_ancestors(entity));
+        !line().any(|it| pawns.contains(it))
+            && line()
+                .find_map(|it| bodies.get(it).ok())
+                .is_none_or(RigidBody::is_static)
     };
     let level = || colliders.iter().filter(|(entity, ..)| is_static(*entity));
     let is_as_copied = level().count() == copied.len()

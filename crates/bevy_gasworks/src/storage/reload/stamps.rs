@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use gasworks::ContentFolder;
 
-/// The content files at a path, or why they cannot be listed. It differs after any edit.
+/// The content files and levels at a path, or why they cannot be listed. It differs after any edit.
 #[derive(Clone, PartialEq)]
 pub(super) struct Stamps(Result<Vec<(PathBuf, Option<Stamp>)>, String>);
 
@@ -21,7 +21,12 @@ impl Stamps {
             (file, stamp)
         };
         Self(match ContentFolder::list(path) {
-            Ok(folder) => Ok(folder.files.into_iter().map(stamped).collect()),
+            Ok(folder) => Ok(folder
+                .files
+                .into_iter()
+                .chain(folder.level_files)
+                .map(stamped)
+                .collect()),
             Err(error) => Err(error.to_string()),
         })
     }
@@ -49,5 +54,21 @@ impl Stamp {
             #[cfg(unix)]
             inode_and_change_time: (file.ino(), file.ctime(), file.ctime_nsec()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_to_a_level_counts() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name, text| std::fs::write(folder.path().join(name), text).unwrap();
+        write("maps.toml", "");
+        write("yard.glb", "old");
+        let before = Stamps::of(folder.path());
+        write("yard.glb", "newer");
+        assert!(Stamps::of(folder.path()) != before);
     }
 }

@@ -73,6 +73,14 @@ impl FromNode for Tactic {
 impl ContentReader<'_> {
     /// The abilities may be inherited, so this waits until archetypes are merged.
     pub(super) fn check_mind(&mut self, def: &ArchetypeDef, entry: &Entry) {
+        let walks =
+            |mind: &MindDef| mind.leash.is_some() || mind.stop_at.is_some() || mind.roam > 0.0;
+        if def.movement.is_none()
+            && def.mind.as_deref().is_some_and(walks)
+            && !self.is_used_by_game(entry)
+        {
+            self.warn(entry.at, "its mind has a `leash`, `stop_at` or `roam`, and it cannot walk; give it a `movement`");
+        }
         for tactic in def.mind.iter().flat_map(|mind| &mind.tactics) {
             let content = &self.content;
             let of_effects = content.effects.0.iter().flat_map(|it| &it.grants_abilities);
@@ -95,6 +103,10 @@ impl ContentReader<'_> {
             {
                 format!(
                     "its mind holds `{name}`, which has no `input`; give it one, or remove `hold`"
+                )
+            } else if tactic.hold == 0.0 && content.abilities[tactic.ability].channelled {
+                format!(
+                    "its mind lets go of `{name}` at once, which ends the channel; give that entry a `hold`"
                 )
             } else {
                 continue;

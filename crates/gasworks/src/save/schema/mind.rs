@@ -14,6 +14,8 @@ pub struct SavedMind {
     #[serde(skip_serializing_if = "Option::is_none")]
     home: Option<Point>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    watch: Option<Point>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     enemy: Option<SavedEnemy>,
     /// Who has attacked it since its last thought.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,6 +69,7 @@ impl SavedMind {
         };
         Self {
             home: mind.home.map(Point::from),
+            watch: mind.watch.map(Point::from),
             enemy: mind.enemy.map(|it| SavedEnemy {
                 actor: SavedActorId(it.actor),
                 last_seen: it.last_seen.into(),
@@ -119,6 +122,7 @@ impl SavedMind {
         });
         Mind {
             home: self.home.map(Into::into),
+            watch: self.watch.map(Into::into),
             enemy: self.enemy.as_ref().and_then(|it| {
                 Some(Enemy {
                     actor: new_id(it.actor.0)?,

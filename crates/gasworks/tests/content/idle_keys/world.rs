@@ -132,6 +132,16 @@ fn modes() {
 fn minds() {
     check([
         case(
+            "[archetypes.»M]\nmind = { sight = 5, leash = 9 }",
+            "cannot walk",
+            &[("mind", "body.radius = 1\nmovement.speed = 1\nmind")],
+        ),
+        case(
+            "abilities.A = { input = 'Fire', channelled = true, steps = ['wait_forever'] }\n[archetypes.»M]\nabilities = ['A']\nmind = { sight = 5, abilities = [{ ability = 'A' }] }",
+            "ends the channel",
+            &[("'A' }", "'A', hold = 1 }")],
+        ),
+        case(
             "abilities.A.steps = [{ wait = 1 }]\n[archetypes.»M]\nmind = { sight = 5, abilities = ['A'] }",
             "never granted",
             &[("mind", "abilities = ['A']\nmind")],
