@@ -8,6 +8,7 @@ mod definition;
 mod mind;
 mod navigator;
 mod senses;
+mod thought;
 mod walker;
 
 pub use census::Census;
