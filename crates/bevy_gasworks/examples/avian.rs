@@ -29,14 +29,18 @@ fn main() -> Result {
     let content = Content::from_toml(CONTENT)?;
     let (shove, crate_kind) = (content.find("Shove")?, content.find("Crate")?);
     let mut game = Harness::new(0, move |app| {
-        app.add_plugins((TransformPlugin, PhysicsPlugins::default()))
-            .add_plugins((
-                AbilityPlugin::new(content.clone()),
-                NetPlugin::new("avian 1"),
-                AvianPlugin,
-            ))
-            .add_systems(Startup, spawn_level)
-            .add_systems(Update, spawn_players);
+        app.add_plugins((
+            TaskPoolPlugin::default(),
+            TransformPlugin,
+            PhysicsPlugins::default(),
+        ))
+        .add_plugins((
+            AbilityPlugin::new(content.clone()),
+            NetPlugin::new("avian 1"),
+            AvianPlugin,
+        ))
+        .add_systems(Startup, spawn_level)
+        .add_systems(Update, spawn_players);
     });
     let start = Vec3::new(12.0, 2.5, 0.0);
     let physics = (
