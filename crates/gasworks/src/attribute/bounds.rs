@@ -48,7 +48,7 @@ impl AbilitySystem {
     }
 
     /// A formula that reads this actor and nothing else.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn evaluate(&self, content: &Definitions, formula: &Formula) -> f64 {
         match &formula.linear {
             Some(linear) => linear.on(self),

@@ -52,25 +52,31 @@ impl AbilitySystem {
         authority: bool,
         expiry: Time,
     ) -> (Time, Time) {
-        let charges = self
-            .kit()
-            .cooldowns
-            .iter()
-            .map(|cooldown| cooldown.ready_at.time());
-        let loans = self.kit().loans.iter().filter_map(|loan| loan.term.until);
-        let cursors = self
-            .live_runs(content, authority)
-            .flat_map(|run| &run.cursors);
+        // This runs after every operation, and a chain of iterators costs much even when all are empty.
+        let (kit, mut expiry, mut step) = (self.kit(), expiry, Time::NEVER);
+        for cooldown in &kit.cooldowns {
+            expiry = expiry.min(cooldown.ready_at.time());
+        }
+        for until in kit.loans.iter().filter_map(|loan| loan.term.until) {
+            expiry = expiry.min(until);
+        }
+        if kit.bond.is_some() || !kit.summons.is_empty() {
+            expiry = self.summon_deadlines().fold(expiry, Time::min);
+        }
+        for run in self.live_runs(content, authority) {
+            step = run
+                .cursors
+                .iter()
+                .fold(step, |first, cursor| first.min(cursor.due.time()));
+        }
+        for crossing in self.postponed_crossings() {
+            step = step.min(crossing);
+        }
         (
-            charges
-                .chain(loans)
-                .chain(self.summon_deadlines())
-                .fold(expiry, Time::min),
-            cursors
-                .map(|cursor| cursor.due.time())
-                .chain(self.postponed_crossings())
-                .chain(self.kit().past.as_ref().map(|past| past.next_sample_at))
-                .fold(Time::NEVER, Time::min),
+            expiry,
+            kit.past
+                .as_ref()
+                .map_or(step, |past| step.min(past.next_sample_at)),
         )
     }
 }
