@@ -1,16 +1,19 @@
 //! What ten times the monsters cost: `cargo bench -p gasworks_physics --bench monsters`.
 //!
-//! Monsters with minds chase four players, who run in circles among pillars.
+//! Monsters with minds chase players, who run in circles among pillars. The larger horde is measured
+//! twice: with ten times the players and the ground, and crowded into the same field.
 
-use std::fmt::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cpu_time::ThreadTime;
 use gasworks::{ActorId, Content, Controls, NewActor, Span, Team, Vector, World};
+use gasworks_physics::generate::LevelBuilder;
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 const TICKS: u32 = 300;
 
 const GAME: &str = "
+maps.Field.level = 'field.glb'
 attributes.Health = 1e9
 effects.Wound.modifiers = [{ attribute = 'Health', add = -1 }]
 abilities.Bite = { cooldown = 1, steps = ['commit', { apply = 'Wound', to = 'targets' }] }
@@ -24,60 +27,79 @@ movement = { speed = 6 }
 extends = 'Player'
 abilities = ['Bite']
 movement = { speed = 4 }
-mind = { sight = 200, memory = 60, abilities = [{ ability = 'Bite', range = 1.5 }] }
+mind = { sight = 60, memory = 60, abilities = [{ ability = 'Bite', range = 1.5 }] }
 ";
 
+/// A square of pillars, with four players for each 16 of them.
+struct Field {
+    content: Content,
+    side: f32,
+    players: usize,
+}
+
 fn main() {
-    let content = content();
+    let (small, large) = (Field::new(1), Field::new(10));
     for pawns_block in [false, true] {
         for monsters in [50, 200] {
-            let best = |count| {
+            let best = |field, count| {
                 (0..ROUNDS)
-                    .map(|_| tick_time(&content, count, pawns_block))
+                    .map(|_| tick_time(field, count, pawns_block))
                     .min()
+                    .unwrap_or_default()
             };
-            let [few, many] = [monsters, 10 * monsters].map(|it| best(it).unwrap_or_default());
-            let ratio = many.div_duration_f64(few);
+            let few = best(&small, monsters);
+            let [spread, crowded] =
+                [&large, &small].map(|field| best(field, 10 * monsters).div_duration_f64(few));
             println!(
-                "pawns_block = {pawns_block}: a tick of {monsters} takes {few:.0?}, of ten times as many {many:.0?}: {ratio:.1}x"
+                "pawns_block = {pawns_block}: a tick of {monsters} takes {few:.0?}; of ten times as many {spread:.1}x, or in the same field {crowded:.1}x"
             );
         }
     }
 }
 
-fn content() -> Content {
-    let mut map = String::from("maps.Field.walls = [{ from = [-60, -1, -60], to = [60, 0, 60] },");
-    for (x, z) in (-2..2).flat_map(|x| (-2..2).map(move |z| (x * 25 + 10, z * 25 + 10))) {
-        let _ = write!(
-            map,
-            "{{ from = [{x}, 0, {z}], to = [{}, 3, {}] }},",
-            x + 3,
-            z + 3
-        );
+impl Field {
+    fn new(area: usize) -> Self {
+        let side = 100.0 * (area as f32).sqrt();
+        let (edge, rows) = (side / 2.0 + 10.0, (side / 25.0).round() as i32);
+        let mut level =
+            LevelBuilder::default().cuboid("Floor", [-edge, -1.0, -edge], [edge, 0.0, edge]);
+        for index in 0..rows * rows {
+            let [x, z] =
+                [index / rows, index % rows].map(|it| it as f32 * 25.0 + 10.0 - side / 2.0);
+            level = level.cuboid("Pillar", [x, 0.0, z], [x + 3.0, 3.0, z + 3.0]);
+        }
+        let files = Content::builder()
+            .toml("game.toml", GAME)
+            .file("field.glb", level.to_glb());
+        let content = files.natives(gasworks_physics::natives()).build().unwrap();
+        Self {
+            content,
+            side,
+            players: 4 * area,
+        }
     }
-    let files = Content::builder().toml("game", GAME).toml("map", map + "]");
-    files.natives(gasworks_physics::natives()).build().unwrap()
 }
 
-fn tick_time(content: &Content, monsters: usize, pawns_block: bool) -> Duration {
+fn tick_time(field: &Field, monsters: usize, pawns_block: bool) -> Duration {
+    let content = &field.content;
     let (mut world, mut random) = (World::new(content.clone(), 0), fastrand::Rng::with_seed(1));
     world.load_map(content.find("Field").unwrap()).unwrap();
     world.set_pawns_block(pawns_block);
     let mut spawn = |archetype, team| {
-        let place = Vector::new(random.f32() - 0.5, 0.03, random.f32() - 0.5) * 100.0;
+        let place = Vector::new(random.f32() - 0.5, 0.0, random.f32() - 0.5) * field.side;
         let new = NewActor::new(content.find(archetype).unwrap()).with_team(Team(team));
         world.spawn(new.with_position(place)).unwrap()
     };
-    let players = [(); 4].map(|()| spawn("Player", 1));
+    let players: Vec<_> = (0..field.players).map(|_| spawn("Player", 1)).collect();
     let horde: Vec<_> = (0..monsters).map(|_| spawn("Monster", 2)).collect();
     play(&mut world, &players, 60);
-    let start = Instant::now();
+    let start = ThreadTime::now();
     play(&mut world, &players, TICKS);
     let elapsed = start.elapsed();
     let hunting = horde
         .iter()
         .filter(|&&it| world.mind(it).unwrap().enemy().is_some());
-    assert!(hunting.count() > monsters * 9 / 10);
+    assert!(hunting.count() > monsters * 2 / 3);
     elapsed / TICKS
 }
 

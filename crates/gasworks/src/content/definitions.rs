@@ -65,6 +65,7 @@ pub(crate) struct ContentUsage {
     pub steps_watch_effects: bool,
     /// Some body is no plain sphere, or blocks shots.
     pub has_shaped_bodies: bool,
+    pub has_blocking_bodies: bool,
     /// The most by which any hitbox sticks out of its body's sphere.
     pub overhang: f32,
     /// Some archetype has a `movement`.

@@ -152,7 +152,7 @@ impl<'a> Scan<'a> {
                 .any(|hit| hit.actor != target.actor && self.is_stopped_by(hit))
         };
         is_exposed(self.host.space(), from, target)
-            && !(self.content.links.has_shaped_bodies && is_shielded())
+            && !(self.content.links.has_blocking_bodies && is_shielded())
     }
 
     fn body_def(&self, id: ActorId) -> Option<(KnownActor<'a>, &'a BodyDef)> {

@@ -35,6 +35,7 @@ impl FromNode for BodyDef {
         })?;
         let links = &mut reader.content.links;
         links.has_shaped_bodies |= body.is_shaped() || body.blocks.is_some();
+        links.has_blocking_bodies |= body.blocks.is_some();
         let stances = body
             .other_stances
             .iter()
