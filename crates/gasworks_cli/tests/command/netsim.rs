@@ -71,6 +71,17 @@ fn the_shipped_content_is_clean() {
 }
 
 #[test]
+fn a_link_that_is_slow_to_come_back_is_waited_for_before_the_match_is_judged() {
+    let long_backlog = "../../examples/mechanics/16_bouncing_grenade.toml --variant alone";
+    let long_silence = "tests/rules/between_actors.toml --variant a_tether_holds";
+    for (scenario, seed) in [(long_backlog, 72), (long_silence, 46)] {
+        let arguments =
+            format!("netsim {scenario} --first-seed {seed} --seeds 1 --time-limit 3600");
+        gasworks(env!("CARGO_MANIFEST_DIR"), &arguments).exits(0);
+    }
+}
+
+#[test]
 fn bad_input_is_refused() {
     on_file("netsim", "attributes.Health = 1")
         .exits(2)

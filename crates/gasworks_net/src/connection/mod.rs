@@ -48,6 +48,8 @@ pub struct LinkQuality {
     pub backlog: usize,
     /// How many of the host's unreliable messages have found no room in time, and were never sent.
     pub dropped_messages: u64,
+    /// How long nothing has got through, in the direction that is worse off.
+    pub silence: Duration,
 }
 
 /// All that a [`Connection`] needs besides the QUIC connection, which is made from it.
@@ -178,6 +180,7 @@ impl Connection {
             budget: self.budget.rate.bytes_per_second() as u32,
             backlog: self.outgoing.waiting(),
             dropped_messages: self.unreliable.dropped,
+            silence: self.silence(),
         }
     }
 

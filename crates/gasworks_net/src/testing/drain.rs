@@ -5,8 +5,9 @@ use std::time::Duration;
 /// Long enough for what is in flight to land, and for what was lost to be sent again.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
 
-/// A link whose budget has been cut may need this long for what has waited.
-const LONGEST_DRAIN: Duration = Duration::from_secs(8);
+/// A link whose budget has been cut to the least, 1,500 bytes a second, may need this long for
+/// what has waited.
+const LONGEST_DRAIN: Duration = Duration::from_secs(30);
 
 /// A backlog comes and goes as lost messages are sent again, so one look would not do.
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
@@ -37,5 +38,15 @@ mod tests {
         let mut now = Duration::ZERO;
         drain_links(&mut now, |now, time| *now += time, has_backlog);
         assert_eq!(now.as_millis(), 3400);
+    }
+
+    #[test]
+    fn a_backlog_on_a_slow_link_is_waited_for_up_to_a_limit() {
+        for (cleared_at, expected) in [(12_050, 13_000), (u128::MAX, 30_000)] {
+            let has_backlog = |now: &Duration| now.as_millis() < cleared_at;
+            let mut now = Duration::ZERO;
+            drain_links(&mut now, |now, time| *now += time, has_backlog);
+            assert_eq!(now.as_millis(), expected);
+        }
     }
 }
