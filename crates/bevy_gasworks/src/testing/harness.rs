@@ -229,7 +229,7 @@ impl Harness {
             let stats = server
                 .zip(client)
                 .and_then(|(it, client)| it.stats(client.id()));
-            stats.is_some_and(|it| it.link.backlog > 0)
+            stats.is_some_and(|it| gasworks_net::testing::is_behind(&it.link))
         })
     }
 }

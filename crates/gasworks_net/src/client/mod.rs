@@ -15,7 +15,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use gasworks::prediction::wire::{self, WireError};
 use gasworks::prediction::{Happening, InputFrame, Rates, Sight, Tick};
-use gasworks::{Body, Content, ContentHash, Span};
+use gasworks::{Body, Content, ContentHash, PlatformOffsets, Span};
 
 use interpolation::Interpolation;
 pub use join::Join;
@@ -31,7 +31,6 @@ use crate::security::KnownServer;
 use crate::snapshot::Round;
 use crate::transport::PeerId;
 use crate::{DisconnectReason, MessageTooLarge, NetSettings, Protocol};
-use gasworks::PlatformOffsets;
 
 /// One client of a server. It keeps no actors, and does no I/O.
 ///

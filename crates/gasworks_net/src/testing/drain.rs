@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::connection::LinkQuality;
+
 /// Long enough for what is in flight to land, and for what was lost to be sent again.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
 
@@ -12,7 +14,15 @@ const LONGEST_DRAIN: Duration = Duration::from_secs(30);
 /// A backlog comes and goes as lost messages are sent again, so one look would not do.
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 
-/// Runs a harness until its server has no backlog for any client, and the last of that has landed.
+/// A link that has been quiet for this long has yet to come back from an outage.
+const CUT_OFF_AFTER: Duration = Duration::from_millis(500);
+
+/// Whether a link has yet to deliver something: it has a backlog, or is still cut off.
+pub fn is_behind(link: &LinkQuality) -> bool {
+    link.backlog > 0 || link.silence > CUT_OFF_AFTER
+}
+
+/// Runs a harness until no link of its server [is behind](is_behind), and the last of that has landed.
 pub fn drain_links<H>(
     harness: &mut H,
     run_for: impl Fn(&mut H, Duration),

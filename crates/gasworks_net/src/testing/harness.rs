@@ -308,12 +308,9 @@ impl Harness {
     }
 
     fn has_backlog(&self) -> bool {
-        /// A link that has been quiet for this long has yet to come back from an outage.
-        const CUT_OFF_AFTER: Duration = Duration::from_millis(500);
-
         let net = self.server.net();
         let mut stats = net.clients().filter_map(|id| net.stats(id));
-        stats.any(|it| it.link.backlog > 0 || it.link.silence > CUT_OFF_AFTER)
+        stats.any(|it| super::is_behind(&it.link))
     }
 
     fn report(

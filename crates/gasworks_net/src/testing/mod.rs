@@ -22,7 +22,7 @@ mod sight;
 pub use crate::world::ControlChange;
 pub use audit::{Audit, Corrections, Predictor, Unexplained};
 pub use cues::CueLog;
-pub use drain::drain_links;
+pub use drain::{drain_links, is_behind};
 pub use forgery::{edit_at_client, edit_at_server, send_forged, send_on_stream};
 pub use harness::{ClientHandle, Harness};
 pub use log::ServerLog;
