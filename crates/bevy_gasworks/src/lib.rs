@@ -39,6 +39,7 @@
 //! | Add rules of your own | [`TickInput`], [`Predicted`], [`Authoritative`] |
 //! | Show a HUD and cues, and read keys | [`PresentationPlugin`], [`widget`], [`cue`], [`InputBindings`] |
 //! | Add walls | [`Scenery`] |
+//! | See through a pawn's eyes | [`FirstPersonView`], [`Muzzle`], [`KillCam`] |
 //! | Draw projectiles and zones | [`Shot`], [`Area`] |
 //! | Load maps, and clear up after them | [`MapPlugin`], [`load_map`], [`Root`], [`Pool`] |
 //! | Save and load | [`save`] |
@@ -106,6 +107,7 @@ pub use framework::player::{
     Ai, AiController, ControlledBy, Controller, ControllerOf, Hud, PlayerId, PlayerReady,
     PlayerRequest, PlayerScore, PlayerState, PlayerStatus, SpectatorView,
 };
+pub use framework::round::{Round, RoundResult};
 pub use framework::state::{GameState, MatchState, MatchStateChanged, in_match_state};
 pub use framework::systems::GameModeSystems;
 pub use framework::travel::{
@@ -124,7 +126,12 @@ pub use net::{
 pub use online::hosting::{Agones, AgonesError, AgonesOptions, AgonesPlugin, AgonesState};
 #[cfg(feature = "net")]
 pub use online::session;
+#[cfg(feature = "animation")]
+pub use presentation::animation;
 pub use presentation::binding::{BindingSystems, DeviceButton, InputBindings};
+pub use presentation::first_person::{FirstPersonSystems, FirstPersonView};
+pub use presentation::kill_cam::{Ghost, KillCam};
+pub use presentation::muzzle::Muzzle;
 #[cfg(feature = "ui")]
 pub use presentation::ui;
 pub use presentation::{PresentationPlugin, cue, debug, widget};

@@ -83,7 +83,7 @@ mod world;
 mod zone;
 
 pub use ability::{AbilityHandle, Grant, Granted, Readiness, Run};
-pub use actor::{AbilitySystem, CarriedItem, Motion};
+pub use actor::{AbilitySystem, AimOffset, Ammo, CarriedItem, Motion};
 pub use attribute::{Contribution, Explanation, ModifierOp, Standing};
 pub use cause::Cause;
 pub use content::{
@@ -102,7 +102,7 @@ pub use id::{
 };
 pub use map::{Map, PlacedActor, PlacedZone, Spot};
 pub use memory::{MemoryBudget, MemoryError};
-pub use mode::{ModeSettings, PausePermission, PawnSettings, WarmUp};
+pub use mode::{ModeSettings, PausePermission, PawnSettings, RoundSettings, WarmUp};
 pub use movement::{
     Body, BodyHistory, Grid, MoveContext, MoveReport, Mover, Obstacle, Platform, PlatformId,
     PlatformOffsets, Platforms, Rewind, Ride, SeenInstant, Stance, TrackedBody,

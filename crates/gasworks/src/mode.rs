@@ -34,6 +34,10 @@ pub struct ModeSettings {
     pub time_limit: Option<Span>,
     /// The match ends when a team, or a player if there are no teams, has this score.
     pub score_limit: Option<i32>,
+    /// If the match is played in rounds.
+    pub rounds: Option<RoundSettings>,
+    /// How much of the time before a player's death they are shown through their killer's eyes.
+    pub kill_cam: Option<Span>,
     /// Players are spread over the teams from 1 to this. With 0, they have no team.
     pub teams: u8,
     /// Whether what is aimed at enemies hits allies too.
@@ -53,6 +57,11 @@ pub struct ModeSettings {
     pub next_map: Option<String>,
 }
 
+impl ModeSettings {
+    /// The most that [`kill_cam`](Self::kill_cam) can be.
+    pub const LONGEST_KILL_CAM: Span = Span::from_flicks(10 * Span::SECOND.flicks());
+}
+
 impl Default for ModeSettings {
     fn default() -> Self {
         Self {
@@ -70,6 +79,8 @@ impl Default for ModeSettings {
             respawn_delay: Span::ZERO,
             time_limit: None,
             score_limit: None,
+            rounds: None,
+            kill_cam: None,
             teams: 0,
             friendly_fire: false,
             pawns_block: false,
@@ -80,6 +91,18 @@ impl Default for ModeSettings {
             next_map: None,
         }
     }
+}
+
+/// A mode's `rounds`. Each round's winner scores a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RoundSettings {
+    /// After this many deaths, a player is out until the next round. Without it, nobody ever is.
+    pub lives: Option<u16>,
+    /// A round ends this long after its start.
+    pub time_limit: Option<Span>,
+    /// The time from the end of one round to the start of the next.
+    pub intermission: Span,
 }
 
 /// The body that a mode gives its players.

@@ -120,7 +120,12 @@ impl Clock {
     /// The instant at which an actor's pawn is drawn: between the last two ticks, or in the past if
     /// a client only sees it.
     pub fn drawn_at(&self, actor: &ActorRef) -> gasworks::Time {
-        let tick = match self.viewed.filter(|_| actor.system().is_none()) {
+        self.drawn_time(actor.system().is_none())
+    }
+
+    /// The same for anything, by whether it is moved between snapshots.
+    pub(crate) fn drawn_time(&self, is_interpolated: bool) -> gasworks::Time {
+        let tick = match self.viewed.filter(|_| is_interpolated) {
             Some(viewed) => viewed,
             None if self.paused => return self.now(),
             None => f64::from(self.tick.0) - 1.0 + self.overstep,

@@ -4,7 +4,7 @@ use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use gasworks::prediction::ActorView;
-use gasworks::{AbilitySystem, ActorId, ArchetypeId, AttributeId, Content, Tag, Team};
+use gasworks::{AbilitySystem, ActorId, ArchetypeId, AttributeId, Content, Stance, Tag, Team};
 
 use crate::base::actor::{Abilities, ActorIndex, Avatar, AvatarOf, Seen};
 use crate::base::body::Body;
@@ -125,6 +125,16 @@ impl<'a> ActorRef<'a> {
         })
     }
 
+    /// An actor as it once was, which `ghost` shows.
+    pub(crate) fn of_ghost(content: &'a Content, ghost: Entity, view: &'a ActorView) -> Self {
+        Self {
+            content,
+            entity: ghost,
+            avatar: Some(ghost),
+            state: State::Seen(view),
+        }
+    }
+
     /// The actor with an id, for code that has a whole `World`.
     pub fn find(world: &'a World, id: ActorId) -> Option<Self> {
         Self::of(world, world.get_resource::<ActorIndex>()?.get(id)?)
@@ -183,6 +193,11 @@ impl<'a> ActorRef<'a> {
     /// Whether it holds the tag or a descendant.
     pub fn has_tag(&self, tag: Tag) -> bool {
         either!(self.tag_count(self.content, tag)) > 0
+    }
+
+    /// How far above the centre of its body it aims from, in a stance.
+    pub fn eye_height(&self, stance: Stance) -> f32 {
+        either!(self.eye_height(self.content, stance))
     }
 
     /// Its whole state: on the authority, and on the client that owns it.

@@ -8,6 +8,7 @@ use crate::base::clock::{Clock, TickInput};
 use crate::base::content::Rules;
 use crate::base::role::Role;
 use crate::framework::player::PlayerId;
+use crate::framework::round::Round;
 use crate::framework::systems::GameModeSystems;
 use crate::simulation::sweep::Root;
 
@@ -88,6 +89,8 @@ pub struct GameState {
     pub(super) friendly_fire: bool,
     pub(super) pawns_block: bool,
     pub(super) paused_by: Option<PlayerId>,
+    pub(super) round: Option<Round>,
+    pub(crate) kill_cam: Option<Span>,
 }
 
 impl GameState {
@@ -108,6 +111,8 @@ impl GameState {
             friendly_fire: false,
             pawns_block: false,
             paused_by: None,
+            round: None,
+            kill_cam: None,
         }
     }
 
@@ -146,6 +151,11 @@ impl GameState {
     /// What is left of the countdown to the start, of the time limit, or of the wait for the next map.
     pub fn time_left(&self, clock: &Clock) -> Option<Span> {
         Some((self.deadline? - clock.now()).max(Span::ZERO))
+    }
+
+    /// The round, once a match that has `rounds` has started.
+    pub fn round(&self) -> Option<Round> {
+        self.round
     }
 
     /// A team's score.

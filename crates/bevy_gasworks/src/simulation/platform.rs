@@ -7,6 +7,7 @@ use crate::base::body::ToVec3;
 use crate::base::clock::{Clock, Predicted, PredictedSystems, TickSystems};
 use crate::base::content::Rules;
 use crate::base::input::LocalPlayer;
+use crate::simulation::smoothing::PlaceTransforms;
 use crate::simulation::space::{Bodies, DrawnActors, Pawns, record_bodies};
 
 pub(crate) fn plugin(app: &mut App) {
@@ -28,6 +29,7 @@ pub(crate) fn plugin(app: &mut App) {
             RunFixedMainLoop,
             place_transforms
                 .run_if(has_any)
+                .in_set(PlaceTransforms)
                 .after(TickSystems)
                 .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
         );

@@ -15,10 +15,15 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             RunFixedMainLoop,
             place_transforms
+                .in_set(PlaceTransforms)
                 .after(TickSystems)
                 .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
         );
 }
+
+/// The systems that put bodies and platforms where they are drawn in this frame.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PlaceTransforms;
 
 /// On a body that is moved between snapshots, and is drawn just where it is.
 #[derive(Component, Clone, Copy, Debug, Default)]
@@ -38,7 +43,7 @@ fn remember(mut bodies: Query<(&Body, &mut Trail), Simulated>, clock: Res<Clock>
     }
 }
 
-pub(crate) fn place_transforms(
+fn place_transforms(
     mut bodies: Query<(&Body, &mut Trail, &mut Transform), Without<PlacedByEngine>>,
     clock: Res<Clock>,
     time: Res<Time<Real>>,

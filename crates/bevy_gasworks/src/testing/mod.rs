@@ -8,6 +8,7 @@
 mod cues;
 mod harness;
 mod observation;
+mod shots;
 mod simulation;
 mod soak;
 mod verdict;
@@ -20,6 +21,7 @@ pub use gasworks_net::testing::{
 pub use cues::CueLog;
 pub use harness::Harness;
 pub use observation::{Observation, ObserveAppExt};
+pub use shots::{ShotAgreement, ShotLog};
 pub use simulation::Simulation;
 pub use soak::Soak;
 pub use verdict::Divergence;

@@ -11,9 +11,10 @@ use crate::formula::{Formula, Scope};
 use crate::native::{Progress, StepContext};
 use crate::runtime::{Action, Operation, Origin};
 use crate::tag::Tagged;
+use crate::time::timer_length;
 use crate::{
-    AbilityId, ActorId, ActorMut, Cause, Cue, CueKind, EffectId, Error, GameplayEvent, Payload,
-    Reason, Span, Spec, Tag,
+    AbilityId, ActorId, ActorMut, AimOffset, Cause, Cue, CueKind, EffectId, Error, GameplayEvent,
+    Payload, Reason, Span, Spec, Tag,
 };
 
 impl Operation<'_> {
@@ -115,6 +116,25 @@ impl Operation<'_> {
             Act::EquipNext(slot) => {
                 let result = self.equip_next(slot);
                 self.or_fault(result)?;
+            }
+            Act::Reload { item, rounds } => {
+                let most = rounds
+                    .as_ref()
+                    .map_or(Some(f64::INFINITY), |it| self.number(at, it))?;
+                let result = self.reload(*item, most);
+                self.or_fault(result)?;
+            }
+            Act::Recoil {
+                tilt,
+                turn,
+                recover,
+            } => {
+                let (tilt, turn) = (self.measure(at, tilt)?, self.measure(at, turn)?);
+                let seconds = self.number(at, recover)?;
+                let ends_at = self
+                    .deadline_in(timer_length(seconds).unwrap_or(0.0))
+                    .time();
+                self.actor.kick(AimOffset { tilt, turn }, self.now, ends_at);
             }
             Act::AdjustCooldown { ability, by } => self
                 .number(at, by)

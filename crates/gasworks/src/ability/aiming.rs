@@ -70,7 +70,7 @@ impl Operation<'_> {
             Some(place) => (self.live_place(at, place)?.0 - from).direction(),
             None => None,
         };
-        let direction = toward.unwrap_or_else(|| self.actor.controls().aim());
+        let direction = toward.unwrap_or_else(|| self.actor.aim_at(self.now));
         Some(Ray { from, direction })
     }
 
@@ -138,13 +138,13 @@ impl Operation<'_> {
 }
 
 /// Turns a direction to the right, around the vertical.
-pub(super) fn turned(direction: Vector, degrees: f32) -> Vector {
+pub(crate) fn turned(direction: Vector, degrees: f32) -> Vector {
     let (sin, cos) = libm::sincosf(degrees.to_radians());
     Vector::new(direction.x * cos, direction.y, direction.z * cos) + right_of(direction) * sin
 }
 
 /// Raises a direction in its own upright plane, which in a side-on game is the screen's.
-pub(super) fn tilted(direction: Vector, degrees: f32) -> Vector {
+pub(crate) fn tilted(direction: Vector, degrees: f32) -> Vector {
     if degrees == 0.0 {
         return direction;
     }

@@ -59,7 +59,8 @@ impl Operation<'_> {
 
         // A press that a run is waiting for, or that ends it, does not start that ability again.
         let (content, mut waiting) = (self.content, self.waiting_for(Stimulus::Press(input)));
-        if self.input_blocker().is_some() {
+        let is_blocked = self.input_blocker().is_some();
+        if is_blocked {
             waiting.clear();
         }
         let mut served: Vec<_> = waiting.iter().map(|at| at.ability).collect();
@@ -81,6 +82,9 @@ impl Operation<'_> {
         self.stop_where(Stop::Finish, |run, def| {
             toggles(run) && served.contains(&run.ability) && (authority || !def.server_only)
         });
+        if !is_blocked {
+            self.select_item(input);
+        }
         for (handle, _) in self.actor.grants_where(|granted| {
             granted.input == Some(input) && !served.contains(&granted.ability)
         }) {

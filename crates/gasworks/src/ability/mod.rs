@@ -34,7 +34,7 @@ pub use grant::{AbilityHandle, Grant, Granted};
 pub(crate) use grant::{Grantor, MAX_GRANTED};
 pub(crate) use grants::Grants;
 
-pub(crate) use aiming::{Aiming, MAX_PELLETS, Offset, Scatter};
+pub(crate) use aiming::{Aiming, MAX_PELLETS, Offset, Scatter, tilted, turned};
 pub(crate) use launching::LaunchOptions;
 pub(crate) use moving::{Extent, Heading, ImpulseStep, MoveStep, TeleportStep};
 pub(crate) use run::Cursor;

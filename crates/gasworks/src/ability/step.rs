@@ -134,6 +134,17 @@ pub(crate) enum Act {
     Item(ItemAct, ItemId),
     /// `{ equip_next = "Slot" }`: the items that go in that slot.
     EquipNext(Vec<ItemId>),
+    /// `{ reload = "Item", rounds }`
+    Reload {
+        item: ItemId,
+        rounds: Option<Formula>,
+    },
+    /// `{ recoil = 1.5, turn, recover }`
+    Recoil {
+        tilt: Formula,
+        turn: Formula,
+        recover: Formula,
+    },
     /// `{ adjust_cooldown = "Ability", by = -2 }`
     AdjustCooldown {
         ability: AbilityId,

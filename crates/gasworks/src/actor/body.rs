@@ -2,7 +2,7 @@
 
 use crate::formula::Formula;
 use crate::space::{Hitbox, TeamFilter};
-use crate::{ArchetypeId, Content, Stance, Vector};
+use crate::{AbilitySystem, ArchetypeId, Content, Stance, Vector};
 
 /// The stance that `movement.crouch` takes.
 pub(crate) const CROUCHED: &str = "crouched";
@@ -68,6 +68,16 @@ impl BodyDef {
             (None, Some(eye)) => evaluate(eye) as f32 * stance.height / self.standing.height,
             (None, None) => 0.0,
         }
+    }
+}
+
+impl AbilitySystem {
+    /// How far above the centre of its body it aims from, in a stance.
+    pub fn eye_height(&self, content: &Content, stance: Stance) -> f32 {
+        let body = content.0.archetype(self.archetype).body.as_ref();
+        body.map_or(0.0, |body| {
+            body.eye(stance, |eye| self.evaluate(&content.0, eye))
+        })
     }
 }
 

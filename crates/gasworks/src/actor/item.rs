@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::AmmoDef;
 use super::archetype::AbilityGrant;
 use crate::ability::{Grantor, Signal};
 use crate::attribute::{AttributeState, Initialising};
@@ -11,12 +12,17 @@ use crate::formula::Formula;
 use crate::number::is_storable;
 use crate::runtime::{Operation, Origin};
 use crate::tag::TagSource;
-use crate::{AbilitySystem, AttributeId, EffectId, Error, EventKind, ItemId, Reason, Spec, TagSet};
+use crate::{
+    AbilitySystem, AttributeId, EffectId, Error, EventKind, InputId, ItemId, Reason, Spec, TagSet,
+};
 
 #[derive(Debug, Default)]
 pub(crate) struct ItemDef {
     /// Items that name the same slot have the same number. One of them is equipped at a time.
     pub slot: Option<u32>,
+    /// The button that equips it.
+    pub input: Option<InputId>,
+    pub ammo: Option<AmmoDef>,
     /// With their starting bases, in rising rank.
     pub attributes: Vec<(AttributeId, Formula)>,
     pub grants_tags: TagSet,

@@ -37,8 +37,8 @@ impl Operation<'_> {
             self.shed_effects(LifecycleEvent::Death);
             self.forget_buffered_presses();
             self.postpone_crossings();
-            self.actor.forget_past();
         }
+        self.actor.forget_past();
         self.actor.life = Life::Alive;
         self.emit(EventKind::Respawned);
         self.react_to_life();
@@ -126,5 +126,8 @@ impl Operation<'_> {
             def.needs_avatar && Some(run.id) != spared
         });
         self.end_motions(|_| true);
+        if let Some(kit) = &mut self.actor.kit {
+            kit.recoil = None;
+        }
     }
 }

@@ -10,8 +10,10 @@ mod life;
 mod motion;
 mod newborn;
 mod past;
+mod recoil;
 mod steering;
 mod validate;
+mod weapon;
 
 use std::num::NonZeroU64;
 
@@ -22,8 +24,12 @@ pub use motion::Motion;
 pub(crate) use motion::{Goal, OnBlocked};
 pub(crate) use newborn::{Levels, Newborn};
 pub(crate) use past::{LONGEST_RECALL, MAX_SAMPLES, Past, Recall, Sample};
+pub use recoil::AimOffset;
+pub(crate) use recoil::Recoil;
 pub(crate) use steering::MAX_MOTIONS;
 pub(crate) use validate::Validate;
+pub use weapon::Ammo;
+pub(crate) use weapon::AmmoDef;
 
 use crate::ability::{Cooldown, Crossing, Granted, Grants, Run};
 use crate::attribute::{AttributeState, Tally};
@@ -107,6 +113,7 @@ pub(crate) struct Kit {
     /// Oldest first.
     pub intercepted: Vec<Intercepted>,
     pub past: Option<Box<Past>>,
+    pub recoil: Option<Box<Recoil>>,
 }
 
 static NO_KIT: Kit = Kit {
@@ -127,6 +134,7 @@ static NO_KIT: Kit = Kit {
     tallies: Vec::new(),
     intercepted: Vec::new(),
     past: None,
+    recoil: None,
 };
 
 impl AbilitySystem {

@@ -119,7 +119,7 @@ impl AbilitySystem {
         }
     }
 
-    /// Nobody goes back to before a death, or to another map.
+    /// Nobody goes back to before a respawn, or to another map.
     pub(crate) fn forget_past(&mut self) {
         if let Some(past) = self.kit.as_mut().and_then(|kit| kit.past.as_mut()) {
             past.samples.clear();

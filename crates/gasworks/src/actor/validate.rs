@@ -89,6 +89,9 @@ impl Validate for Kit {
             "values for others are out of order",
         )?;
         self.motions.validate(content)?;
+        self.recoil
+            .iter()
+            .try_for_each(|it| [it.offset.tilt, it.offset.turn].validate(content))?;
         self.past
             .as_deref()
             .map_or(Ok(()), |past| past.validate(content))?;

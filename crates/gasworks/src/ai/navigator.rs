@@ -17,6 +17,9 @@ const PATIENCE: f32 = 1.0;
 /// One that is held up for this long just short of its waypoint, as by another pawn, goes on to the next.
 const NEAR_PATIENCE: f32 = 0.3;
 
+/// One that has waited this long for a lift looks for another way.
+const RIDE_PATIENCE: f32 = 12.0;
+
 /// How far short that may be, and how far off the mesh a goal may lie, in radii.
 const NEAR: f32 = 1.5;
 
@@ -83,6 +86,10 @@ impl Navigator {
         let Some(&next) = self.route.front() else {
             return Journey::Blocked;
         };
+        if next.leg == Leg::Ride && walker.awaits_ride_to(next.position) {
+            self.since_progress += seconds;
+            return Journey::Underway;
+        }
         let target = if self.leads_straight_to_goal(walker) {
             goal
         } else {
@@ -116,7 +123,10 @@ impl Navigator {
                 stopping_speed(walker.air_acceleration).max(SLOWEST_DROP * walker.speed)
             }
             (Leg::Drop, _) => stopping_speed(walker.air_acceleration),
-            (Leg::Walk, None) => stopping_speed(walker.acceleration),
+            (Leg::Ride, _) => walker.speed,
+            (Leg::Walk, None | Some(Waypoint { leg: Leg::Ride, .. })) => {
+                stopping_speed(walker.acceleration)
+            }
             (Leg::Walk, Some(after)) => {
                 let onward = (after.position - next.position).flattened().direction();
                 let turn = onward
@@ -139,6 +149,9 @@ impl Navigator {
         // A goal that is far off can move a long way before the way to it changes.
         let has_moved =
             planned.distance(goal) > walker.agent.radius.max(0.1 * walker.feet.distance(goal));
+        if self.route.front().is_some_and(|next| next.leg == Leg::Ride) {
+            return !walker.is_airborne && self.since_progress > RIDE_PATIENCE;
+        }
         let is_stuck =
             self.since_progress > PATIENCE || (self.route.is_empty() && self.since_plan > PATIENCE);
         !walker.is_airborne && (is_stuck || (has_moved && self.since_plan >= PLANNING_INTERVAL))
@@ -189,7 +202,18 @@ impl Navigator {
             let is_held_up = self.since_progress > NEAR_PATIENCE
                 && !walker.is_airborne
                 && walker.is_at(next.position, NEAR * walker.agent.radius);
-            if !is_passed && !is_held_up {
+            // A lift rises, and a pad throws it, as soon as it steps on the rim.
+            let reach = if walker.is_airborne {
+                walker.agent.height
+            } else {
+                near
+            };
+            let is_aboard = self
+                .route
+                .get(1)
+                .is_some_and(|after| after.leg == Leg::Ride)
+                && (next.position - walker.feet).flattened().length() <= reach;
+            if !is_passed && !is_held_up && !is_aboard {
                 break;
             }
             self.route.pop_front();
@@ -215,6 +239,11 @@ impl Walker {
         let level = self.velocity.flattened();
         let drift = level - heading * level.dot(heading).max(0.0);
         !self.is_airborne && drift.length() <= self.speed / 2.0
+    }
+
+    /// Whether it has yet to be carried up far enough to make for the place where a ride ends.
+    fn awaits_ride_to(&self, end: Vector) -> bool {
+        !self.is_airborne && end.y - self.feet.y > self.agent.step
     }
 
     /// Whether a place is within its reach from the side, and not on another storey.

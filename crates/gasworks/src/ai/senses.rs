@@ -49,13 +49,8 @@ impl<'a> Eyes<'a> {
         let (content, actor) = (&runtime.content().0, host.actor(id)?);
         let scan =
             Scan::new(content, host, Some(id), Side::new(actor.team(), false)).in_the_present();
-        let (body, def) = (
-            scan.body(id)?,
-            content.archetype(actor.archetype()).body.as_ref(),
-        );
-        let height = def.map_or(0.0, |def| {
-            def.eye(body.stance, |eye| actor.evaluate(content, eye))
-        });
+        let body = scan.body(id)?;
+        let height = actor.eye_height(runtime.content(), body.stance);
         Some(Self {
             actor,
             body,

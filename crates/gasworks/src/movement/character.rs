@@ -283,6 +283,14 @@ impl<'a> Stride<'a> {
         // Gravity ends the upward part of an impulse, which otherwise fades by itself.
         let lift = self.actor.lift_over(start, end);
         let carried = self.actor.motion_over(start, end) - Vector::UP * lift.distance;
+        let pad = self.state.footing.and_then(|footing| footing.platform);
+        if let Some(launch) = pad.and_then(|it| self.context.terrain.platforms.launch_of(it)) {
+            // One that only throws upward leaves a run-up its speed.
+            let level = Some(launch.flattened()).filter(|&it| it != Vector::ZERO);
+            self.state.velocity =
+                level.unwrap_or(self.state.velocity.flattened()) + Vector::UP * launch.y;
+            return self.fall(gravity, carried);
+        }
         let jump =
             self.def.jump.as_ref().filter(|_| {
                 wants_to_jump && self.state.footing.is_some() && self.actor.has_avatar()

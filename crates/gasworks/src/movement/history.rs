@@ -140,17 +140,18 @@ impl BodyHistory {
 
 /// `present` gives each actor's body as it is now.
 impl SeenPast<'_> {
-    /// A body that has come, respawned or teleported since is where it is now.
-    pub fn body(&self, present: TrackedBody) -> Body {
-        let then = self.from.find(present.actor);
+    /// A body that has come, respawned or teleported since is where it is now. One that has gone is
+    /// where it was seen, so a shot at somebody who has just died finds what the screen showed.
+    pub fn body(&self, actor: ActorId, present: Option<TrackedBody>) -> Option<Body> {
+        let then = self.from.find(actor);
         let Some(mut seen) = then.and_then(|then| self.interpolate(then, present)) else {
-            return present.to_body();
+            return present.map(TrackedBody::to_body);
         };
         let next = self.to.find(seen.actor).unwrap_or(seen);
         let [from, to] =
             [seen, next].map(|it| Pose::new(Vector::ZERO, it.facing, self.precision).facing());
         seen.facing = facing_between(from, to, self.fraction);
-        seen.to_body()
+        Some(seen.to_body())
     }
 
     /// Visits each body that the viewer saw within `reach` of the box between two points.
@@ -162,7 +163,7 @@ impl SeenPast<'_> {
         mut visit: impl FnMut(TrackedBody),
     ) {
         self.from.for_each_near(ends, reach + self.drift, |then| {
-            if let Some(seen) = present(then.actor).and_then(|now| self.interpolate(then, now)) {
+            if let Some(seen) = self.interpolate(then, present(then.actor)) {
                 visit(seen);
             }
         });
@@ -184,8 +185,8 @@ impl SeenPast<'_> {
         }
     }
 
-    fn interpolate(&self, then: TrackedBody, present: TrackedBody) -> Option<TrackedBody> {
-        if then.actor == self.viewer || !then.continues_as(&present) {
+    fn interpolate(&self, then: TrackedBody, present: Option<TrackedBody>) -> Option<TrackedBody> {
+        if then.actor == self.viewer || present.is_some_and(|now| !then.continues_as(&now)) {
             return None;
         }
         let next = self.to.find(then.actor).unwrap_or(then);
@@ -223,9 +224,11 @@ impl Space for BodyHistory {
     }
 
     fn body_seen_by(&self, actor: ActorId, viewer: Option<ActorId>) -> Option<Body> {
-        let present = self.present.find(actor)?;
-        let past = self.seen_by(viewer);
-        Some(past.map_or(present.to_body(), |past| past.body(present)))
+        let present = self.present.find(actor);
+        match self.seen_by(viewer) {
+            Some(past) => past.body(actor, present),
+            None => present.map(TrackedBody::to_body),
+        }
     }
 
     fn sweep(&self, sweep: &Sweep, hits: &mut Vec<Hit>) {

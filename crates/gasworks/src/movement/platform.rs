@@ -14,7 +14,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PlatformId(pub(crate) u8);
 
-/// A lift or a door, as its map describes it.
+/// A lift, a door or a jump pad, as its map describes it.
 #[derive(Debug)]
 pub struct Platform {
     pub(crate) name: Option<String>,
@@ -25,6 +25,8 @@ pub struct Platform {
     pub(crate) duration: Span,
     pub(crate) wait: Span,
     pub(crate) trigger: PlatformTrigger,
+    /// If it is a jump pad: the velocity that it gives whoever stands on it.
+    pub(crate) launch: Option<Vector>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -190,6 +192,10 @@ impl Platforms {
                 .collect(),
             longest_travel: lengths.fold(0.0, f32::max),
         }
+    }
+
+    pub(super) fn launch_of(&self, id: PlatformId) -> Option<Vector> {
+        self.all.get(usize::from(id.0))?.launch
     }
 
     pub(super) fn offset_at(&self, id: PlatformId, time: Time) -> Vector {

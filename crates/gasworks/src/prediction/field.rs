@@ -27,6 +27,8 @@ pub enum Field {
     Controls,
     /// A dash or a knockback.
     Motion,
+    /// How far shots have thrown its aim off.
+    Recoil,
     /// The effects that it has only for as long as their lender lasts.
     Loans,
     /// The count of the game's commands to it.
@@ -72,6 +74,7 @@ impl Field {
             Self::Life => "being alive".into(),
             Self::Controls => "the controls".into(),
             Self::Motion => "a dash or a knockback".into(),
+            Self::Recoil => "the recoil".into(),
             Self::Loans => "an effect that was lent".into(),
             Self::Commands => "the count of commands".into(),
             Self::Rolls => "the count of its rolls".into(),
@@ -130,6 +133,7 @@ impl AbilitySystem {
         fields.note(Field::Controls, has_same_input);
         fields.note(Field::Rolls, a.roll_counts == b.roll_counts);
         fields.note(Field::Motion, a.motions == b.motions);
+        fields.note(Field::Recoil, a.recoil == b.recoil);
         fields.note(Field::Identity, a.bond == b.bond);
         fields.note(Field::Tallies, a.tallies == b.tallies);
         fields.note(Field::Pools, a.pools == b.pools);

@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::packed_cue::{PackedCue, rounded};
 use crate::actor::Life;
+use crate::attribute::AttributeState;
 use crate::number::Packed;
 use crate::tag::TagTree;
 use crate::{
     AbilitySystem, ActiveEffect, ActorId, ArchetypeId, AttributeId, Content, Cue, CueKind,
     EffectHandle, EffectId, Event, EventKind, Reason, Tag, TagQuery, TagSet, Team, Time,
 };
-use crate::{Cause, Vector};
+use crate::{Cause, Stance, Vector};
 
 /// Whom a view is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -189,6 +190,17 @@ impl ActorView {
     /// If it is a summon, the [id](crate::OwnSummon::id) by which its master knows it.
     pub fn summon_id(&self) -> Option<Cause> {
         Some(self.0.rare.as_ref()?.summoned?.1)
+    }
+
+    /// How far above the centre of its body it aims from, going by its level and visible attributes.
+    pub fn eye_height(&self, content: &Content, stance: Stance) -> f32 {
+        let mut likeness = AbilitySystem::blank(self.0.id, Cause::default());
+        (likeness.archetype, likeness.level) = (self.0.archetype, self.0.level);
+        let attributes = self.attributes_f64();
+        likeness.attributes = attributes
+            .map(|(id, value)| AttributeState::new(id, value))
+            .collect();
+        likeness.eye_height(content, stance)
     }
 
     pub(crate) fn aim(&self) -> Option<Vector> {

@@ -471,6 +471,11 @@ impl ActorMut<'_> {
         self.checked(&(), |op| op.respawn())
     }
 
+    /// Sends away all that it has summoned.
+    pub fn dismiss_summons(&mut self) -> Result<(), Error> {
+        self.checked(&(), |op| op.dismiss_summons(|_| true))
+    }
+
     /// Cancels running abilities and removes the effects that do not survive a change of map. Those of
     /// the archetype and of items return, and passive abilities start again.
     pub fn travel(&mut self) -> Result<(), Error> {

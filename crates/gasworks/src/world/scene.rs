@@ -102,7 +102,7 @@ impl Space for Scene {
 
     fn body_seen_by(&self, actor: ActorId, viewer: Option<ActorId>) -> Option<Body> {
         let body = match self.history.seen_by(viewer) {
-            Some(past) => self.tracked(actor).map(|present| past.body(present)),
+            Some(past) => past.body(actor, self.tracked(actor)),
             None => self.space.body(actor).copied(),
         };
         body.or_else(|| self.sight.body_seen_by(actor, viewer))

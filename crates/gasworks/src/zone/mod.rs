@@ -175,6 +175,11 @@ impl Zone {
         self.has_place && (self.available_at..self.ends_at).contains(&time)
     }
 
+    /// Brings a consumed pickup back at once, if it is waiting to respawn.
+    pub fn restock(&mut self, now: Time) {
+        self.available_at = self.available_at.min(now);
+    }
+
     /// Makes it end at its next update, which takes its effects back.
     pub fn close(&mut self) {
         self.is_unopened = false;

@@ -1,39 +1,13 @@
 //! The `arena` command.
 
 mod bench;
-mod bot;
-mod commentary;
-mod console;
-pub mod demo;
-mod figures;
-mod find;
-mod hosting;
-mod joining;
-mod machine;
-pub mod netsim;
-mod options;
-mod orders;
-#[cfg(feature = "window")]
-mod play;
-mod secrets;
-mod serve;
-mod soak;
-mod token;
 
-use std::io::{self, Write};
-use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bevy::log::{DEFAULT_FILTER, Level, LogPlugin};
-use bevy::prelude::*;
-use bevy_gasworks::prelude::*;
-use bevy_gasworks::{AgonesError, KeyError};
 use clap::{Parser, Subcommand};
+use gasworks_shell::commands::{self, Apps, Flags};
 
-pub use console::Console;
-
-use crate::game::{Rules, RulesError, SetupError};
+use crate::game::Rules;
 
 /// A top-down arena game built on Gasworks. Without a command, it plays the demo.
 #[derive(Debug, Parser)]
@@ -41,175 +15,30 @@ use crate::game::{Rules, RulesError, SetupError};
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-    /// Print the result as JSON, and everything else to standard error.
-    #[arg(long, global = true)]
-    json: bool,
-    /// Play the content in this folder, instead of what is built in. play, serve and bot take up edits to it.
-    #[arg(long, global = true, value_name = "FOLDER")]
-    content: Option<PathBuf>,
+    #[command(flatten)]
+    flags: Flags,
 }
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    /// Play in a window.
-    #[cfg(feature = "window")]
-    Play(play::Options),
-    /// Play in a window, which takes a build with `--features window`.
-    #[cfg(not(feature = "window"))]
-    Play {
-        #[arg(hide = true, allow_hyphen_values = true)]
-        _flags: Vec<String>,
-    },
-    /// Play a match between bots over a bad link, and check that they agree with the server.
-    Demo(demo::Options),
-    /// Run a server.
-    Serve(serve::Options),
-    /// Join a server with a bot.
-    Bot(bot::Options),
-    /// List the servers that are advertised on the local network.
-    Find(find::Options),
-    /// Issue a connect token for a server that has a key, or make a key.
-    Token(token::Options),
-    /// Play one simulated match for each seed, with random network faults.
-    Netsim(netsim::Options),
+    #[command(flatten)]
+    Shared(Box<commands::Command>),
     /// Time the server's tick beside that of bare replicon and renet.
     Bench(bench::Options),
-    /// Check that memory stays flat while players come and go.
-    Soak(soak::Options),
-}
-
-/// Why a command could not do its job.
-#[derive(Debug, thiserror::Error)]
-pub enum Failure {
-    /// The content cannot be played.
-    #[error(transparent)]
-    Rules(#[from] RulesError),
-    /// A server or client could not start.
-    #[error(transparent)]
-    Net(#[from] NetError),
-    /// A client was turned away or cut off.
-    #[error("cannot play on {server}: {reason}")]
-    Disconnected {
-        /// Where it was to play.
-        server: SocketAddr,
-        /// Why it cannot.
-        reason: TravelError,
-    },
-    /// A server could not open a map.
-    #[error("cannot serve: {0}")]
-    Travel(TravelError),
-    /// A URL asks for a match that cannot be played.
-    #[error("cannot serve: {0}")]
-    Setup(#[from] SetupError),
-    /// The URL of a server says where to listen, which only a flag may.
-    #[error("give the address with --bind, not in the URL")]
-    AddressInUrl,
-    /// A session could not be advertised or searched for.
-    #[error(transparent)]
-    Session(#[from] SessionError),
-    /// A search found nothing to join. This says what is wrong with what it did find.
-    #[error("found no server to join{0}")]
-    NoSession(String),
-    /// A key could not be read or written.
-    #[error(transparent)]
-    Key(#[from] KeyError),
-    /// The file of a password or a token could not be read.
-    #[error("cannot read {path}: {1}", path = .0.display())]
-    Unreadable(PathBuf, io::Error),
-    /// The server cannot report to Agones.
-    #[error(transparent)]
-    Agones(#[from] AgonesError),
-    /// The flags and the environment do not fit together.
-    #[error("{0}")]
-    Usage(&'static str),
-    /// A socket of the simulated link failed.
-    #[error("cannot set up the link on loopback: {0}")]
-    Link(#[from] io::Error),
-    /// The result could not be written.
-    #[error("cannot print the result: {0}")]
-    Output(io::Error),
-    /// Signals cannot be caught.
-    #[error("cannot listen for Ctrl-C: {0}")]
-    Signals(#[from] ctrlc::Error),
-    /// The game cannot be shown.
-    #[error("cannot play in a window: {0}")]
-    Window(&'static str),
-    /// A measurement could not be made.
-    #[error("cannot measure: {0}")]
-    Unmeasured(&'static str),
 }
 
 impl Cli {
     /// Runs the command. It gives 1 if a check fails, and 2 if it cannot run.
     pub fn run(self) -> ExitCode {
-        // The commands say themselves why a travel has failed.
-        let mut filter = format!("{DEFAULT_FILTER},bevy_gasworks::framework::travel=error");
-        if self.runs_many_apps() {
-            filter += ",bevy_gasworks::base::asset::warnings=off";
-        }
-        // The logger is the process's, so it is set up once and not for each app.
-        App::new().add_plugins(LogPlugin {
-            level: Level::WARN,
-            filter,
-            ..default()
-        });
-        self.try_run().unwrap_or_else(|failure| {
-            let failure = console::printable_lines(&failure.to_string());
-            let _ = writeln!(io::stderr(), "error: {failure}");
-            ExitCode::from(2)
-        })
-    }
-
-    /// Each app would log the content's warnings, so such a command logs them itself.
-    fn runs_many_apps(&self) -> bool {
-        use self::Command::{Bench, Demo, Netsim, Soak};
-
-        matches!(
-            self.command,
-            None | Some(Demo(_) | Netsim(_) | Bench(_) | Soak(_))
-        )
-    }
-
-    fn try_run(self) -> Result<ExitCode, Failure> {
-        let files = Rules::files(self.content.as_deref());
-        let rules = Rules::new(files.clone().build().map_err(RulesError::from)?)?;
-        if self.runs_many_apps() {
-            for warning in rules.content.warnings() {
-                bevy::log::warn!("{warning}");
-            }
-        }
-        let live = rules.clone().following(self.content.as_deref());
-        let console = Console::new(self.json);
-        match self.command.unwrap_or_else(|| Command::Demo(default())) {
-            Command::Demo(options) => console.conclude(&demo::run(
-                &options,
-                &rules,
-                console.catch_signals()?,
-                |_| {},
-            )?),
-            #[cfg(feature = "window")]
-            Command::Play(options) => console.conclude(&play::run(&options, &live, self.json)?),
-            #[cfg(not(feature = "window"))]
-            Command::Play { .. } => Err(Failure::Window("build it with `--features window`")),
-            Command::Serve(options) => {
-                console.conclude(&serve::run(&options, &live, console.catch_signals()?)?)
-            }
-            Command::Bot(options) => {
-                console.conclude(&bot::run(&options, &live, console.catch_signals()?)?)
-            }
-            Command::Find(options) => console.conclude(&find::run(&options, &rules, &console)?),
-            Command::Token(options) => token::run(&options, self.json),
-            Command::Netsim(options) => {
-                rules.check_url(&machine::endless(machine::DEMO_MAP))?;
-                console.conclude(&netsim::run(&options, &rules, &console, |_| {}))
-            }
-            Command::Bench(options) => {
-                console.conclude(&bench::run(&options, &rules, files, &console)?)
-            }
-            Command::Soak(options) => {
-                rules.check_url(&machine::endless(machine::DEMO_MAP))?;
-                console.conclude(&soak::run(&options, &rules, &console)?)
-            }
+        match self
+            .command
+            .unwrap_or_else(|| Command::Shared(Box::default()))
+        {
+            Command::Shared(command) => command.run::<Rules>(&self.flags),
+            Command::Bench(options) => self.flags.run(Apps::Many, |rules: Rules, console| {
+                let files = Rules::files(self.flags.content.as_deref());
+                console.conclude(&bench::run(&options, &rules, files, console)?)
+            }),
         }
     }
 }

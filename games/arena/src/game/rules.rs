@@ -7,12 +7,13 @@ use std::path::Path;
 use bevy::prelude::*;
 use bevy_gasworks::gasworks::{ContentBuilder, ContentErrors, MapId, UnknownName};
 use bevy_gasworks::prelude::*;
+use gasworks_shell::matches::{Offer, OfferError};
 use serde::Deserialize;
 
+use super::Layout;
 use super::bot::Tactics;
-use super::modes::MatchRules;
+use super::modes::{PointRules, read_offer};
 use super::monster::MonsterRules;
-use super::{DEATHMATCH, Layout, Setup, SetupError};
 
 macro_rules! built_in {
     ($($name:literal),*) => {
@@ -38,11 +39,13 @@ pub struct Rules {
     /// Attributes, effects, abilities, maps and modes.
     pub content: Content,
     /// Where edits are watched for.
-    pub(super) source: Option<ContentSource>,
+    pub(crate) source: Option<ContentSource>,
     layouts: BTreeMap<String, Layout>,
     pub(super) speed: AttributeId,
     pub(super) player_tag: Tag,
-    pub(super) matches: MatchRules,
+    /// The matches that can be played.
+    pub offer: Offer,
+    pub(super) point: PointRules,
     pub(super) monsters: MonsterRules,
     pub(super) bots: Tactics,
 }
@@ -59,15 +62,9 @@ pub enum RulesError {
     /// A mind is to use an ability that no button starts.
     #[error("bots and monsters cannot use the ability `{0}`, since it has no `input`")]
     NoInput(String),
-    /// One of the arena's modes has no settings.
-    #[error("no file has `[modes.{0}]`")]
-    NoMode(&'static str),
-    /// The lobby has nothing to offer.
-    #[error("`[game.matches]` needs at least one name in `maps`")]
-    NoMaps,
-    /// The lobby offers a match on this map that cannot be played.
-    #[error("`[game.matches]` cannot offer `{0}`: {1}")]
-    Setup(String, SetupError),
+    /// The lobby cannot offer its matches.
+    #[error(transparent)]
+    Offer(#[from] OfferError),
     /// Players have nowhere to appear.
     #[error("`[maps.{0}]` needs at least one place in `starts`")]
     NoStarts(String),
@@ -87,37 +84,21 @@ impl Rules {
         }
     }
 
-    /// Loads those [`files`](Self::files).
-    pub fn load(folder: Option<&Path>) -> Result<Self, RulesError> {
-        Self::new(Self::files(folder).build()?)
-    }
-
     /// Reads the arena's tables from `content`.
     pub fn new(content: Content) -> Result<Self, RulesError> {
         let maps = content.all::<MapId>().filter_map(|map| content.map(map));
         let layouts = maps.map(|map| Ok((map.name().to_owned(), Layout::read(map)?)));
-        let rules = Self {
+        Ok(Self {
             source: None,
             layouts: layouts.collect::<Result<_, RulesError>>()?,
             speed: content.find("Speed")?,
             player_tag: content.find("Fighter.Player")?,
-            matches: MatchRules::read(&content)?,
+            offer: read_offer(&content)?,
+            point: content.game("point")?,
             monsters: MonsterRules::read(&content)?,
             bots: Tactics::read(&content)?,
             content,
-        };
-        for map in rules.maps() {
-            let offered = rules.setup_for(map).check_offered(&rules);
-            offered.map_err(|error| RulesError::Setup(map.clone(), error))?;
-        }
-        Ok(rules)
-    }
-
-    /// Has a game that plays these rules take up each edit to the folder that they were loaded from.
-    #[must_use]
-    pub fn following(self, folder: Option<&Path>) -> Self {
-        let source = folder.map(ContentSource::new);
-        Self { source, ..self }
+        })
     }
 
     /// Brings slain monsters back at once, so that their number stays as it is.
@@ -125,46 +106,9 @@ impl Rules {
         self.monsters.respawn_after = Span::ZERO;
     }
 
-    /// The maps that the lobby offers.
-    pub fn maps(&self) -> &[String] {
-        &self.matches.maps
-    }
-
-    /// The modes that the lobby offers.
-    pub fn modes(&self) -> &[String] {
-        &self.matches.modes
-    }
-
     /// The floor plan of a map.
     pub fn layout(&self, map: &str) -> Option<&Layout> {
         self.layouts.get(map)
-    }
-
-    /// The match that the lobby offers at first.
-    pub fn setup(&self) -> Setup {
-        self.setup_for(&self.maps()[0])
-    }
-
-    /// The usual match on a map, in its own mode or the one that its name suggests.
-    pub fn setup_for(&self, map: &str) -> Setup {
-        let table = self
-            .content
-            .find(map)
-            .ok()
-            .and_then(|map| self.content.map(map));
-        let mode = table
-            .and_then(|it| it.mode())
-            .or(self.content.project().mode_for_map(map))
-            .unwrap_or(DEATHMATCH);
-        Setup {
-            map: map.to_owned(),
-            mode: self.mode_named(mode).unwrap_or(mode).to_owned(),
-            bots: self.matches.bots,
-            skill: self.matches.skill,
-            time_limit: None,
-            score_limit: None,
-            min_players: None,
-        }
     }
 }
 

@@ -5,9 +5,9 @@ use bevy::ui::UiSystems;
 use bevy_gasworks::geometry::Perspective;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::{BindingSystems, DeviceButton};
+use gasworks_shell::window::menu::Pause;
 
 use super::Ids;
-use super::menu::Pause;
 use super::scene::View;
 
 /// How far away the right stick aims, in metres.
@@ -49,25 +49,11 @@ pub fn slots(ids: &Ids) -> [Slot; 6] {
     ]
 }
 
-/// Whether Tab, or Select on a gamepad, is held.
-pub fn asks_for_scores(world: &World) -> bool {
-    let on_pad = world.try_query::<&Gamepad>().is_some_and(|mut pads| {
-        pads.iter(world)
-            .any(|pad| pad.pressed(GamepadButton::Select))
-    });
-    on_pad
-        || world
-            .resource::<ButtonInput<KeyCode>>()
-            .pressed(KeyCode::Tab)
-}
-
 pub fn plugin(app: &mut App) {
     let aim = aim_at_cursor.run_if(mouse_was_last);
     app.add_systems(Startup, bind).add_systems(
         PreUpdate,
-        (yield_to_menus, aim)
-            .after(UiSystems::Focus)
-            .before(BindingSystems),
+        aim.after(UiSystems::Focus).before(BindingSystems),
     );
 }
 
@@ -80,18 +66,6 @@ fn bind(mut bindings: ResMut<InputBindings>, ids: Res<Ids>) {
         for button in slot.buttons {
             bindings.bind(slot.input, button);
         }
-    }
-}
-
-fn yield_to_menus(
-    mut bindings: ResMut<InputBindings>,
-    mut mouse: ResMut<ButtonInput<MouseButton>>,
-    (pause, here): (Res<Pause>, Res<Whereabouts>),
-    panels: Query<&Interaction>,
-) {
-    bindings.set_enabled(!pause.0 && !here.is_in_menu());
-    if panels.iter().any(|it| *it != Interaction::None) {
-        mouse.clear_just_pressed(MouseButton::Left);
     }
 }
 

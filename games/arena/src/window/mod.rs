@@ -3,25 +3,23 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | `scene` | The arena, its fighters and their cues |
-//! | `hud` | What lies over it in a match |
-//! | `menu` | The main menu, the lobby and the pause menu |
+//! | `hud` | The vitals and the minimap |
 //! | `controls` | Keys, mouse and gamepad, to the local player |
 
 mod canvas;
 mod controls;
 mod hud;
 mod icons;
-mod menu;
-mod panel;
 mod scene;
-mod standings;
 mod theme;
-
-use std::net::SocketAddr;
 
 use bevy::prelude::*;
 use bevy_gasworks::gasworks::{CurveId, ids};
 use bevy_gasworks::prelude::*;
+use gasworks_shell::Sample;
+use gasworks_shell::window::Brand;
+
+use crate::game::Rules;
 
 ids! {
     /// What the window needs of the content.
@@ -46,36 +44,24 @@ ids! {
     }
 }
 
-/// What the menu starts with, and then what the player has made of it.
-#[derive(Resource, Clone, Debug, PartialEq)]
-pub struct Preferences {
-    /// The player's name.
-    pub name: String,
-    /// The server to join.
-    pub address: String,
-    /// Where to listen as a host.
-    pub bind: String,
-    /// For hosting and for joining. It is empty if there is none.
-    pub password: String,
-    /// Whether a hosted game shows in others' browsers.
-    pub listed: bool,
-    /// A server to play solo on, so that a bad link can be felt alone.
-    pub solo_server: Option<SocketAddr>,
-}
+const BRAND: Brand = Brand {
+    title: Rules::TITLE,
+    tagline: "Six abilities, and no waiting for the server.",
+    controls: &[
+        ("Move", "W A S D"),
+        ("Aim", "Mouse"),
+        ("Bolt", "Left button"),
+        ("Fireball", "Q"),
+        ("Stun", "E"),
+        ("Hook", "R"),
+        ("Chain bolt", "C"),
+        ("Dash", "Space"),
+    ],
+};
 
-/// Draws the game and reads the keys. It needs `DefaultPlugins`, and then [`ArenaPlugin`](crate::ArenaPlugin).
-pub struct ArenaWindowPlugin {
-    /// What the menu starts with.
-    pub preferences: Preferences,
-}
-
-impl Plugin for ArenaWindowPlugin {
-    fn build(&self, app: &mut App) {
-        app.resolve_from_content(Ids::resolve)
-            .insert_resource(self.preferences.clone())
-            .init_resource::<icons::Icons>()
-            .add_plugins(PresentationPlugin)
-            .add_plugins((scene::plugin, hud::plugin, menu::plugin, controls::plugin))
-            .add_systems(PreStartup, theme::install_font);
-    }
+/// Draws the game and reads the keys.
+pub fn plugin(app: &mut App) {
+    app.resolve_from_content(Ids::resolve)
+        .init_resource::<icons::Icons>()
+        .add_plugins((BRAND, scene::plugin, hud::plugin, controls::plugin));
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use arena::game::{Bot, ControlPoint, Skill};
+use arena::game::{Bot, ControlPoint};
 use bevy::prelude::*;
 use bevy_gasworks::gasworks::level::{Agent, Leaps};
 use bevy_gasworks::prelude::*;
+use gasworks_shell::matches::Skill;
 
 use crate::solo::{Solo, rules};
 
@@ -116,7 +117,7 @@ fn a_better_player_beats_a_bot_and_a_worse_one_loses() {
         assert_eq!(
             score.kills > score.deaths,
             wins,
-            "{own} against {its}: {score}"
+            "{own} against {its}: {score:?}"
         );
     }
 }

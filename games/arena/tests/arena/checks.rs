@@ -3,8 +3,7 @@
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use arena::commands::{Console, demo, netsim};
-use arena::game::{Rules, Score};
+use arena::game::Rules;
 use bevy::ecs::message::MessageCursor;
 use bevy::prelude::*;
 use bevy_gasworks::gasworks::Error;
@@ -13,6 +12,8 @@ use bevy_gasworks::gasworks::native::{Progress, Step, StepContext};
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::testing::{Finding, Outcome};
 use clap::Parser;
+use gasworks_shell::commands::{Console, demo, netsim};
+use gasworks_shell::matches::Score;
 
 use crate::content::edited_files;
 use crate::solo::rules;

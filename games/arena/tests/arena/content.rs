@@ -6,6 +6,7 @@ use std::path::Path;
 use arena::game::{Rules, RulesError};
 use bevy_gasworks::gasworks::ContentBuilder;
 use bevy_gasworks::prelude::*;
+use gasworks_shell::Sample;
 
 /// The arena's content, with one piece of text replaced.
 pub fn edited_files(old: &str, new: &str) -> ContentBuilder {
@@ -72,5 +73,5 @@ fn a_mistake_in_a_game_table_is_named() {
 #[test]
 fn a_maps_own_mode_beats_the_one_that_its_name_suggests() {
     let rules = edited("[maps.CP-Pumphouse]", "[maps.CP-Pumphouse]\nmode = \"DM\"").unwrap();
-    assert_eq!(rules.setup_for("CP-Pumphouse").mode, "Deathmatch");
+    assert_eq!(rules.offer.setup_for("CP-Pumphouse").mode, "Deathmatch");
 }

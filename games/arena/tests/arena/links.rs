@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use arena::game::Bot;
-use arena::online;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::testing::{ClientHandle, Harness};
+use gasworks_shell::online;
 
 use crate::modes::serve;
 

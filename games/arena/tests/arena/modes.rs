@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use arena::game::{Bot, Choose, ControlPoint, Layout, Leader, Score, Setup, Skill, Winner};
-use arena::{ArenaPlugin, online};
+use arena::game::{Bot, ControlPoint, Layout};
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::testing::{ClientHandle, Harness};
+use gasworks_shell::matches::{Choose, Leader, Score, Setup, Skill, Winner};
+use gasworks_shell::{SamplePlugin, online};
 
 use crate::solo::{Solo, rules};
 
@@ -127,7 +128,7 @@ pub fn serve(url: &str) -> Harness {
     let rules = rules();
     let mut game = Harness::new(1, move |app| {
         let rules = rules.clone();
-        app.add_plugins(ArenaPlugin {
+        app.add_plugins(SamplePlugin {
             rules,
             seed: Some(1),
         });
@@ -168,10 +169,10 @@ fn only_the_leader_chooses_and_only_what_is_offered() {
     let [ana, ben] = ["Ana", "Ben"].map(|name| join(&mut game, name));
     let wish = Setup {
         skill: Skill::Easy,
-        ..rules().setup_for("CP-Pumphouse")
+        ..rules().offer.setup_for("CP-Pumphouse")
     };
     choose(&mut game, ben, &wish);
-    choose(&mut game, ana, &rules().setup_for("Lobby"));
+    choose(&mut game, ana, &rules().offer.setup_for("Lobby"));
     choose(
         &mut game,
         ana,
@@ -180,7 +181,7 @@ fn only_the_leader_chooses_and_only_what_is_offered() {
             ..wish.clone()
         },
     );
-    assert_eq!(each::<Setup>(game.client(ben)), [rules().setup()]);
+    assert_eq!(each::<Setup>(game.client(ben)), [rules().offer.setup()]);
 
     game.leave(ana);
     game.run_for(Duration::from_millis(500));

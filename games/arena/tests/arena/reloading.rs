@@ -3,10 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use arena::game::{Layout, Monster, Rules, Setup};
+use arena::game::{Layout, Monster, Rules};
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::replace_content;
+use gasworks_shell::Sample;
+use gasworks_shell::matches::Setup;
 use tempfile::TempDir;
 
 use crate::content::edited_files;
@@ -103,7 +105,7 @@ fn an_edit_that_the_arena_cannot_play_is_turned_down() {
     let mut solo = yard(&folder);
     edit(&mut solo, "bots = 6", "bots = 60");
     let world = solo.app.world();
-    assert_eq!(world.resource::<Rules>().setup().bots, 6);
+    assert_eq!(world.resource::<Rules>().offer.setup().bots, 6);
     let playing = world.resource::<GameContent>().hash();
     assert_eq!(playing, rules().content.hash());
 }

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use arena::ArenaPlugin;
-use arena::game::{Monster, Rules, Score};
+use arena::game::{Monster, Rules};
 use bevy::prelude::*;
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
 use bevy_gasworks::gasworks::ContentId;
 use bevy_gasworks::prelude::*;
+use gasworks_shell::Sample;
+use gasworks_shell::SamplePlugin;
+use gasworks_shell::matches::Score;
 
 const FRAME: f32 = 0.05;
 
@@ -30,7 +32,7 @@ impl Solo {
         let mut app = App::new();
         app.add_plugins((
             TimePlugin,
-            ArenaPlugin {
+            SamplePlugin {
                 rules,
                 seed: Some(seed),
             },

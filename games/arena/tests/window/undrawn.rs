@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use arena::ArenaPlugin;
-use arena::game::{Rules, Setup};
-use arena::window::{ArenaWindowPlugin, Preferences};
+use arena::game::Rules;
 use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::input::gamepad::{RawGamepadButtonChangedEvent, RawGamepadEvent};
 use bevy::log::LogPlugin;
@@ -15,6 +13,10 @@ use bevy::time::TimeUpdateStrategy;
 use bevy::winit::WinitPlugin;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::ui::DebugOverlay;
+use gasworks_shell::Sample;
+use gasworks_shell::SamplePlugin;
+use gasworks_shell::matches::Setup;
+use gasworks_shell::window::Preferences;
 
 const FRAME: Duration = Duration::from_millis(20);
 
@@ -49,11 +51,12 @@ impl Seat {
         };
         let mut app = App::new();
         app.add_plugins(plugins)
-            .add_plugins(ArenaPlugin {
+            .add_plugins(SamplePlugin {
                 rules,
                 seed: Some(1),
             })
-            .add_plugins(ArenaWindowPlugin { preferences })
+            .insert_resource(preferences)
+            .add_plugins(arena::window::plugin)
             .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
         app.finish();
         app.cleanup();

@@ -39,6 +39,8 @@ pub(super) struct Running {
     pub state: Entity,
     pub orders: VecDeque<ModeCommand>,
     pub cinematic_until: Option<gasworks::Time>,
+    /// Whether this round has had two sides with lives left.
+    pub round_is_contested: bool,
     pub events: MessageCursor<ActorEvent>,
 }
 
@@ -306,6 +308,7 @@ impl Game<'_> {
             (state.hud, state.spectator) = (settings.hud, settings.spectator_view);
             (state.max_players, state.friendly_fire) = (max_players, settings.friendly_fire);
             state.pawns_block = settings.pawns_block;
+            state.kill_cam = settings.kill_cam;
             for team in (1..=settings.teams).map(Team) {
                 state.score_of(team);
             }

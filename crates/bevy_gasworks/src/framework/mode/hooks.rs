@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use gasworks::{Spot, Team};
 
 use super::{Game, LoginRequest};
+use crate::framework::round::RoundResult;
 use crate::framework::state::MatchState;
 
 /// The rules of a match. It exists on the server alone, from entering a map to entering the next.
@@ -114,6 +115,17 @@ pub trait GameMode: Send + Sync + 'static {
 
     /// The match has entered a state. At its start, players get their pawns after this call.
     fn state_changed(&mut self, game: &mut Game, state: MatchState) {}
+
+    /// A round has begun, in a mode that has `rounds`. Players get their pawns after this call.
+    fn round_started(&mut self, game: &mut Game, number: u32) {}
+
+    /// Who has won the round, if it is over. It is asked after every join and tick during a round.
+    fn round_result(&mut self, game: &mut Game) -> Option<RoundResult> {
+        game.last_side_standing()
+    }
+
+    /// A round is over, and its winner has been given a point.
+    fn round_ended(&mut self, game: &mut Game, result: RoundResult) {}
 
     /// Runs at the end of each tick, until the map is being left.
     fn tick(&mut self, game: &mut Game) {}

@@ -90,7 +90,10 @@ impl Referee<'_> {
         let serial = self.game.state().serial;
         self.game
             .edit_player(player, |state| state.loaded = Some(serial));
-        if self.game.player(player).is_some() {
+        if let Some(state) = self.game.player(player) {
+            if !state.is_spectator {
+                self.game.enter_round(player);
+            }
             self.mode.start_new_player(&mut self.game, player);
         }
         self.review();
@@ -107,6 +110,7 @@ impl Referee<'_> {
             self.game.set_paused(false);
         }
         self.mode.logout(&mut self.game, player);
+        self.game.forfeit_round(player);
     }
 
     pub fn remove_player(&mut self, player: Entity) {
@@ -145,7 +149,10 @@ impl Referee<'_> {
             (state.is_spectator, state.pawn_due) = (spectator, due.or(state.pawn_due));
         });
         self.assign_team(player);
-        if has_map && !spectator {
+        if spectator {
+            self.game.forfeit_round(player);
+        } else if has_map {
+            self.game.enter_round(player);
             self.mode.start_new_player(&mut self.game, player);
         }
     }

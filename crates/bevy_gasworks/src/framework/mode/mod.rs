@@ -9,6 +9,7 @@ mod joining;
 mod login;
 mod pawns;
 mod referee;
+mod rounds;
 mod seats;
 #[cfg(any(unix, windows))]
 mod signals;
@@ -32,7 +33,7 @@ use crate::framework::systems::GameModeSystems;
 #[cfg(feature = "net")]
 use crate::framework::travel::Networked;
 use crate::framework::travel::Travel;
-use crate::framework::{player, state, travel};
+use crate::framework::{kill_cam, player, state, travel};
 use crate::simulation::map::MapPlugin;
 
 /// Runs game modes, players and travel.
@@ -96,7 +97,12 @@ impl Plugin for GameModePlugin {
                 leave_map: referee::leave_map,
                 close: referee::close,
             })
-            .add_plugins((state::plugin, player::plugin, travel::plugin))
+            .add_plugins((
+                state::plugin,
+                player::plugin,
+                travel::plugin,
+                kill_cam::plugin,
+            ))
             .add_observer(seats::vacate)
             .configure_sets(RunFixedMainLoop, present)
             .add_systems(PreUpdate, frame.chain().in_set(GameModeSystems::Frame))
@@ -112,7 +118,7 @@ impl Plugin for GameModePlugin {
         #[cfg(feature = "net")]
         if app.is_plugin_added::<crate::net::NetPlugin>() {
             app.insert_resource(Networked)
-                .add_plugins(connections::plugin);
+                .add_plugins((connections::plugin, kill_cam::net_plugin));
         }
     }
 

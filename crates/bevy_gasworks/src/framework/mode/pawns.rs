@@ -10,7 +10,8 @@ use crate::base::body::{Body, ToVec3};
 use crate::base::content::GameContent;
 use crate::base::input::{ActorInput, LocalInput, LocalPlayer};
 use crate::base::turn::Turn;
-use crate::framework::player::{Controller, PlayerId};
+use crate::framework::kill_cam::show_kill_cam;
+use crate::framework::player::{Controller, PlayerId, PlayerState};
 use crate::framework::state::MatchState;
 use crate::simulation::gameplay::with_actor;
 use crate::simulation::map::CurrentMap;
@@ -109,7 +110,7 @@ impl Game<'_> {
     fn allows_spawning(&self) -> bool {
         match self.state().match_state {
             MatchState::WaitingToStart => self.settings().warm_up != WarmUp::None,
-            state => state == MatchState::InProgress,
+            state => state == MatchState::InProgress && !self.is_between_rounds(),
         }
     }
 
@@ -117,8 +118,7 @@ impl Game<'_> {
         let id = self
             .get::<Controller>(self.controller(player)?)?
             .following?;
-        let mut players = self.roster().iter().copied();
-        players.find(|&it| self.player(it).is_some_and(|state| state.id() == id))
+        self.find_player(id)
     }
 
     fn set_followed(&mut self, player: Entity, target: Option<Entity>) {
@@ -150,7 +150,7 @@ impl Referee<'_> {
         let now = self.game.now();
         let is_due = |game: &Game, player| {
             game.player(player).is_some_and(|it| {
-                it.loaded.is_some() && !it.is_spectator && it.pawn_due.is_some_and(|at| at <= now)
+                it.loaded.is_some() && it.respawn_at().is_some_and(|at| at <= now)
             })
         };
         let mut due = self.game.players();
@@ -197,6 +197,10 @@ impl Referee<'_> {
             .get::<Abilities>(victim)
             .is_some_and(|it| it.is_dead())
         {
+            self.game.take_life(victim);
+            if let Some(killer) = killer.filter(|&killer| killer != victim) {
+                show_kill_cam(&mut self.game, victim, killer);
+            }
             self.game.despawn_pawn(victim);
         } else {
             // The game has brought them back where they fell.
@@ -223,18 +227,23 @@ impl Referee<'_> {
     }
 
     fn may_follow(&mut self, player: Entity, target: Entity) -> bool {
-        let plays = |it: &crate::framework::player::PlayerState| !it.is_spectator && !it.is_away;
+        let plays = |it: &PlayerState| !it.only_watches() && !it.is_away;
         self.game.pawn(player).is_none()
             && self.game.player(target).is_some_and(plays)
             && self.mode.can_follow(&mut self.game, player, target)
     }
 
-    /// Ends a following that may not go on, and finds a spectator someone to watch.
+    /// Ends a following that may not go on, and finds those who only watch somebody to follow.
     pub fn keep_watching(&mut self, player: Entity) {
         let followed = self.game.followed_by(player);
         let followed = followed.filter(|&target| self.may_follow(player, target));
         self.game.set_followed(player, followed);
-        if followed.is_none() && self.game.player(player).is_some_and(|it| it.is_spectator) {
+        if followed.is_none()
+            && self
+                .game
+                .player(player)
+                .is_some_and(PlayerState::only_watches)
+        {
             self.follow(player, |_| true);
         }
         #[cfg(feature = "net")]

@@ -71,6 +71,7 @@ pub(super) fn begin(
         state,
         orders: default(),
         cinematic_until: None,
+        round_is_contested: false,
         events: world
             .resource::<Messages<ActorEvent>>()
             .get_cursor_current(),
@@ -220,8 +221,11 @@ impl Referee<'_> {
                     self.enter(MatchState::InProgress);
                 }
             }
-            MatchState::InProgress if self.mode.ready_to_end(&mut self.game) => {
-                self.enter(MatchState::WaitingPostMatch);
+            MatchState::InProgress => {
+                self.review_round();
+                if self.mode.ready_to_end(&mut self.game) {
+                    self.enter(MatchState::WaitingPostMatch);
+                }
             }
             MatchState::WaitingPostMatch | MatchState::Aborted if is_due(&self.game) => {
                 self.game.edit_state(|state| state.deadline = None);
@@ -260,6 +264,9 @@ impl Referee<'_> {
         let old = Some(old);
         self.game.write_message(MatchStateChanged { old, new });
         self.mode.state_changed(&mut self.game, new);
+        if new == MatchState::InProgress {
+            self.review_round();
+        }
         true
     }
 
@@ -284,8 +291,14 @@ impl Referee<'_> {
 impl Game<'_> {
     /// Starts the match's time, and sends those who have been warming up back to a start.
     fn begin_play(&mut self) {
-        let (now, cinematic) = (self.now(), self.settings().cinematic);
+        let now = self.now();
         self.edit_state(|state| state.started_at = Some(now));
+        self.send_to_starts();
+    }
+
+    /// Gives everybody who plays a new pawn, and begins the mode's `cinematic`.
+    pub(super) fn send_to_starts(&mut self) {
+        let (now, cinematic) = (self.now(), self.settings().cinematic);
         if cinematic > Span::ZERO {
             self.set_cinematic(true);
             self.running_mut().cinematic_until = Some(now + cinematic);

@@ -88,6 +88,12 @@ impl Game<'_> {
         self.get(player)
     }
 
+    /// The player who has an id.
+    pub fn find_player(&self, id: PlayerId) -> Option<Entity> {
+        let mut players = self.roster().iter().copied();
+        players.find(|&it| self.player(it).is_some_and(|state| state.id() == id))
+    }
+
     /// The player at this machine, unless it is a dedicated server.
     pub fn local_player(&self) -> Option<Entity> {
         self.find_seat(|seat| seat.occupant == Occupant::Local)
@@ -281,7 +287,9 @@ impl Game<'_> {
         if let Some(mut score) = self.get_mut::<PlayerScore>(player) {
             score.set_if_neq(PlayerScore(0));
         }
-        self.edit_player(player, |state| state.is_ready_to_start = false);
+        self.edit_player(player, |state| {
+            (state.is_ready_to_start, state.lives) = (false, None);
+        });
         self.set_team(player, None);
     }
 

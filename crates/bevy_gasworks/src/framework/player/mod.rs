@@ -30,6 +30,7 @@ pub use view::{Hud, SpectatorView};
 use crate::base::clock::{Predicted, PredictedSystems};
 use crate::framework::state::MapSerial;
 use crate::framework::systems::GameModeSystems;
+use crate::simulation::smoothing::PlaceTransforms;
 use crate::simulation::sweep::Root;
 
 /// In characters.
@@ -37,7 +38,7 @@ const LONGEST_NAME: usize = 24;
 
 pub(crate) fn plugin(app: &mut App) {
     let present = (ready::announce, view::show_hud, view::show_spectator).chain();
-    let follow = view::follow.after(crate::simulation::smoothing::place_transforms);
+    let follow = view::follow.after(PlaceTransforms);
     app.add_message::<PlayerReady>()
         .add_message::<PlayerRequest>()
         .add_systems(
@@ -95,6 +96,7 @@ pub struct PlayerState {
     /// The map that their machine has, if that is the server's.
     pub(crate) loaded: Option<MapSerial>,
     pub(crate) pawn_due: Option<Time>,
+    pub(crate) lives: Option<u16>,
     /// The actor and the server's entity of the pawn, which reach a client by another way.
     pub(crate) actor: Option<ActorId>,
     pub(crate) pawn: Option<PawnKey>,
@@ -123,6 +125,7 @@ impl PlayerState {
             is_ready_to_start: false,
             loaded: None,
             pawn_due: None,
+            lives: None,
             actor: None,
             pawn: None,
         }
@@ -184,7 +187,21 @@ impl PlayerState {
 
     /// When their next pawn is due, if the match allows one then.
     pub fn respawn_at(&self) -> Option<Time> {
-        self.pawn_due.filter(|_| !self.is_spectator)
+        self.pawn_due.filter(|_| !self.only_watches())
+    }
+
+    /// How many more deaths put them out of the round, in a mode whose `rounds` have `lives`.
+    pub fn lives(&self) -> Option<u16> {
+        self.lives
+    }
+
+    /// Whether they are out until the next round.
+    pub fn is_eliminated(&self) -> bool {
+        self.lives == Some(0) && !self.is_spectator
+    }
+
+    pub(crate) fn only_watches(&self) -> bool {
+        self.is_spectator || self.is_eliminated()
     }
 }
 

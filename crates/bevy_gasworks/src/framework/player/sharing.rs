@@ -40,6 +40,7 @@ struct Profile(PlayerState);
 struct Life {
     pawn_due: Option<Time>,
     pawn: Option<PawnKey>,
+    lives: Option<u16>,
 }
 
 type Parts = Option<(&'static mut Profile, &'static mut Life)>;
@@ -50,8 +51,12 @@ fn split(
 ) {
     for (player, state, parts) in &mut players {
         let mut rest = state.clone();
-        let (pawn_due, pawn) = (rest.pawn_due.take(), rest.pawn.take());
-        let new = (Profile(rest), Life { pawn_due, pawn });
+        let life = Life {
+            pawn_due: rest.pawn_due.take(),
+            pawn: rest.pawn.take(),
+            lives: rest.lives.take(),
+        };
+        let new = (Profile(rest), life);
         match parts {
             Some((mut profile, mut life)) => {
                 profile.set_if_neq(new.0);
@@ -67,7 +72,7 @@ type Arrived = Or<(Changed<Profile>, Changed<Life>)>;
 fn join(mut players: Query<(&mut PlayerState, &Profile, &Life), Arrived>) {
     for (mut state, profile, life) in &mut players {
         let mut whole = profile.0.clone();
-        (whole.pawn_due, whole.pawn) = (life.pawn_due, life.pawn);
+        (whole.pawn_due, whole.pawn, whole.lives) = (life.pawn_due, life.pawn, life.lives);
         state.set_if_neq(whole);
     }
 }

@@ -20,6 +20,8 @@
 
 mod needs;
 mod place;
+#[cfg(feature = "audio")]
+mod sound;
 mod stage;
 
 use std::time::Duration;
@@ -34,6 +36,8 @@ use crate::base::hook::add_hook;
 use crate::simulation::pool::Pool;
 use crate::storage::save::BeforeContentChange;
 use needs::CueAssets;
+#[cfg(feature = "audio")]
+pub use sound::Sound;
 use stage::CueStage;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -66,6 +70,12 @@ pub struct CueEvent {
     pub position: Option<Vec3>,
     /// Where that pawn looks, or else +X.
     pub facing: Vec3,
+    /// Where that actor's [`Muzzle`](crate::Muzzle) was as the cue came, such as for a tracer to start from.
+    pub muzzle: Option<Vec3>,
+    /// Whether the [`FirstPersonView`](crate::FirstPersonView) was looking through that actor.
+    pub is_viewed: bool,
+    /// Whether it is the [`KillCam`](crate::KillCam)'s. Its `entity` is then a ghost.
+    pub is_replayed: bool,
     assets: Vec<UntypedHandle>,
 }
 
@@ -99,15 +109,18 @@ impl PlayingCue {
     }
 }
 
-/// What to do for a cue: run a system, or show an entity.
+/// What to do for a cue: run a system, show an entity or play a sound.
 #[must_use]
 pub struct CueHandler {
     action: Action,
     on_retraction: Option<BoxedSystem<In<CueEvent>>>,
     needs: CueAssets,
+    condition: Condition,
     overrides: bool,
     attached: bool,
 }
+
+type Condition = Box<dyn Fn(&CueEvent) -> bool + Send + Sync>;
 
 enum Action {
     System(BoxedSystem<In<CueEvent>>),
@@ -133,6 +146,7 @@ impl CueHandler {
             action,
             on_retraction: None,
             needs: CueAssets::default(),
+            condition: Box::new(|_| true),
             overrides: false,
             attached: false,
         }
@@ -142,6 +156,12 @@ impl CueHandler {
     /// as the hit marker of a shot that missed. A visual is taken away in any case.
     pub fn on_retraction<M>(mut self, system: impl IntoSystem<In<CueEvent>, (), M>) -> Self {
         self.on_retraction = Some(Box::new(IntoSystem::into_system(system)));
+        self
+    }
+
+    /// Handles only the cues that pass a test, such as those that have hit somebody.
+    pub fn only_if(mut self, test: impl Fn(&CueEvent) -> bool + Send + Sync + 'static) -> Self {
+        self.condition = Box::new(test);
         self
     }
 

@@ -8,6 +8,7 @@ use crate::base::actor::AvatarOf;
 use crate::base::body::{Body, Trail};
 use crate::base::clock::Clock;
 use crate::base::lookup::avatar_of;
+use crate::presentation::kill_cam::Ghost;
 
 /// How long after a pawn has gone a cue can still be shown where it was, as one for its death is.
 const MEMORY: Span = Span::SECOND;
@@ -29,8 +30,14 @@ pub(super) struct CuePlace {
 struct LastSeen(EntityHashMap<(CuePlace, gasworks::Time)>);
 
 impl CuePlace {
-    /// Where an actor's pawn is drawn.
+    /// Where an actor's pawn, or a ghost, is drawn.
     pub fn of(world: &World, actor: Entity) -> Option<Self> {
+        if let Some(ghost) = world.get::<Ghost>(actor) {
+            let Body {
+                position, facing, ..
+            } = *ghost.body();
+            return Some(Self { position, facing });
+        }
         let pawn = world.get_entity(avatar_of(world, actor)?).ok()?;
         Some(Self::drawn(pawn.get()?, pawn.get()?, world.resource()))
     }

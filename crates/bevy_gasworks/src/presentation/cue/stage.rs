@@ -5,15 +5,19 @@ use std::time::Duration;
 use bevy::ecs::message::MessageCursor;
 use bevy::ecs::system::SystemId;
 use bevy::prelude::*;
-use gasworks::{Cue, CueKind, CueRouter, EventKind};
+use gasworks::{ActorId, Cue, CueKind, CueRouter, EventKind};
 
 use super::needs::CueAssets;
 use super::place::CuePlace;
-use super::{Action, CueEvent, CueHandler, PlayingCue};
+use super::{Action, Condition, CueEvent, CueHandler, PlayingCue};
 use crate::base::body::ToVec3;
 use crate::base::content::{GameContent, translate_cue};
 use crate::base::event::ActorEvent;
 use crate::base::geometry::Perspective;
+use crate::base::lookup::avatar_of;
+use crate::presentation::first_person::Viewed;
+use crate::presentation::kill_cam::KillCam;
+use crate::presentation::muzzle::Muzzles;
 use crate::simulation::pool::{Lease, PoolWorldExt};
 use crate::simulation::sweep::Root;
 
@@ -38,6 +42,7 @@ struct Handler {
     performer: HandlerKind,
     on_retraction: Option<SystemId<In<CueEvent>>>,
     needs: CueAssets,
+    condition: Condition,
     overrides: bool,
     attached: bool,
 }
@@ -75,6 +80,7 @@ pub(super) fn register(world: &mut World, tag: &str, handler: CueHandler) {
         performer,
         on_retraction,
         needs: handler.needs,
+        condition: handler.condition,
         overrides: handler.overrides,
         attached: handler.attached,
     });
@@ -120,19 +126,40 @@ impl CueStage {
 
     fn hand_out(&mut self, world: &mut World) {
         let content = self.follow_content(world);
-        let events = self.events.read(world.resource());
-        let events = events.filter_map(|it| match &it.kind {
-            EventKind::Cue(cue) => Some((cue_event(world, it, cue), false)),
-            EventKind::CueRetracted(cue) => Some((cue_event(world, it, cue), true)),
-            _ => None,
+        let replayed = world.resource_mut::<KillCam>().take_due_cues().into_iter();
+        let replayed = replayed.map(|it| {
+            let event = cue_event(world, it.actor, it.ghost, it.cue);
+            (
+                CueEvent {
+                    is_replayed: true,
+                    ..event
+                },
+                false,
+            )
         });
-        for (event, is_retracted) in events.collect::<Vec<_>>() {
+        let shows_the_past = world.resource::<KillCam>().is_playing();
+        let live = self.events.read(world.resource()).filter_map(|it| {
+            let (cue, is_retracted) = match &it.kind {
+                EventKind::Cue(cue) if shows_the_past && cue.kind == CueKind::Executed => {
+                    return None;
+                }
+                EventKind::Cue(cue) => (cue, false),
+                EventKind::CueRetracted(cue) => (cue, true),
+                _ => return None,
+            };
+            Some((
+                cue_event(world, it.actor, it.entity, (**cue).clone()),
+                is_retracted,
+            ))
+        });
+        for (event, is_retracted) in replayed.chain(live).collect::<Vec<_>>() {
             if event.cue.kind == CueKind::Removed {
                 self.stop(world, &event);
                 continue;
             }
             let handlers = self.router.handlers(&content, event.cue.tag);
-            for handler in handlers.copied().collect::<Vec<_>>() {
+            let willing = handlers.filter(|&&it| (self.handlers[it].condition)(&event));
+            for handler in willing.copied().collect::<Vec<_>>() {
                 match is_retracted {
                     true => self.retract(world, handler, &event),
                     false => self.start(world, handler, event.clone()),
@@ -185,6 +212,7 @@ impl CueStage {
     fn stop(&mut self, world: &mut World, removed: &CueEvent) {
         let ends = |Show { event, .. }: &mut Show| {
             (event.actor, event.cue.id) == (removed.actor, removed.cue.id)
+                && event.is_replayed == removed.is_replayed
                 && event.cue.kind != CueKind::Executed
         };
         for show in self.shows.extract_if(.., ends) {
@@ -202,13 +230,17 @@ impl CueStage {
     }
 }
 
-fn cue_event(world: &World, event: &ActorEvent, cue: &Cue) -> CueEvent {
-    let place = event.entity.and_then(|it| CuePlace::last_known(world, it));
+fn cue_event(world: &World, actor: ActorId, entity: Option<Entity>, cue: Cue) -> CueEvent {
+    let place = entity.and_then(|it| CuePlace::last_known(world, it));
     let hit = cue.hit.filter(|_| cue.kind == CueKind::Executed);
+    let pawn = entity.map(|it| avatar_of(world, it).unwrap_or(it));
     CueEvent {
-        cue: cue.clone(),
-        actor: event.actor,
-        entity: event.entity,
+        cue,
+        actor,
+        entity,
+        muzzle: entity.and_then(|it| world.resource::<Muzzles>().of(it)),
+        is_viewed: pawn.is_some() && pawn == world.resource::<Viewed>().0,
+        is_replayed: false,
         position: hit
             .and_then(|hit| hit.place())
             .map(ToVec3::to_vec3)
@@ -274,7 +306,9 @@ impl Show {
     }
 
     fn follow_pawn(&mut self, world: &World) -> bool {
-        let place = self.event.entity.and_then(|it| CuePlace::of(world, it));
+        let is_of_this_time = self.event.is_replayed == world.resource::<KillCam>().is_playing();
+        let entity = self.event.entity.filter(|_| is_of_this_time);
+        let place = entity.and_then(|it| CuePlace::of(world, it));
         if let Some(CuePlace { position, facing }) = place {
             (self.event.position, self.event.facing) = (Some(position), facing);
         }

@@ -7,7 +7,6 @@ use gasworks::{
 };
 
 use super::{Model, WidgetController};
-use crate::base::clock::Clock;
 
 /// Reads an attribute's current value.
 #[derive(Component, Clone, Copy, Debug)]
@@ -237,7 +236,7 @@ impl WidgetController for WatchMontage {
 
     fn read(&self, model: &Model) -> Option<MontageStatus> {
         let actor = model.actor()?;
-        let now = model.world().resource::<Clock>().drawn_at(&actor);
+        let now = model.drawn_at(&actor);
         let status = |cue: &Cue| {
             cue.montage.map(|montage| MontageStatus {
                 id: cue.id,

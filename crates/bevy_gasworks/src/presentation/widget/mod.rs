@@ -23,6 +23,7 @@ mod actor;
 mod model;
 mod reload;
 mod state;
+mod weapons;
 
 use std::marker::PhantomData;
 
@@ -34,16 +35,19 @@ pub use actor::{
 };
 pub use model::{Model, Subject};
 pub use state::{MatchStatus, WatchComponent, WatchMatch, WatchResource};
+pub use weapons::{WatchWeapons, WeaponStatus};
 
+use super::first_person::FirstPersonSystems;
 use crate::base::clock::TickSystems;
 use crate::framework::systems::GameModeSystems;
 use crate::simulation::publish::PublishEvents;
-use model::lineage;
+pub(super) use model::lineage;
 
 pub(crate) fn plugin(app: &mut App) {
     let after_ticks = WidgetSystems
         .after(TickSystems)
-        .after(GameModeSystems::Present);
+        .after(GameModeSystems::Present)
+        .after(FirstPersonSystems);
     app.add_plugins(reload::plugin)
         .configure_sets(
             RunFixedMainLoop,
@@ -56,6 +60,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_widget_controller::<WatchAbility>()
         .add_widget_controller::<WatchEffects>()
         .add_widget_controller::<WatchMatch>()
+        .add_widget_controller::<WatchWeapons>()
         .add_widget_controller::<WatchMontage>();
 }
 

@@ -7,6 +7,7 @@ use gasworks::Team;
 
 use super::{Model, WidgetController};
 use crate::base::clock::Clock;
+use crate::framework::round::Round;
 use crate::framework::state::{GameState, MatchState};
 
 /// Reads the match, while a map is open.
@@ -31,6 +32,10 @@ pub struct MatchStatus {
     pub seconds_left: Option<u64>,
     /// Each team with its score.
     pub team_scores: Vec<(Team, i32)>,
+    /// The round, in a match that has them.
+    pub round: Option<Round>,
+    /// [`Round::time_left`], rounded up.
+    pub round_seconds_left: Option<u64>,
 }
 
 impl WidgetController for WatchMatch {
@@ -51,6 +56,11 @@ impl WidgetController for WatchMatch {
                 .time_left(clock)
                 .map(|left| left.as_secs().ceil() as u64),
             team_scores: game.team_scores().collect(),
+            round: game.round(),
+            round_seconds_left: game
+                .round()
+                .and_then(|round| round.time_left(clock))
+                .map(|left| left.as_secs().ceil() as u64),
         })
     }
 }

@@ -96,9 +96,20 @@ crate::keys! {
         Curve = "curve": Text, required;
     }
 
+    pub(crate) enum AmmoKey {
+        /// The attribute that counts what is loaded. Its `max` is the magazine's size.
+        Magazine = "magazine": Text, required;
+        /// The attribute that counts what is left to load. Without one, that never runs out.
+        Reserve = "reserve": Text;
+    }
+
     pub(crate) enum ItemKey {
         /// One item of each slot is equipped at a time.
         Slot = "slot": Text;
+        /// The button that equips it. Items that share one take turns.
+        Input = "input": Text;
+        /// Its ammunition, for the `reload` step and for a HUD.
+        Ammo = "ammo": table(&[AmmoKey::declarations()]);
         /// The attributes that it brings. It keeps their bases while stowed.
         Attributes = "attributes": bases();
         /// On the owner while it is equipped.

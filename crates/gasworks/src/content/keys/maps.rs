@@ -18,8 +18,10 @@ crate::keys! {
         Level = "level": Text;
         /// The nodes of the level that block nothing. A name may end in `*`.
         Decoration = "decoration": names();
-        /// Lifts and doors.
+        /// Lifts, doors and jump pads.
         Platforms = "platforms": list(table_with_one_of::<PlatformShapeKey>(&[PlatformKey::declarations()]));
+        /// Ways that paths may take by standing on a lift or a jump pad.
+        Rides = "rides": list(table(&[RideKey::declarations()]));
         /// Where players appear.
         Starts = "starts": list(either([Numbers(2, 3), table_with_one_of::<PlaceKey>(&[SpotKey::declarations()])]));
         /// Who is there from the start.
@@ -50,9 +52,11 @@ crate::keys! {
 
     pub(crate) enum PlatformKey {
         /// From its starting place to its other end: `[x, y, z]`.
-        Move = "move": VECTOR, required;
+        Move = "move": VECTOR;
         /// The seconds that it takes one way.
-        Duration = "duration": NotNegative, required;
+        Duration = "duration": NotNegative;
+        /// In place of `move`: it stays put, and throws whoever stands on it at this velocity.
+        Launch = "launch": VECTOR;
         /// The seconds that it stays at each end.
         Wait = "wait": NotNegative, default 1;
         /// What sets it going. The default is `"always"`.
@@ -61,6 +65,13 @@ crate::keys! {
         Range = "range": NotNegative, default 2;
         /// For the game to find it by.
         Name = "name": Text;
+    }
+
+    pub(crate) enum RideKey {
+        /// Where the feet wait to be carried up: `[x, y, z]`.
+        From = "from": VECTOR, required;
+        /// Where they step off or land.
+        To = "to": VECTOR, required;
     }
 
     /// A spot has one of these.

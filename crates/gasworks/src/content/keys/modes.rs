@@ -39,6 +39,10 @@ crate::keys! {
         TimeLimit = "time_limit": NotNegative;
         /// The score that ends the match. With teams, it is a team's.
         ScoreLimit = "score_limit": COUNT;
+        /// Plays the match in rounds, each of which is worth a point.
+        Rounds = "rounds": table(&[RoundKey::declarations()]);
+        /// How many seconds before their death a player is shown through the killer's eyes, up to 10.
+        KillCam = "kill_cam": NotNegative;
         /// Players are spread over the teams from 1 to this.
         Teams = "teams": TEAM;
         /// Whatever takes enemies takes allies too.
@@ -55,6 +59,15 @@ crate::keys! {
         NextMap = "next_map": Text;
         /// Seconds from the end of the match to that travel.
         PostMatch = "post_match": NotNegative, default 10;
+    }
+
+    pub(crate) enum RoundKey {
+        /// After so many deaths, a player is out until the next round.
+        Lives = "lives": COUNT;
+        /// Seconds after which a round ends.
+        TimeLimit = "time_limit": NotNegative;
+        /// Seconds from the end of one round to the start of the next.
+        Intermission = "intermission": NotNegative, default 5;
     }
 
     pub(crate) enum PawnKey {

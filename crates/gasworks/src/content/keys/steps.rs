@@ -46,6 +46,10 @@ crate::keys! {
         Stow = "stow": Text;
         /// Swaps to the next item carried for this slot.
         EquipNext = "equip_next": Text;
+        /// Fills the magazine of this item from its reserve, if it is equipped.
+        Reload = "reload": Text => ReloadKey::declarations();
+        /// Throws the aim up by so many degrees, from where it comes back by itself.
+        Recoil = "recoil": Formula => RecoilKey::declarations();
         /// Changes the time left on an ability's cooldown.
         AdjustCooldown = "adjust_cooldown": Text => AdjustCooldownKey::declarations();
         /// Waits so many seconds.
@@ -189,6 +193,18 @@ crate::keys! {
         Zone = "zone": Text;
         /// An actor of this archetype.
         Archetype = "archetype": Text;
+    }
+
+    pub(crate) enum ReloadKey {
+        /// The most to load. The default is as many as fit.
+        Rounds = "rounds": Formula;
+    }
+
+    pub(crate) enum RecoilKey {
+        /// Degrees to the right.
+        Turn = "turn": Formula;
+        /// Seconds until the aim is back.
+        Recover = "recover": Formula, default 0.3;
     }
 
     pub(crate) enum AdjustCooldownKey {

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use super::{ContentReader, Fields, FromNode};
 use crate::actor::archetype::{AbilityGrant, ArchetypeDef, Experience, Revocation};
-use crate::actor::item::ItemDef;
 use crate::content::keys::abilities::GrantKey;
-use crate::content::keys::actors::{ArchetypeKey, AttributeSetKey, ExperienceKey, ItemKey};
+use crate::content::keys::actors::{ArchetypeKey, AttributeSetKey, ExperienceKey};
 use crate::content::node::{Entry, Location, Node};
 use crate::content::problem::nearest;
 use crate::content::{Flaw, footprint};
@@ -281,7 +280,7 @@ impl<'a> ContentReader<'a> {
     }
 
     /// The attribute's own starting base. `None` if there is no memory for it.
-    fn copy_of_base(&mut self, attribute: AttributeId, at: Location) -> Option<Formula> {
+    pub(super) fn copy_of_base(&mut self, attribute: AttributeId, at: Location) -> Option<Formula> {
         let copy = footprint::of_formula(&self.content.attributes[attribute].base);
         self.spend(copy, at)?;
         Some(self.content.attributes[attribute].base.clone())
@@ -319,7 +318,7 @@ impl<'a> ContentReader<'a> {
     }
 
     /// A list of names, or a table of starting bases.
-    fn bases(&mut self, node: &Node) -> Option<Bases> {
+    pub(super) fn bases(&mut self, node: &Node) -> Option<Bases> {
         let Some(entries) = node.as_table() else {
             return Some(
                 self.read::<Vec<AttributeId>>(node)?
@@ -404,33 +403,6 @@ impl FromNode for Experience {
                 attribute: attribute?,
                 curve: curve?,
             })
-        })
-    }
-}
-
-impl FromNode for ItemDef {
-    fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
-        reader.definition(node, |fields| {
-            let (slot, bases) = (
-                fields.get::<String>(ItemKey::Slot),
-                fields
-                    .with(ItemKey::Attributes, ContentReader::bases)
-                    .unwrap_or_default(),
-            );
-            let with_base = |(attribute, base): (_, Option<Formula>)| {
-                let base = base.or_else(|| fields.reader.copy_of_base(attribute, node.at))?;
-                Some((attribute, base))
-            };
-            let attributes = bases.into_iter().filter_map(with_base).collect();
-            let slots = &mut fields.reader.slots;
-            let next_slot = slots.len() as u32;
-            Self {
-                slot: slot.map(|name| *slots.entry(name).or_insert(next_slot)),
-                attributes,
-                grants_tags: fields.or_default(ItemKey::GrantsTags),
-                effects: fields.or_default(ItemKey::Effects),
-                abilities: fields.grants(ItemKey::Abilities, false),
-            }
         })
     }
 }

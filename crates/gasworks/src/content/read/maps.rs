@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::levels::{Level, heading};
-use super::platforms::{MAX_PLATFORMS, platforms};
+use super::platforms::{MAX_PLATFORMS, platforms, ride};
 use super::{ContentReader, Fields, FromNode};
 use crate::content::keys::maps::{
     MapKey, PlaceKey, PlacedActorKey, PlacedZoneKey, SpotKey, WallKey,
@@ -19,6 +19,8 @@ use crate::{
 /// Every query looks at every wall, and so does the check of every start and actor.
 const MAX_WALLS: usize = 10_000;
 const MAX_PLACED: usize = 16_384;
+/// A path may search twice more for each.
+const MAX_RIDES: usize = 32;
 
 const ALONG_X: Vector = Vector::new(1.0, 0.0, 0.0);
 const USUAL_RADIUS: f32 = 0.5;
@@ -41,6 +43,12 @@ impl FromNode for Map {
             let platforms = list(fields, MapKey::Platforms, MAX_PLATFORMS, |r, it| {
                 platforms(r, it, &mut level)
             });
+            let rides = list(fields, MapKey::Rides, MAX_RIDES, |r, it| {
+                Some([ride(r, it)?])
+            });
+            if !fields.has(MapKey::Platforms) {
+                fields.reject(&[MapKey::Rides], "has no meaning without `platforms`");
+            }
             let mut site = Site {
                 walls: &walls,
                 level: &mut level,
@@ -70,7 +78,7 @@ impl FromNode for Map {
                 .map(|physics| {
                     let mut triangles = solid.unwrap_or_default();
                     triangles.extend(walls.iter().flat_map(Wall::triangles));
-                    Arc::new(NavMeshes::new(physics.clone(), triangles))
+                    Arc::new(NavMeshes::new(physics.clone(), triangles).with_rides(rides))
                 });
             MapDef {
                 name: name.into(),

@@ -9,6 +9,7 @@ mod executions;
 mod fields;
 mod formulas;
 mod graph;
+mod items;
 mod levels;
 mod lint;
 mod maps;

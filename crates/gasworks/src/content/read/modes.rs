@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{ContentReader, Fields, FromNode};
-use crate::content::keys::modes::{ModeKey, PawnKey};
+use crate::content::keys::modes::{ModeKey, PawnKey, RoundKey};
 use crate::content::node::Node;
 use crate::grammar::Key;
-use crate::{MapId, ModeSettings, PawnSettings};
+use crate::{MapId, ModeSettings, PawnSettings, RoundSettings, Span};
 
 impl ContentReader<'_> {
     pub(super) fn read_modes(&mut self) {
@@ -46,6 +46,8 @@ fn mode(fields: &mut Fields) -> ModeSettings {
         score_limit: fields
             .with(ModeKey::ScoreLimit, ContentReader::count)
             .map(i32::from),
+        rounds: fields.get(ModeKey::Rounds),
+        kill_cam: fields.with(ModeKey::KillCam, kill_cam),
         teams: teams.unwrap_or(0) as u8,
         friendly_fire: fields.or_default(ModeKey::FriendlyFire),
         pawns_block: fields.or_default(ModeKey::PawnsBlock),
@@ -82,6 +84,13 @@ fn mode(fields: &mut Fields) -> ModeSettings {
     settings
 }
 
+fn kill_cam(reader: &mut ContentReader, node: &Node) -> Option<Span> {
+    match reader.read(node)? {
+        length if length > Span::ZERO && length <= ModeSettings::LONGEST_KILL_CAM => Some(length),
+        _ => reader.fail(node.at, "this must be above 0, and 10 at most"),
+    }
+}
+
 /// A URL whose map exists. One without a map restarts the present one.
 fn next_map(reader: &mut ContentReader, node: &Node) -> Option<String> {
     let url = reader.text(node, "a map's name, and any options")?;
@@ -91,6 +100,22 @@ fn next_map(reader: &mut ContentReader, node: &Node) -> Option<String> {
         reader.find_at::<MapId>(map, node.at)?;
     }
     Some(url.to_owned())
+}
+
+impl FromNode for RoundSettings {
+    fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
+        reader.table(node, |fields| {
+            let time_limit = fields.get(RoundKey::TimeLimit);
+            if time_limit == Some(Span::ZERO) {
+                fields.reject(&[RoundKey::TimeLimit], "must be above 0");
+            }
+            Some(Self {
+                lives: fields.with(RoundKey::Lives, ContentReader::count),
+                time_limit,
+                intermission: fields.or_default(RoundKey::Intermission),
+            })
+        })
+    }
 }
 
 impl FromNode for PawnSettings {

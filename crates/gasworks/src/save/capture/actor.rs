@@ -47,6 +47,7 @@ impl Saver<'_> {
             tallies,
             intercepted,
             past,
+            recoil,
         } = actor.kit();
         let mut motions: Vec<_> = motions.iter().map(|it| self.motion(it)).collect();
         let attributes = attributes.iter().map(|state| {
@@ -105,6 +106,12 @@ impl Saver<'_> {
             summons: summons.iter().map(|it| self.own_summon(it)).collect(),
             tallies: tallies.iter().map(|it| self.tally(it)).collect(),
             intercepted: intercepted.iter().map(|it| self.intercepted(it)).collect(),
+            recoil: recoil.as_deref().map(|it| schema::Recoil {
+                tilt: it.offset.tilt,
+                turn: it.offset.turn,
+                starts: self.time(it.starts_at),
+                ends: self.deadline(it.ends_at),
+            }),
             past: past.as_deref().map(|past| self.past(past)),
             controls: kit.as_deref().map(|kit| self.controls(kit)),
             roll_counts: roll_counts

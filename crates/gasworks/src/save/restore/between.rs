@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use super::Loader;
 use crate::ability::step::Slot;
 use crate::ability::{Cast, Variables};
-use crate::actor::{Goal, OnBlocked, Past, Sample};
+use crate::actor::{Goal, OnBlocked, Past, Recoil, Sample};
 use crate::attribute::Tally;
 use crate::effect::Intercepted;
 use crate::projectile::{Course, Launch};
 use crate::save::{LossKind, schema};
 use crate::summon::{Bond, Terms};
-use crate::{AbilityId, AbilitySystem, AttributeId, Kind, Motion, OwnSummon};
+use crate::{AbilityId, AbilitySystem, AimOffset, AttributeId, Kind, Motion, OwnSummon};
 
 impl Loader<'_> {
     /// For an actor that has its attributes and its abilities.
@@ -35,6 +35,16 @@ impl Loader<'_> {
             .as_ref()
             .and_then(|it| self.past(it))
             .map(Box::new);
+        kit.recoil = saved.recoil.as_ref().map(|it| {
+            Box::new(Recoil {
+                offset: AimOffset {
+                    tilt: it.tilt,
+                    turn: it.turn,
+                },
+                starts_at: self.time(it.starts),
+                ends_at: self.deadline(it.ends),
+            })
+        });
         actor.fit_past(&self.content.0, self.now);
         self.tallies(saved, actor);
     }

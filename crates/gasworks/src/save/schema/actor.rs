@@ -77,7 +77,20 @@ pub(crate) struct Actor {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub past: Option<Past>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recoil: Option<Recoil>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dormant: Option<Box<Dormant>>,
+}
+
+/// In degrees, which shrink to nothing between the two times.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Recoil {
+    pub tilt: f32,
+    pub turn: f32,
+    pub starts: Seconds,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ends: Option<Seconds>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -56,6 +56,7 @@ enum SavedLeg {
     Walk,
     Jump,
     Drop,
+    Ride,
 }
 
 impl SavedMind {
@@ -66,6 +67,7 @@ impl SavedMind {
             Leg::Walk => (SavedLeg::Walk, it.position.into()),
             Leg::Jump => (SavedLeg::Jump, it.position.into()),
             Leg::Drop => (SavedLeg::Drop, it.position.into()),
+            Leg::Ride => (SavedLeg::Ride, it.position.into()),
         };
         Self {
             home: mind.home.map(Point::from),
@@ -110,6 +112,7 @@ impl SavedMind {
                 SavedLeg::Walk => Leg::Walk,
                 SavedLeg::Jump => Leg::Jump,
                 SavedLeg::Drop => Leg::Drop,
+                SavedLeg::Ride => Leg::Ride,
             },
         };
         let navigator = self.journey.as_ref().map(|it| Navigator {

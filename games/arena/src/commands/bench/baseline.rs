@@ -34,7 +34,7 @@ use serde::{Deserialize, Serialize};
 use super::crowd::Crowd;
 use super::link::SteppedLink;
 use super::stage::{Stage, TICK, TICK_RATE};
-use crate::commands::machine::ANY_LOOPBACK_PORT;
+use gasworks_shell::commands::machine::ANY_LOOPBACK_PORT;
 
 const SPEED: f32 = 3.5;
 const RECEIVE_BUFFER: usize = 4 << 20;

@@ -6,9 +6,9 @@ use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use fastrand::Rng;
 
-use crate::commands::Failure;
-use crate::commands::machine::DEMO_MAP;
 use crate::game::{Layout, Rules, RulesError};
+use gasworks_shell::Sample;
+use gasworks_shell::commands::Failure;
 
 /// A crowd gets a larger floor, with this many square metres for each actor.
 const ROOM_PER_ACTOR: f32 = 25.0;
@@ -37,9 +37,9 @@ impl Crowd {
         random: &mut Rng,
     ) -> Result<Self, Failure> {
         let content = &rules.content;
-        let map = content.map(content.find(DEMO_MAP).map_err(RulesError::from)?);
+        let map = content.map(content.find(Rules::DEMO_MAP).map_err(RulesError::from)?);
         let (map, small) = map
-            .zip(rules.layout(DEMO_MAP))
+            .zip(rules.layout(Rules::DEMO_MAP))
             .ok_or(Failure::Unmeasured("the content lacks the demo's map"))?;
         let side = (((players + monsters) as f32) * ROOM_PER_ACTOR).sqrt();
         let side = side.max(small.floor.size().max_element());

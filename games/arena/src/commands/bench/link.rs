@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use crate::commands::machine::ANY_LOOPBACK_PORT;
+use gasworks_shell::commands::machine::ANY_LOOPBACK_PORT;
 
 const ONE_WAY: Duration = Duration::from_millis(75);
 const LOSS: f64 = 0.05;

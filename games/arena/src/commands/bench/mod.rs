@@ -14,12 +14,12 @@ use clap::{Args, value_parser};
 use fastrand::Rng;
 use serde::Serialize;
 
-use super::console::Report;
-use super::figures::rounded;
-use super::machine::{self, BotClient};
-use super::{Console, Failure, options};
-use crate::game::{Kill, Rules, RulesError};
+use crate::game::{Rules, RulesError};
 use crowd::Crowd;
+use gasworks_shell::commands::figures::rounded;
+use gasworks_shell::commands::machine::{self, BotClient};
+use gasworks_shell::commands::{Console, Failure, Report, options};
+use gasworks_shell::matches::Kill;
 use link::SteppedLink;
 use stage::{Stage, TICK_RATE};
 

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 
 use super::link::SteppedLink;
-use crate::commands::figures::{kbit_per_second, rounded};
+use gasworks_shell::commands::figures::{kbit_per_second, rounded};
 
 pub const TICK_RATE: u32 = 60;
 pub const TICK: Duration = Duration::from_nanos(1_000_000_000u64.div_ceil(TICK_RATE as u64));
@@ -98,7 +98,7 @@ impl Stage {
         let counts = self
             .clients
             .iter_mut()
-            .map(|(app, _)| crate::commands::machine::count::<F>(app));
+            .map(|(app, _)| gasworks_shell::commands::machine::count::<F>(app));
         counts.sum::<usize>() as f64 / self.clients.len() as f64
     }
 }

@@ -8,10 +8,11 @@ use bevy_gasworks::prelude::*;
 use fastrand::Rng;
 
 use super::senses::{Enemy, Me, Senses};
-use super::tactics::{Skill, Tactics};
+use super::tactics::Tactics;
 use crate::game::Point;
 use crate::game::rules::Move;
 use crate::game::steering::around_walls;
+use gasworks_shell::matches::Skill;
 
 /// A straight walk of this length is worth hurrying over.
 const LONG_WALK: f32 = 7.0;

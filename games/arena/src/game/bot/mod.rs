@@ -6,9 +6,9 @@ mod tactics;
 
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
+use gasworks_shell::matches::{Skill, get_ready};
 
 pub(super) use mind::Mind;
-pub use tactics::Skill;
 pub(super) use tactics::Tactics;
 
 use super::{Layout, Rules};
@@ -52,19 +52,6 @@ fn play(
                 .is_some_and(|me| senses.is_ready(me, ability))
         };
         plan.perform(&senses.rules.bots, is_ready, &mut input);
-    }
-}
-
-/// It asks once a second, until the server has heard.
-fn get_ready(
-    (player, game): (Single<&PlayerState, With<LocalPlayer>>, Single<&GameState>),
-    clock: Res<Clock>,
-    mut requests: MessageWriter<PlayerRequest>,
-) {
-    let is_awaited =
-        game.match_state() == MatchState::WaitingToStart && !player.is_ready_to_start();
-    if is_awaited && clock.tick().0.is_multiple_of(clock.tick_rate()) {
-        requests.write(PlayerRequest::ReadyToStart(true));
     }
 }
 

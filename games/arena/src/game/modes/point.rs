@@ -2,15 +2,15 @@
 
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
+use gasworks_shell::matches::publish;
 use serde::{Deserialize, Serialize};
 
-use super::publish;
 use crate::game::rules::Amount;
 use crate::game::{Layout, Rules};
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct PointRules {
+pub(in crate::game) struct PointRules {
     capture_time: Amount,
     scores_every: Amount,
 }
@@ -38,10 +38,7 @@ pub(super) struct Struggle {
 
 impl Struggle {
     pub fn tick(&mut self, game: &mut Game) {
-        let (rules, clock) = (
-            game.resource::<Rules>().matches.point,
-            game.resource::<Clock>(),
-        );
+        let (rules, clock) = (game.resource::<Rules>().point, game.resource::<Clock>());
         let (needed, interval) = (
             rules.capture_time.ticks(clock),
             rules.scores_every.ticks(clock),

@@ -1,42 +1,19 @@
-//! What lies over the arena. All of it reads the game through widget controllers.
+//! The arena's own part of the HUD. All of it reads the game through widget controllers.
 
-mod banner;
-mod feed;
 mod minimap;
-mod scores;
 mod vitals;
 
-use bevy::diagnostic::FrameTimeDiagnosticsPlugin;
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
-use bevy_gasworks::ui::DebugOverlay;
+use gasworks_shell::matches::LOBBY;
 
+use super::Ids;
 use super::icons::Icons;
-use super::menu::Lobby;
 use super::theme::*;
-use super::{Ids, panel};
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins((vitals::plugin, feed::plugin, minimap::plugin))
-        .add_plugins(FrameTimeDiagnosticsPlugin::default())
-        .add_plugins((
-            panel::plugin::<banner::Banner>,
-            panel::plugin::<banner::LinkLabel>,
-            panel::plugin::<scores::MatchClock>,
-            panel::plugin::<scores::Leaders>,
-            panel::plugin::<scores::Scoreboard>,
-        ))
-        .add_observer(furnish)
-        .add_systems(Startup, spawn_overlay)
-        .add_systems(Update, name_players);
-}
-
-/// Wide enough to cover the lobby's panel.
-fn spawn_overlay(mut commands: Commands) {
-    let mut overlay = commands.spawn(DebugOverlay::default());
-    overlay
-        .entry::<Node>()
-        .and_modify(|mut node| node.min_width = px(308));
+    app.add_plugins((vitals::plugin, minimap::plugin))
+        .add_observer(furnish);
 }
 
 /// The game mode makes a `Hud` entity for each map, and despawns it with its children.
@@ -46,41 +23,13 @@ fn furnish(
     (ids, icons): (Res<Ids>, Res<Icons>),
     mut commands: Commands,
 ) {
-    use AlignItems::{Center, End, Start};
-    use JustifyContent::{Center as Middle, End as Bottom, Start as Top};
-
-    let in_lobby = huds.get(add.entity).is_ok_and(|hud| hud.name() == "Lobby");
-    let screen = Node {
-        width: percent(100),
-        height: percent(100),
-        ..default()
-    };
-    let mut hud = commands.entity(add.entity);
-    hud.insert(screen).with_children(|ui| {
-        ui.spawn(pinned(Center, Bottom))
+    let in_lobby = huds.get(add.entity).is_ok_and(|hud| hud.name() == LOBBY);
+    commands.entity(add.entity).with_children(|ui| {
+        ui.spawn(pinned(AlignItems::Center, JustifyContent::End))
             .with_children(|ui| vitals::spawn(&ids, &icons, ui));
-        ui.spawn((pinned(Start, Bottom), banner::LinkLabel));
-        ui.spawn((pinned(Center, Top), banner::Banner));
-        if in_lobby {
-            ui.spawn((pinned(Start, Top), Lobby));
-        } else {
-            ui.spawn((pinned(Center, Top), scores::MatchClock));
-            ui.spawn((pinned(Start, Top), scores::Leaders));
-            ui.spawn((pinned(End, Top), feed::KillFeed));
-            ui.spawn((pinned(End, Bottom), children![minimap::Minimap::default()]));
-            ui.spawn((pinned(Center, Middle), scores::Scoreboard));
+        if !in_lobby {
+            let corner = pinned(AlignItems::End, JustifyContent::End);
+            ui.spawn((corner, children![minimap::Minimap::default()]));
         }
     });
-}
-
-/// The debug overlay calls an actor by its `Name`.
-fn name_players(
-    players: Query<(Entity, &PlayerState), Changed<PlayerState>>,
-    mut commands: Commands,
-) {
-    for (entity, player) in &players {
-        commands
-            .entity(entity)
-            .try_insert(Name::new(player.name().to_owned()));
-    }
 }

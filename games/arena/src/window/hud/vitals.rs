@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 use bevy_gasworks::ui::{AbilitySlot, Bar};
 use bevy_gasworks::widget::{Model, WatchAbility, WatchEffects, WatchRatio, WidgetController};
+use gasworks_shell::window::panel::{self, Panel, Ui};
 
 use crate::window::icons::Icons;
-use crate::window::panel::{self, Panel, Ui};
 use crate::window::theme::*;
 use crate::window::{Ids, controls};
 

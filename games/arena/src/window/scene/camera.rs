@@ -4,14 +4,13 @@ use bevy::camera::ScalingMode;
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
+use gasworks_shell::window::DESIGN_SIZE;
+use gasworks_shell::window::menu::Lobby;
 
 use super::flat_rect;
 use crate::game::Layout;
-use crate::window::menu::Lobby;
 use crate::window::theme::VOID;
 
-/// The interface is laid out for a window of this size, and scaled to the real one.
-const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
 const UI_PIXELS_PER_METRE: f32 = 38.0;
 /// How far past the floor the view may reach, so that the HUD hides nobody at the edge.
 const MARGIN: f32 = 4.5;
@@ -90,11 +89,10 @@ fn spawn(mut commands: Commands) {
     commands.spawn((Camera2d, projection, Msaa::Off, Tonemapping::None));
 }
 
-fn fit(window: Single<&Window>, mut view: ResMut<View>, scale: ResMut<UiScale>) {
-    let fit = (window.size() / DESIGN_SIZE).min_element();
+fn fit(window: Single<&Window>, mut view: ResMut<View>, scale: Res<UiScale>) {
+    let fit = scale.0;
     // A minimised window has no size.
-    if fit > 0.0 {
-        scale.map_unchanged(|it| &mut it.0).set_if_neq(fit);
+    if window.size().min_element() > 0.0 {
         view.size = window.size() / (fit * UI_PIXELS_PER_METRE);
         view.resolution = fit * UI_PIXELS_PER_METRE * window.scale_factor();
     }

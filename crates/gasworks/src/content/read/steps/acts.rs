@@ -4,7 +4,8 @@ use super::{named_effects, picked_effects};
 use crate::ability::step::{Act, Application, ItemAct, SpecSettings, StepKind};
 use crate::content::Flaw;
 use crate::content::keys::steps::{
-    ActivateKey, AdjustCooldownKey, AdjustEffectKey, ApplyKey, CueKey, RemoveKey, SendKey, SpecKey,
+    ActivateKey, AdjustCooldownKey, AdjustEffectKey, ApplyKey, CueKey, RecoilKey, ReloadKey,
+    RemoveKey, SendKey, SpecKey,
 };
 use crate::content::node::Node;
 
@@ -102,6 +103,30 @@ pub(super) fn item(reader: &mut ContentReader, name: &Node, act: ItemAct) -> Opt
 
 pub(super) fn equip_next(reader: &mut ContentReader, slot: &Node) -> Option<StepKind> {
     Some(StepKind::Act(Act::EquipNext(items_in_slot(reader, slot)?)))
+}
+
+pub(super) fn reload(fields: &mut Fields, name: &Node) -> Option<StepKind> {
+    let rounds = fields.with(ReloadKey::Rounds, |reader, node| {
+        reader.formula_where(node, |rounds| rounds >= 1.0, "this must be 1 or more")
+    });
+    let item: ItemId = existing(fields.reader, name)?;
+    if fields.reader.content.items[item].ammo.is_none() {
+        return fields
+            .reader
+            .fail(name.at, "this item has no `ammo` to reload");
+    }
+    Some(StepKind::Act(Act::Reload { item, rounds }))
+}
+
+pub(super) fn recoil(fields: &mut Fields, tilt: &Node) -> Option<StepKind> {
+    let recover = fields.with(RecoilKey::Recover, |reader, node| {
+        reader.formula_where(node, |seconds| seconds > 0.0, "this must be above 0")
+    });
+    Some(StepKind::Act(Act::Recoil {
+        turn: fields.or_default(RecoilKey::Turn),
+        tilt: fields.reader.read(tilt)?,
+        recover: recover?,
+    }))
 }
 
 /// Something that the actor must have got elsewhere.

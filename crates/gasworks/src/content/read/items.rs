@@ -1,0 +1,78 @@
+//! `[items]`.
+
+use super::{ContentReader, FromNode};
+use crate::AttributeId;
+use crate::actor::AmmoDef;
+use crate::actor::item::ItemDef;
+use crate::content::keys::actors::{AmmoKey, ItemKey};
+use crate::content::node::Node;
+use crate::formula::Formula;
+
+impl FromNode for ItemDef {
+    fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
+        reader.definition(node, |fields| {
+            let (slot, bases) = (
+                fields.get::<String>(ItemKey::Slot),
+                fields
+                    .with(ItemKey::Attributes, ContentReader::bases)
+                    .unwrap_or_default(),
+            );
+            let with_base = |(attribute, base): (_, Option<Formula>)| {
+                let base = base.or_else(|| fields.reader.copy_of_base(attribute, node.at))?;
+                Some((attribute, base))
+            };
+            let attributes = bases.into_iter().filter_map(with_base).collect();
+            let slots = &mut fields.reader.slots;
+            let next_slot = slots.len() as u32;
+            Self {
+                slot: slot.map(|name| *slots.entry(name).or_insert(next_slot)),
+                input: fields.get(ItemKey::Input),
+                ammo: fields.get(ItemKey::Ammo),
+                attributes,
+                grants_tags: fields.or_default(ItemKey::GrantsTags),
+                effects: fields.or_default(ItemKey::Effects),
+                abilities: fields.grants(ItemKey::Abilities, false),
+            }
+        })
+    }
+}
+
+impl FromNode for AmmoDef {
+    fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
+        reader.table(node, |fields| {
+            let magazine = fields.with(AmmoKey::Magazine, magazine);
+            let reserve = fields.with(AmmoKey::Reserve, count_of_rounds);
+            if reserve.is_some() && reserve == magazine {
+                fields.reject(
+                    &[AmmoKey::Reserve],
+                    "must be another attribute than `magazine`",
+                );
+            }
+            Some(Self {
+                magazine: magazine?,
+                reserve,
+            })
+        })
+    }
+}
+
+fn magazine(reader: &mut ContentReader, node: &Node) -> Option<AttributeId> {
+    let attribute = count_of_rounds(reader, node)?;
+    if reader.content.attributes[attribute].max.is_none() {
+        return reader.fail(
+            node.at,
+            "this attribute needs a `max`, which is the magazine's size",
+        );
+    }
+    Some(attribute)
+}
+
+fn count_of_rounds(reader: &mut ContentReader, node: &Node) -> Option<AttributeId> {
+    let attribute: AttributeId = reader.read(node)?;
+    let def = &reader.content.attributes[attribute];
+    if def.formula.is_some() || def.meta || def.per_actor {
+        let why = "a reload changes this attribute, so it cannot be derived, `meta` or `per_actor`";
+        return reader.fail(node.at, why);
+    }
+    Some(attribute)
+}
