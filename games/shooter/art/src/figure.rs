@@ -32,7 +32,7 @@ pub fn figure() -> Model {
 
 /// Its origin is the eye.
 pub fn hands() -> Model {
-    let sway = Node::new("Sway", [0.05, -0.15, -0.1]).holding([arms()]);
+    let sway = Node::new("Sway", [0.07, -0.17, -0.22]).holding([arms()]);
     Model::default()
         .scene("Hands", [Node::new("Hands", [0.0; 3]).holding([sway])])
         .animated(

@@ -101,6 +101,7 @@ impl Panel for MainMenu {
             margin: UiRect::left(px(90)),
             ..column(9.0)
         };
+        ui.spawn(scrim());
         ui.spawn(sheet).with_children(|ui| {
             match shown.page {
                 Page::Home => home(shown, ui),
@@ -121,6 +122,14 @@ impl Panel for MainMenu {
                 .with_children(|ui| keys(&shown.brand, ui));
         }
     }
+}
+
+/// Darkens whatever a game shows behind the words.
+fn scrim() -> impl Bundle {
+    let stops = [(0.94, 0.0), (0.88, 36.0), (0.0, 68.0)];
+    let stops = stops.map(|(alpha, at)| ColorStop::new(INK.with_alpha(alpha), percent(at)));
+    let node = Node { left: px(0), top: px(0), ..pinned(AlignItems::Start, JustifyContent::Start) };
+    (node, BackgroundGradient::from(LinearGradient::to_right(stops.into())))
 }
 
 fn title(words: &str, size: f32, subtitle: &str) -> impl Bundle {
