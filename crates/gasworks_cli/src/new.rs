@@ -12,26 +12,45 @@ use crate::Status;
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 
-macro_rules! starter {
-    ($path:literal) => {
-        ($path, include_str!(concat!("../starter/", $path)))
-    };
-}
-
 /// It is written last, so a folder without it is unfinished.
 const MANIFEST: &str = "Cargo.toml";
 
-const FILES: [(&str, &str); 8] = [
-    (".gitignore", "/target\n"),
-    starter!("README.md"),
-    starter!("content/game.toml"),
-    starter!("src/game.rs"),
-    starter!("src/main.rs"),
-    starter!("src/tests.rs"),
-    starter!("src/window.rs"),
-    // Under its own name, it would keep the folder out of this crate's package.
-    (MANIFEST, starter!("Cargo.toml.template").1),
-];
+/// The path and the text of each file in a template's folder.
+macro_rules! files_in {
+    ($folder:literal) => {
+        files_in!($folder: "README.md", "content/game.toml", "src/game.rs", "src/main.rs", "src/tests.rs", "src/window.rs")
+    };
+    ($folder:literal: $($path:literal),*) => {[
+        (".gitignore", "/target\n"),
+        $(($path, include_str!(concat!("../", $folder, "/", $path))),)*
+        // Under its own name, it would keep the folder out of this crate's package.
+        (MANIFEST, include_str!(concat!("../", $folder, "/Cargo.toml.template"))),
+    ]};
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Template {
+    /// Two mages, seen from above. The tutorial explains it
+    TopDown,
+    /// A first-person game with a rifle
+    Shooter,
+}
+
+impl Template {
+    fn files(self) -> [(&'static str, &'static str); 8] {
+        match self {
+            Self::TopDown => files_in!("starter"),
+            Self::Shooter => files_in!("starter_shooter"),
+        }
+    }
+
+    fn what_its_test_does(self) -> &'static str {
+        match self {
+            Self::TopDown => "casts a fireball",
+            Self::Shooter => "lands a head shot",
+        }
+    }
+}
 
 /// Cargo's own folders, which no program may be named after, and the game's dependencies.
 const TAKEN: [&str; 6] = [
@@ -47,11 +66,15 @@ const TAKEN: [&str; 6] = [
 #[command(after_help = "\
 Examples:
   gasworks new duel --path ~/gasworks
+  gasworks new frag --template shooter --path ~/gasworks
   gasworks new games/duel --git file:///srv/git/gasworks")]
 pub(crate) struct Options {
     /// The folder to make, whose last part names the game
     #[arg(value_name = "NAME")]
     folder: PathBuf,
+    /// The kind of game
+    #[arg(long, value_enum, default_value = "top-down")]
+    template: Template,
     #[command(flatten)]
     source: Source,
 }
@@ -68,11 +91,14 @@ struct Source {
 }
 
 pub(crate) fn run(options: &Options, console: &mut Console) -> Status {
-    let folder = options.folder.display();
+    let (folder, test) = (
+        options.folder.display(),
+        options.template.what_its_test_does(),
+    );
     match create(options) {
         Ok(()) => {
             console.print(format!(
-                "Made {folder}. There, `cargo test` casts a fireball over a slow link, and\n\
+                "Made {folder}. There, `cargo test` {test} over a slow link, and\n\
                  `cargo run --release --features window` plays. The rules are in content/game.toml."
             ));
             Status::Passed
@@ -84,9 +110,16 @@ pub(crate) fn run(options: &Options, console: &mut Console) -> Status {
     }
 }
 
-fn create(Options { folder, source }: &Options) -> Result<(), String> {
+fn create(
+    Options {
+        folder,
+        template,
+        source,
+    }: &Options,
+) -> Result<(), String> {
     let (name, source) = (package_name(folder)?, source.dependency()?);
-    let files: BTreeMap<_, _> = FILES
+    let files: BTreeMap<_, _> = template
+        .files()
         .iter()
         .map(|(file, text)| {
             let text = text.replace("{name}", name).replace("{source}", &source);
@@ -102,7 +135,7 @@ fn create(Options { folder, source }: &Options) -> Result<(), String> {
         return Err("this folder is there already, and is not empty".to_owned());
     }
     let mut made = Vec::new();
-    for (file, _) in FILES {
+    for (file, _) in template.files() {
         let path = folder.join(file);
         if let Err(error) = write(&path, &files[&path], &mut made) {
             for path in made.iter().rev() {

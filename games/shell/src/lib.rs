@@ -8,9 +8,13 @@
 //! | `online` | Says which of those components and calls cross the network. |
 //! | `window` | The menus, the server browser, the kill feed and the scoreboard, with the feature `window`. |
 //! | `commands` | `play`, `demo`, `serve`, `bot`, `find`, `token`, `netsim` and `soak`. |
+//! | `desktop` | Works a game's windows by real input, in tests, with the feature `desktop`. |
 
 #[doc(hidden)]
 pub mod commands;
+#[cfg(feature = "desktop")]
+#[doc(hidden)]
+pub mod desktop;
 #[doc(hidden)]
 pub mod matches;
 #[doc(hidden)]

@@ -61,7 +61,7 @@ fn own_state(world: &World, actor: Entity) -> Option<OwnState<'_>> {
     state.mover = pawn
         .and_then(|pawn| world.get::<Mover>(pawn))
         .map(|mover| mover.0);
-    state.platforms = world.resource::<Platforms>().starts().into();
+    state.platforms = world.resource::<Platforms>().own_starts().into();
     state.host = wire::encode(&OwnEntities {
         actor: OwnEntity {
             origin: Origin::of(world, actor),

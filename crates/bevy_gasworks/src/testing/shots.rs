@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use gasworks::{ActorId, Cause, CueKind, EventKind, Tag};
 use serde::Serialize;
 
+use super::{ClientHandle, Harness};
 use crate::base::clock::Clock;
 use crate::base::content::GameContent;
 use crate::base::event::ActorEvent;
@@ -145,6 +146,14 @@ impl ShotAgreement {
             hits_agreed: (is_hit && agrees).into(),
             ..default()
         }
+    }
+}
+
+impl Harness {
+    /// How a client's shots compare with the server's. Both must [keep](ShotLog::keep) a log.
+    pub fn shot_agreement(&self, client: ClientHandle) -> ShotAgreement {
+        let [server, client] = self.worlds(client);
+        ShotAgreement::between(client, server)
     }
 }
 

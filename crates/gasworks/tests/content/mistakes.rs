@@ -548,3 +548,51 @@ fn control_characters_do_not_reach_the_terminal() {
         "{shown:?}"
     );
 }
+
+#[test]
+fn weapons_rounds_and_pads_that_could_not_work() {
+    const PAD: &str = "maps.M.platforms = [{ box = { from = [0, 0, 0], to = [1, 1, 1] }";
+    check(&[
+        (
+            r#"items.Gun.ammo.magazine = "Vigor""#,
+            r#""Vigor""#,
+            "needs a `max`",
+        ),
+        (
+            r#"items.Gun.ammo = { magazine = "Health", reserve = "MaxHealth" }"#,
+            r#""MaxHealth""#,
+            "cannot be derived",
+        ),
+        (
+            r#"items.Gun.ammo = { magazine = "Health", reserve = "Health" }"#,
+            "reserve",
+            "another attribute",
+        ),
+        (
+            "abilities.A.steps = [{ recoil = 1, recover = 0 }]",
+            "0",
+            "above 0",
+        ),
+        ("modes.M.kill_cam = 11", "11", "10 at most"),
+        ("modes.M.rounds.time_limit = 0", "time_limit", "above 0"),
+        (
+            &format!("{PAD}, launch = [1, 0, 0] }}]"),
+            "[1, 0, 0]",
+            "leads upward",
+        ),
+        (
+            &format!("{PAD}, launch = [0, 9, 0], wait = 1 }}]"),
+            "wait",
+            "stays put",
+        ),
+        (
+            "maps.M.rides = [{ from = [0, 0, 0], to = [0, 4, 0] }]",
+            "rides",
+            "without `platforms`",
+        ),
+    ]);
+    refused(
+        "items.Gun = {}\nabilities.A.steps = [{ reload = 'Gun' }]",
+        "has no `ammo`",
+    );
+}

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::play::{Game, Move};
 
-const EXPECTED: &str = "8beb864527c70e9c";
+const EXPECTED: &str = "df97deb20c208e31";
 
 #[test]
 fn a_long_game_always_ends_the_same() {

@@ -82,6 +82,7 @@ fn every_field_and_variant_is_in_a_sample() {
         samples_v2::GUARDED,
         samples_v2::BETWEEN,
         samples_v2::PAWNS,
+        samples_v2::WEAPONS,
     ] {
         coverage.walk(&serde_json::from_slice(bytes).unwrap(), "");
     }
@@ -93,7 +94,7 @@ fn every_field_and_variant_is_in_a_sample() {
         .collect();
     assert!(lacking.is_empty(), "add a sample with {lacking:#?}");
     assert!(
-        coverage.seen.len() >= 48,
-        "version 2 has 48 structs and enums"
+        coverage.seen.len() >= 49,
+        "version 2 has 49 structs and enums"
     );
 }

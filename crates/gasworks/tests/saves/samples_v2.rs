@@ -25,6 +25,9 @@ const BETWEEN_GAME: &str = include_str!("v2/between.toml");
 /// A hero crouches on a rising lift, and monsters draw their bows, stroll and go home.
 pub const PAWNS: &[u8] = include_bytes!("v2/pawns.json");
 const PAWNS_GAME: &str = include_str!("v2/pawns.toml");
+/// A soldier's aim is thrown off, and a guard is on its way to a jump pad.
+pub const WEAPONS: &[u8] = include_bytes!("v2/weapons.json");
+const WEAPONS_GAME: &str = include_str!("../content/v1/weapons.toml");
 const EXPANSION: &str = include_str!("v2/expansion.toml");
 const SECRET: [u8; 32] = [7; 32];
 
@@ -44,6 +47,7 @@ fn every_value_is_saved_again() {
         (GUARDED, GUARDED_GAME),
         (BETWEEN, BETWEEN_GAME),
         (PAWNS, PAWNS_GAME),
+        (WEAPONS, WEAPONS_GAME),
     ] {
         let save = Save::from_bytes(bytes).unwrap();
         let (world, _) = World::load(Content::from_toml(game).unwrap(), &save).unwrap();

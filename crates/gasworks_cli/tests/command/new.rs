@@ -28,6 +28,24 @@ fn a_new_game_names_its_source_and_has_sound_content() {
 }
 
 #[test]
+fn the_shooter_template_has_sound_content_and_the_features_that_are_compiled_here() {
+    let home = folder(&[("keep.txt", "")]);
+    gasworks(&home, "new frag --template shooter --git file:///a").exits(0);
+    let game = home.path().join("frag");
+    let compiled = manifest(&Path::new(CHECKOUT).join("games/starter_shooter"));
+    assert_eq!(manifest(&game)["features"], compiled["features"]);
+    assert_eq!(gasworks(&game, "check content").exits(0).err, "");
+    assert!(
+        read_to_string(game.join("src/window.rs"))
+            .unwrap()
+            .contains("FirstPersonView")
+    );
+
+    let refused = gasworks(&home, "new other --template racer --git file:///a");
+    assert!(refused.exits(2).err.contains("top-down, shooter"));
+}
+
+#[test]
 fn a_relative_path_to_the_checkout_or_the_crate_is_made_whole() {
     for checkout in [".", "crates/bevy_gasworks"] {
         let home = folder(&[("keep.txt", "")]);

@@ -28,7 +28,7 @@ const FLAGS: [(&str, &str); 8] = [
     ("schema", "-o --output"),
     ("pack", "-o --output --asset --json"),
     ("inspect", "--json"),
-    ("new", "--git --path"),
+    ("new", "--template --git --path"),
 ];
 
 const GAME: &str = r#"
@@ -58,7 +58,8 @@ fn flags_stay_and_are_in_the_manual() {
         let options = help.split_once("Options:").unwrap().1.lines();
         let listed = options.flat_map(|line| {
             let words = line.split_whitespace().map(|it| it.trim_end_matches(','));
-            words.take_while(|word| word.starts_with('-'))
+            // A dash alone starts an item in a list of values.
+            words.take_while(|word| word.starts_with('-') && *word != "-")
         });
         let listed: Vec<_> = listed.filter(|it| !["-h", "--help"].contains(it)).collect();
         assert_eq!(listed.join(" "), flags);

@@ -9,7 +9,6 @@ use crate::ORIGINS;
 const TICK: Span = Span::per_tick(World::TICK_RATE);
 
 const CONTENT: &str = r#"
-maps.Level.level = "level.glb"
 abilities.Bolt.steps = [{ move = "aim", speed = 100, duration = 0.25 }]
 abilities.Knock.steps = [{ impulse = "aim", speed = 15 }]
 
@@ -40,9 +39,16 @@ pub fn pawns(level: &LevelBuilder, feet: impl Into<Vector>) -> [Pawn; 2] {
 
 impl Pawn {
     pub fn new(glb: &[u8], origin: Vector, feet: Vector) -> Self {
+        Self::with_map_keys(glb, "", origin, feet)
+    }
+
+    pub fn with_map_keys(glb: &[u8], keys: &str, origin: Vector, feet: Vector) -> Self {
         let builder = Content::builder().natives(gasworks_physics::natives());
         let content = builder
-            .toml("game.toml", CONTENT)
+            .toml(
+                "game.toml",
+                &format!("{CONTENT}[maps.Level]\nlevel = 'level.glb'\n{keys}"),
+            )
             .file("level.glb", glb)
             .build()
             .unwrap();

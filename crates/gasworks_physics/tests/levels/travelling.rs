@@ -5,7 +5,7 @@ use gasworks::Vector;
 use gasworks::ai::Journey;
 use gasworks_physics::generate::LevelBuilder;
 
-use crate::pawn::pawns;
+use crate::pawn::{Pawn, pawns};
 use crate::{assert_near, between, floor, yard};
 
 #[test]
@@ -62,5 +62,40 @@ fn it_stops_as_near_as_it_can_get() {
             assert_eq!(pawn.travel(goal), Journey::Blocked);
             assert_near(pawn.feet(), [4.5, 0.0, 0.0], 0.5);
         }
+    }
+}
+
+/// A tower of 4 m, with one of these at its foot.
+const RIDES: [&str; 3] = [
+    "{ box = { from = [2, -0.1, -1.5], to = [4.95, 0.1, 1.5] }, move = [0, 3.9, 0], duration = 1, trigger = 'ridden' }",
+    "{ box = { from = [2, -0.1, -1.5], to = [4.95, 0.1, 1.5] }, move = [0, 3.9, 0], duration = 2 }",
+    "{ box = { from = [2.5, 0, -0.5], to = [3.5, 0.1, 0.5] }, launch = [0, 15, 0] }",
+];
+
+fn at_a_tower(platform: &str, rides: &str, feet: [f32; 3]) -> Pawn {
+    let level = floor().cuboid("Tower", [5.0, 0.0, -3.0], [10.0, 4.0, 3.0]);
+    let keys = format!("platforms = [{platform}]\n{rides}");
+    Pawn::with_map_keys(&level.to_glb(), &keys, Vector::ZERO, feet.into())
+}
+
+#[test]
+fn a_ride_leads_up_a_lift_or_a_jump_pad_from_any_side() {
+    let (top, ride) = (
+        [9.0, 4.0, 2.0],
+        "rides = [{ from = [3, 0, 0], to = [6.5, 4, 0] }]",
+    );
+    for platform in RIDES {
+        for start in [[-8.0, 0.0, 0.0], [3.0, 0.0, 9.0], [12.0, 0.0, -5.0]] {
+            let mut pawn = at_a_tower(platform, ride, start);
+            assert_eq!(
+                pawn.travel(top),
+                Journey::Arrived,
+                "{platform} {:?}",
+                pawn.feet()
+            );
+            assert_near(pawn.feet(), top, 0.25);
+        }
+        let mut pawn = at_a_tower(platform, "", [12.0, 0.0, 5.0]);
+        assert_eq!(pawn.travel(top), Journey::Blocked);
     }
 }

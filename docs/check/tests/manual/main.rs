@@ -28,6 +28,7 @@ mod ai;
 mod assets;
 mod command;
 mod content;
+mod first_person;
 mod from_unreal;
 mod game_modes;
 mod hosting;

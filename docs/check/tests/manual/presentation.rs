@@ -33,6 +33,27 @@ fn cue_handlers(app: &mut App, lifetime: Duration, texture: Soft<Image>) {
     presentation_cue_handlers!();
 }
 
+#[cfg(not(feature = "media"))]
+#[expect(unused_imports, reason = "`.ci/slow` compiles these blocks")]
+use {presentation_montages as _, presentation_sound as _};
+
+#[cfg(feature = "media")]
+fn sound(app: &mut App, assets: AssetServer) {
+    presentation_sound!();
+}
+
+#[cfg(feature = "media")]
+fn montages(
+    mut commands: Commands,
+    pawn: Entity,
+    model: Transform,
+    clip: fn(&str) -> Handle<AnimationClip>,
+) {
+    use bevy_gasworks::animation::{Animator, Gait, MontageClip};
+
+    presentation_montages!();
+}
+
 fn keys_mouse_and_gamepads() {
     #[derive(Resource)]
     struct Ids {

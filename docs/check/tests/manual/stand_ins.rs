@@ -10,3 +10,6 @@ pub struct Image;
 
 #[derive(Component, Default)]
 pub struct Text(pub String);
+
+#[derive(Component, Default)]
+pub struct Camera3d {}

@@ -1,14 +1,11 @@
 //! `arena play` as a person uses it: real windows on a virtual screen, worked by real key presses.
-//!
-//! It needs Xvfb, xdotool and a Vulkan driver, such as Mesa's software one.
 #![cfg(target_os = "linux")]
 
-mod desktop;
 mod undrawn;
 
 use std::process::Command;
 
-use desktop::{Desktop, until};
+use gasworks_shell::desktop::{Desktop, until};
 
 /// The menu's main button, and a full health bar.
 const AMBER: [u8; 3] = [0xff, 0xb5, 0x47];
@@ -16,7 +13,7 @@ const GREEN: [u8; 3] = [0x37, 0xa7, 0x62];
 
 #[test]
 fn one_window_hosts_and_another_joins_by_address_and_casts() {
-    let desktop = Desktop::start();
+    let desktop = Desktop::start(env!("CARGO_BIN_EXE_arena"));
     let mut host = desktop.play("Ana", "--bind 127.0.0.1:0 --unlisted");
     let mut guest = desktop.play("Bo", "--rtt 100");
     for window in [&host, &guest] {

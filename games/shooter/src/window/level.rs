@@ -19,7 +19,8 @@ const SUN: Vec3 = vec3(-0.45, 0.72, 0.53);
 
 pub fn plugin(app: &mut App) {
     let ambient = GlobalAmbientLight {
-        color: hex(0xe0dcec), brightness: 1500.0,
+        color: hex(0xe0dcec),
+        brightness: 1500.0,
         ..default()
     };
     let shown = (spawn_scene.run_if(run_once), dress_pickups, dress_shots).run_if(are_loaded);
@@ -56,8 +57,15 @@ fn spawn_sky(
     ));
 
     // Light from the other half of the sky gives what lies in shadow its shape.
-    let fill = DirectionalLight { color: hex(0xb4c8ff), illuminance: 1300.0, ..default() };
-    commands.spawn((fill, Transform::default().looking_to(vec3(SUN.x - 0.3, -0.45, SUN.z), Vec3::Y)));
+    let fill = DirectionalLight {
+        color: hex(0xb4c8ff),
+        illuminance: 1300.0,
+        ..default()
+    };
+    commands.spawn((
+        fill,
+        Transform::default().looking_to(vec3(SUN.x - 0.3, -0.45, SUN.z), Vec3::Y),
+    ));
 
     let mut dome = Sphere::new(300.0).mesh().uv(32, 32);
     if let Some(VertexAttributeValues::Float32x3(normals)) = dome.attribute(Mesh::ATTRIBUTE_NORMAL)

@@ -37,6 +37,7 @@ impl OwnPlayer {
         for entity in [self.actor.take(), self.pawn.take()].into_iter().flatten() {
             dismiss(world, entity);
         }
+        world.resource_mut::<Platforms>().forget_server();
     }
 
     /// Whether its actor is the one that `entities` are about.
@@ -66,8 +67,7 @@ impl OwnPlayer {
         rules.set_pawns_block(state.pawns_block);
         world
             .resource_mut::<Platforms>()
-            .0
-            .restore(&state.platforms, time);
+            .follow_server(state.platforms, time);
         self.release_other_pawn(world, &entities);
 
         let actor = *self

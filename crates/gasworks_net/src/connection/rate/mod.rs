@@ -36,6 +36,9 @@ const DELIVERY_WINDOW: f64 = 0.4;
 /// The rate grows to at most so many times what has been seen to arrive.
 const MAX_LEAD: f64 = 2.0;
 
+/// Jitter alone seldom delivers so many times the rate.
+const BURST_LEAD: f64 = 2.0;
+
 const LOW_LOSS: f64 = 0.1;
 
 /// The rate at which one end may send.
@@ -145,6 +148,7 @@ impl SendRate {
     }
 
     fn review(&mut self) {
+        self.note_burst();
         let by_delay = self
             .delay
             .judge(self.now, self.standing_delay(), self.round_trip);
@@ -169,6 +173,14 @@ impl SendRate {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// What arrives much faster than it is sent has been queued, and shows what the link carries now.
+    fn note_burst(&mut self) {
+        let delivered = self.delivery_rate();
+        if delivered > BURST_LEAD * self.rate {
+            self.capacity = self.capacity.map(|it| it.max(delivered));
         }
     }
 

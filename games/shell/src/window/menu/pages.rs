@@ -128,8 +128,15 @@ impl Panel for MainMenu {
 fn scrim() -> impl Bundle {
     let stops = [(0.94, 0.0), (0.88, 36.0), (0.0, 68.0)];
     let stops = stops.map(|(alpha, at)| ColorStop::new(INK.with_alpha(alpha), percent(at)));
-    let node = Node { left: px(0), top: px(0), ..pinned(AlignItems::Start, JustifyContent::Start) };
-    (node, BackgroundGradient::from(LinearGradient::to_right(stops.into())))
+    let node = Node {
+        left: px(0),
+        top: px(0),
+        ..pinned(AlignItems::Start, JustifyContent::Start)
+    };
+    (
+        node,
+        BackgroundGradient::from(LinearGradient::to_right(stops.into())),
+    )
 }
 
 fn title(words: &str, size: f32, subtitle: &str) -> impl Bundle {

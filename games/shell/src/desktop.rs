@@ -1,4 +1,6 @@
-//! A virtual screen with the arena's windows side by side on it.
+//! For tests: a virtual screen with a game's windows side by side on it.
+//!
+//! It needs Xvfb, xdotool and a Vulkan driver, such as Mesa's software one.
 
 use std::cell::Cell;
 use std::io::{BufRead, BufReader};
@@ -13,7 +15,7 @@ const WIDTH: usize = 480;
 const HEIGHT: usize = 270;
 
 /// Only a failure waits this long. Shaders can take most of a minute on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(240);
+pub const PATIENCE: Duration = Duration::from_secs(240);
 
 #[track_caller]
 pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
@@ -35,6 +37,7 @@ impl Drop for Process {
 }
 
 pub struct Desktop {
+    program: &'static str,
     xvfb: Process,
     display: String,
     /// Xvfb keeps its screen in a file here.
@@ -43,7 +46,8 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    pub fn start() -> Self {
+    /// `program` is the path of the game's command.
+    pub fn start(program: &'static str) -> Self {
         let folder = TempDir::new().unwrap();
         let screen = format!(
             "-displayfd 1 -nolisten tcp -noreset -screen 0 {}x{HEIGHT}x24",
@@ -61,6 +65,7 @@ impl Desktop {
         let mut lines = BufReader::new(xvfb.0.stdout.as_mut().unwrap()).lines();
         let display = format!(":{}", lines.next().expect("Xvfb should start").unwrap());
         Self {
+            program,
             xvfb,
             display,
             folder,
@@ -72,22 +77,19 @@ impl Desktop {
     pub fn play(&self, name: &str, flags: &str) -> Window<'_> {
         let arguments =
             format!("play --json --verbose --name {name} --size {WIDTH}x{HEIGHT} {flags}");
-        let mut arena = Command::new(env!("CARGO_BIN_EXE_arena"));
-        arena
-            .args(arguments.split(' '))
+        let mut game = Command::new(self.program);
+        game.args(arguments.split(' '))
             .current_dir(self.folder.path());
-        arena
-            .env("DISPLAY", &self.display)
+        game.env("DISPLAY", &self.display)
             .env("WINIT_X11_SCALE_FACTOR", "1");
-        let mut arena = Process(
-            arena
-                .stdout(Stdio::piped())
+        let mut game = Process(
+            game.stdout(Stdio::piped())
                 .stderr(Stdio::piped())
                 .spawn()
                 .unwrap(),
         );
         let (sender, lines) = channel();
-        let stderr = BufReader::new(arena.0.stderr.take().unwrap()).lines();
+        let stderr = BufReader::new(game.0.stderr.take().unwrap()).lines();
         let speaker = name.to_owned();
         std::thread::spawn(move || {
             for line in stderr.map_while(Result::ok) {
@@ -98,7 +100,7 @@ impl Desktop {
 
         let mut id = String::new();
         until("the window to open", || {
-            assert_eq!(arena.0.try_wait().unwrap(), None, "it ended");
+            assert_eq!(game.0.try_wait().unwrap(), None, "it ended");
             id = self.xdotool(&format!("search --onlyvisible --name {name}$"));
             !id.is_empty()
         });
@@ -106,7 +108,7 @@ impl Desktop {
         self.xdotool(&format!("windowmove {id} {left} 0"));
         Window {
             desktop: self,
-            arena,
+            game,
             id,
             left,
             lines,
@@ -136,7 +138,7 @@ impl Drop for Desktop {
 
 pub struct Window<'a> {
     desktop: &'a Desktop,
-    arena: Process,
+    game: Process,
     id: String,
     left: usize,
     lines: Receiver<String>,
@@ -169,6 +171,16 @@ impl Window<'_> {
         );
         self.desktop
             .xdotool(&format!("mousemove {} {y}", self.left + x));
+    }
+
+    /// Moves the mouse by some pixels, as a hand does.
+    pub fn move_mouse(&self, right: i32, down: i32) {
+        self.focused(&format!("mousemove_relative -- {right} {down}"));
+    }
+
+    /// Presses the left button, or lets it go.
+    pub fn set_button(&self, is_down: bool) {
+        self.focused(if is_down { "mousedown 1" } else { "mouseup 1" });
     }
 
     fn focused(&self, command: &str) {
@@ -214,8 +226,8 @@ impl Window<'_> {
 
     /// Waits for it to end well, and gives its result.
     pub fn finish(mut self) -> Value {
-        until("it to end", || self.arena.0.try_wait().unwrap().is_some());
-        assert!(self.arena.0.wait().unwrap().success());
-        serde_json::from_reader(self.arena.0.stdout.take().unwrap()).unwrap()
+        until("it to end", || self.game.0.try_wait().unwrap().is_some());
+        assert!(self.game.0.wait().unwrap().success());
+        serde_json::from_reader(self.game.0.stdout.take().unwrap()).unwrap()
     }
 }
