@@ -61,7 +61,10 @@ fn own_state(world: &World, actor: Entity) -> Option<OwnState<'_>> {
     state.mover = pawn
         .and_then(|pawn| world.get::<Mover>(pawn))
         .map(|mover| mover.0);
-    state.platforms = world.resource::<Platforms>().own_starts().into();
+    // A player without a pawn may not have loaded the map yet, and could not predict its platforms.
+    if state.body.is_some() {
+        state.platforms = world.resource::<Platforms>().starts().into();
+    }
     state.host = wire::encode(&OwnEntities {
         actor: OwnEntity {
             origin: Origin::of(world, actor),

@@ -6,7 +6,6 @@ use gasworks::{Map, PlatformId, PlatformOffsets, Span};
 use crate::base::body::ToVec3;
 use crate::base::clock::{Clock, Predicted, PredictedSystems, TickSystems};
 use crate::base::content::Rules;
-use crate::base::input::LocalPlayer;
 use crate::simulation::smoothing::PlaceTransforms;
 use crate::simulation::space::{Bodies, DrawnActors, Pawns, record_bodies};
 
@@ -37,12 +36,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// The `platforms` of the loaded map, as of the last tick.
 #[derive(Resource, Default, Deref)]
-pub struct Platforms {
-    #[deref]
-    pub(crate) loaded: gasworks::Platforms,
-    /// On a client, the starts that the server last sent. They may be of a map that is still loading here.
-    sent: Option<Vec<Option<gasworks::Time>>>,
-}
+pub struct Platforms(pub(crate) gasworks::Platforms);
 
 impl Platforms {
     /// Where to draw them in this frame: between the last two ticks, as the player's own pawn is.
@@ -53,34 +47,6 @@ impl Platforms {
             1.0 - clock.overstep
         };
         self.offsets_at(clock.now() - Span::from_secs(clock.step().as_secs() * behind))
-    }
-
-    /// Takes the starts in a client's own state, which is of the tick that ends `now`.
-    #[cfg(feature = "net")]
-    pub(crate) fn follow_server(&mut self, sent: Vec<Option<gasworks::Time>>, now: gasworks::Time) {
-        self.sent = Some(sent);
-        self.apply_sent(now);
-    }
-
-    #[cfg(feature = "net")]
-    pub(crate) fn forget_server(&mut self) {
-        self.sent = None;
-    }
-
-    fn apply_sent(&mut self, now: gasworks::Time) {
-        if let Some(sent) = &self.sent {
-            self.loaded.restore(sent, now);
-        }
-    }
-
-    /// The starts for a player's own state. Until a client has the server's map, it predicts no change.
-    #[cfg(feature = "net")]
-    pub(crate) fn own_starts(&self) -> &[Option<gasworks::Time>] {
-        let loaded = self.loaded.starts();
-        match &self.sent {
-            Some(sent) if sent.len() != loaded.len() => sent,
-            _ => loaded,
-        }
     }
 }
 
@@ -96,20 +62,15 @@ pub(crate) fn replace_platforms(world: &mut World, map: Option<(&Map, Entity)>) 
     for entity in old.iter(world).collect::<Vec<_>>() {
         world.despawn(entity);
     }
-    let (mut platforms, now) = (
-        gasworks::Platforms::default(),
-        world.resource::<Clock>().now(),
-    );
+    let mut platforms = gasworks::Platforms::default();
     if let Some((map, parent)) = map {
-        platforms = gasworks::Platforms::new(map, now);
+        platforms = gasworks::Platforms::new(map, world.resource::<Clock>().now());
         for (id, platform) in platforms.iter() {
             let name = Name::new(platform.name().unwrap_or("Platform").to_owned());
             world.spawn((MovesWithPlatform(id), name, ChildOf(parent)));
         }
     }
-    let mut current = world.resource_mut::<Platforms>();
-    current.loaded = platforms;
-    current.apply_sent(now);
+    world.insert_resource(Platforms(platforms));
     share_platforms(world);
 }
 
@@ -124,19 +85,20 @@ pub(crate) fn share_platforms(world: &mut World) {
 
 fn move_platforms(world: &mut World) {
     let now = world.resource::<Clock>().now();
-    world.resource_mut::<Platforms>().loaded.move_to(now);
+    world.resource_mut::<Platforms>().0.move_to(now);
     share_platforms(world);
 }
 
 fn trigger_platforms(
     (mut rules, mut platforms): (ResMut<Rules>, ResMut<Platforms>),
     (pawns, drawn): (Pawns, Res<DrawnActors>),
-    players: Query<(), With<LocalPlayer>>,
 ) {
     let living = pawns.iter().filter(|(_, actor, _)| actor.has_avatar());
     let own = living.map(|(_, actor, body)| (actor.id(), body));
-    let seen = drawn.pawns().filter(|_| players.is_empty());
-    rules.trigger_platforms(&mut platforms.loaded, own.chain(seen), &drawn);
+    // A client without a pawn is not told of the platforms, and goes by the pawns that it sees.
+    let is_onlooker = pawns.iter().next().is_none();
+    let seen = drawn.pawns().filter(|_| is_onlooker);
+    rules.trigger_platforms(&mut platforms.0, own.chain(seen), &drawn);
 }
 
 fn place_transforms(

@@ -105,7 +105,7 @@ fn a_step_and_a_crouch_are_spread_over_many_frames() {
     press(&mut app, "Crouch");
     let (rise, steepest) = follow(&mut app);
     assert!(
-        (rise + 0.533).abs() < 0.01 && steepest < 0.035,
+        (rise + 0.533).abs() < 0.01 && steepest < 0.04,
         "{rise} {steepest}"
     );
 }

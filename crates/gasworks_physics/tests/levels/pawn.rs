@@ -47,7 +47,7 @@ impl Pawn {
         let content = builder
             .toml(
                 "game.toml",
-                &format!("{CONTENT}[maps.Level]\nlevel = 'level.glb'\n{keys}"),
+                format!("{CONTENT}[maps.Level]\nlevel = 'level.glb'\n{keys}"),
             )
             .file("level.glb", glb)
             .build()

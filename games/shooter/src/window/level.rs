@@ -142,8 +142,10 @@ fn spin_pickups(
     }
 }
 
+type ShotOrGhost = AnyOf<(&'static Shot, &'static Ghost)>;
+
 fn dress_shots(
-    shots: Query<(Entity, AnyOf<(&Shot, &Ghost)>), Without<Visibility>>,
+    shots: Query<(Entity, ShotOrGhost), Without<Visibility>>,
     (art, content): (Art, Res<GameContent>),
     mut commands: Commands,
 ) {

@@ -7,13 +7,17 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
-use gasworks_shell::Sample;
-use gasworks_shell::commands::machine;
+use gasworks_shell::commands::machine::{self, BotClient};
 use gasworks_shell::desktop::{Desktop, PATIENCE};
-use shooter::game::{Bot, Rules};
+use gasworks_shell::{Sample, online};
+use shooter::game::Rules;
 
 /// A dedicated server on loopback, in the test's own process so that it can be asked what has happened.
-struct Host(App);
+struct Host {
+    server: App,
+    /// A second player, who does nothing.
+    target: BotClient,
+}
 
 impl Host {
     #[track_caller]
@@ -28,30 +32,31 @@ impl Host {
     fn run_for(&mut self, time: Duration) {
         let start = Instant::now();
         while start.elapsed() < time {
-            self.0.update();
+            self.server.update();
+            self.target.update().unwrap();
             machine::rest();
         }
     }
 
     fn player(&mut self, name: &str) -> Option<Entity> {
-        let mut players = self.0.world_mut().query::<(Entity, &PlayerState)>();
+        let mut players = self.server.world_mut().query::<(Entity, &PlayerState)>();
         players
-            .iter(self.0.world())
+            .iter(self.server.world())
             .find(|(_, it)| it.name() == name)
             .map(|(player, _)| player)
     }
 
     fn actor(&self, player: Entity) -> ActorRef<'_> {
-        ActorRef::of(self.0.world(), player).unwrap()
+        ActorRef::of(self.server.world(), player).unwrap()
     }
 
     fn body(&mut self, player: Entity) -> Mut<'_, Body> {
         let pawn = self.actor(player).avatar().unwrap();
-        self.0.world_mut().get_mut(pawn).unwrap()
+        self.server.world_mut().get_mut(pawn).unwrap()
     }
 
     fn aim(&self, player: Entity) -> Vec3 {
-        self.0
+        self.server
             .world()
             .get::<ActorInput>(player)
             .unwrap()
@@ -60,7 +65,7 @@ impl Host {
     }
 
     fn value(&self, player: Entity, attribute: &str) -> f32 {
-        let content = self.0.world().resource::<GameContent>();
+        let content = self.server.world().resource::<GameContent>();
         self.actor(player)
             .value(content.find(attribute).unwrap())
             .unwrap()
@@ -69,16 +74,20 @@ impl Host {
 
 #[test]
 fn a_window_joins_a_match_and_walks_aims_and_shoots() {
-    let (app, address) =
-        machine::endless_server(&Rules::load(None).unwrap(), 1, "Works", 4).unwrap();
-    let mut host = Host(app);
+    let rules = Rules::load(None).unwrap();
+    let (server, address) = machine::endless_server(&rules, 1, "Works", 4).unwrap();
+    let idle = machine::headless(&rules, None, |_| {});
+    let target = BotClient::send(idle, address, "Target", online::join_as("Target"), |_| {});
+    let mut host = Host { server, target };
     let desktop = Desktop::start(env!("CARGO_BIN_EXE_shooter"));
     let mut window = desktop.play("Ana", &address.to_string());
-    host.until("Ana's pawn", |host| {
-        host.player("Ana")
-            .is_some_and(|it| host.actor(it).avatar().is_some())
+    let [ana, target] = ["Ana", "Target"].map(|name| {
+        host.until("a pawn", |host| {
+            host.player(name)
+                .is_some_and(|it| host.actor(it).avatar().is_some())
+        });
+        host.player(name).unwrap()
     });
-    let ana = host.player("Ana").unwrap();
 
     let start = vec3(-12.0, 4.9, -12.0);
     host.body(ana).teleport(start);
@@ -91,16 +100,6 @@ fn a_window_joins_a_match_and_walks_aims_and_shoots() {
     let (place, ahead) = (host.body(ana).position, host.aim(ana));
     assert!((place - start).normalize().dot(ahead) > 0.95);
 
-    // A bot without its wits stands behind her.
-    let target = with_game(host.0.world_mut(), |game| game.add_bot("Target"))
-        .flatten()
-        .unwrap();
-    host.until("the target's pawn", |host| {
-        host.actor(target).avatar().is_some()
-    });
-    host.0.world_mut().entity_mut(target).remove::<Bot>();
-    let mut input = host.0.world_mut().get_mut::<ActorInput>(target).unwrap();
-    **input = input.neutral();
     host.body(ana).teleport(start);
     host.body(target).teleport(start - ahead * 4.0);
     host.until("Ana to turn round", |host| {

@@ -28,7 +28,6 @@ use super::transport::{ClientTransport, PeerId};
 use super::{DisconnectReason, Faults, Join, KnownServer, NetError, NetSettings};
 use crate::base::clock::{Clock, TickSystems};
 use crate::base::role::Role;
-use crate::simulation::platform::Platforms;
 
 pub(super) fn plugin(app: &mut App) {
     let connected = || resource_exists::<Mirror>.and_then(resource_exists::<Client>);
@@ -206,7 +205,6 @@ pub(super) fn start(world: &mut World) {
 
 pub(super) fn stop(world: &mut World) {
     world.remove_resource::<Mirror>();
-    world.resource_mut::<Platforms>().forget_server();
     world.resource_mut::<Clock>().replaying = false;
     super::restart_simulation(world, Role::Standalone);
     super::despawn_all::<With<Remote>>(world);

@@ -37,7 +37,6 @@ impl OwnPlayer {
         for entity in [self.actor.take(), self.pawn.take()].into_iter().flatten() {
             dismiss(world, entity);
         }
-        world.resource_mut::<Platforms>().forget_server();
     }
 
     /// Whether its actor is the one that `entities` are about.
@@ -65,9 +64,12 @@ impl OwnPlayer {
         let mut rules = world.resource_mut::<Rules>();
         rules.set_friendly_fire(state.friendly_fire);
         rules.set_pawns_block(state.pawns_block);
-        world
-            .resource_mut::<Platforms>()
-            .follow_server(state.platforms, time);
+        let mut platforms = world.resource_mut::<Platforms>();
+        let starts = match state.body {
+            Some(_) => state.platforms,
+            None => platforms.starts().into(),
+        };
+        platforms.0.restore(&starts, time);
         self.release_other_pawn(world, &entities);
 
         let actor = *self

@@ -12,8 +12,8 @@ use crate::presentation::widget::Reading;
 /// The mask group of the bones that are not the upper body's.
 const LEGS: u32 = 0;
 
-/// The part of a bone's pose that is left to the gait under a montage. It cannot be 0, as it divides.
-const LEAST_GAIT_SHARE: f32 = 1e-4;
+/// The part of a bone's pose that is left to the clips under a montage. It cannot be 0, as it divides.
+const LEAST_SHARE_BELOW: f32 = 1e-4;
 
 /// On an [`Animator`] whose model has been spawned.
 #[derive(Component)]
@@ -126,11 +126,22 @@ pub(super) fn drive(
         fade(&mut rig.gaits, gait, step);
         fade(&mut rig.montages, montage, step);
 
-        // Bevy blends by each clip's share of the weights on a bone. The gaits add up to 1, and the
-        // montages get what leaves the gaits their share of the bones that both move.
-        let gait_share = (1.0 - total(&rig.montages)).max(LEAST_GAIT_SHARE);
-        weigh(&mut player, &rig.gaits, total(&rig.gaits).recip());
-        weigh(&mut player, &rig.montages, gait_share.recip());
+        // Bevy blends by each clip's share of the weights on a bone. The gaits add up to 1. Whole-body
+        // montages lie over them and the other montages over both, each with the weight that gives it its share.
+        let mut scale = 1.0;
+        weigh(
+            &mut player,
+            rig.gaits.iter(),
+            total(rig.gaits.iter()).recip(),
+        );
+        for is_whole_body in [true, false] {
+            let all = rig.montages.iter().zip(&animator.montages);
+            let layers = all
+                .filter(|(_, clip)| clip.is_whole_body == is_whole_body)
+                .map(|(layer, _)| layer);
+            scale /= (1.0 - total(layers.clone())).max(LEAST_SHARE_BELOW);
+            weigh(&mut player, layers, scale);
+        }
         if let Some((index, pace)) = gait {
             player.play(rig.gaits[index].node).repeat().set_speed(pace);
         }
@@ -152,11 +163,11 @@ fn fade(layers: &mut [Layer], wanted: Option<(usize, f32)>, step: f32) {
     }
 }
 
-fn total(layers: &[Layer]) -> f32 {
-    layers.iter().map(|it| it.presence).sum()
+fn total<'a>(layers: impl Iterator<Item = &'a Layer>) -> f32 {
+    layers.map(|it| it.presence).sum()
 }
 
-fn weigh(player: &mut AnimationPlayer, layers: &[Layer], scale: f32) {
+fn weigh<'a>(player: &mut AnimationPlayer, layers: impl Iterator<Item = &'a Layer>, scale: f32) {
     for layer in layers {
         match layer.presence > 0.0 {
             true => _ = player.play(layer.node).set_weight(layer.presence * scale),

@@ -87,7 +87,8 @@ impl Players<'_, '_> {
 
 pub(super) fn place(
     camera: Single<(&mut FirstPersonView, &mut Transform)>,
-    (players, pawns): (Players, Query<(&Body, &Trail, Option<&Mover>)>),
+    players: Players,
+    pawns: Query<(&Body, &Trail, Option<&Mover>)>,
     (kill_cam, input, mut viewed): (Res<KillCam>, Res<LocalInput>, ResMut<Viewed>),
     (clock, time): (Res<Clock>, Res<Time<Real>>),
 ) {

@@ -60,10 +60,7 @@ impl SavedPlatforms {
                 .iter()
                 .map(|age| Some(now - Span::from_secs((*age)?)))
                 .collect();
-            world
-                .resource_mut::<Platforms>()
-                .loaded
-                .restore(&starts, now);
+            world.resource_mut::<Platforms>().0.restore(&starts, now);
             share_platforms(world);
         }
     }

@@ -125,7 +125,8 @@ fn unmark(_: In<CueEvent>, mut marker: Single<&mut Fading, With<HitMarker>>) {
 fn note_damage(
     mut events: MessageReader<ActorEvent>,
     (actors, bodies): (Actors, Query<&Body>),
-    (crosshair, arcs): (Single<Entity, With<Crosshair>>, Query<(Entity, &DamageArc)>),
+    crosshair: Single<Entity, With<Crosshair>>,
+    arcs: Query<(Entity, &DamageArc)>,
     mut commands: Commands,
 ) {
     let own = actors.local().map(|own| own.id());
