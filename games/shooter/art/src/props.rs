@@ -7,8 +7,8 @@ use crate::mesh::{Mesh, mesh};
 pub fn props() -> Model {
     let health = mesh(|it| {
         it.rounded(Ivory, [0.0; 3], [0.52, 0.4, 0.2], 0.05)
-            .rounded(Red, [0.0; 3], [0.28, 0.09, 0.22], 0.0)
-            .rounded(Red, [0.0; 3], [0.09, 0.28, 0.221], 0.0)
+            .rounded(Olive, [0.0; 3], [0.28, 0.09, 0.22], 0.0)
+            .rounded(Olive, [0.0; 3], [0.09, 0.28, 0.221], 0.0)
             .rounded(Leather, [0.0, 0.22, 0.0], [0.22, 0.06, 0.05], 0.02)
     });
     let mut ammo = mesh(|it| {

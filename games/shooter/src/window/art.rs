@@ -6,6 +6,7 @@ use bevy::asset::io::embedded::EmbeddedAssetRegistry;
 use bevy::ecs::system::SystemParam;
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::prelude::*;
+use bevy::render::renderer::RenderAdapterInfo;
 
 macro_rules! built_in {
     ($($name:literal),*) => {
@@ -96,7 +97,21 @@ impl Art<'_> {
 }
 
 /// Bevy makes no mipmaps, and without them a distant wall shimmers.
-fn filter_textures(materials: Res<Assets<StandardMaterial>>, mut images: ResMut<Assets<Image>>) {
+fn filter_textures(
+    materials: Res<Assets<StandardMaterial>>,
+    mut images: ResMut<Assets<Image>>,
+    adapter: Res<RenderAdapterInfo>,
+) {
+    // Mesa's software renderer can take a minute over one anisotropic frame.
+    let anisotropy = if adapter.name.contains("llvmpipe") {
+        1
+    } else {
+        4
+    };
+    let mut sampler = ImageSamplerDescriptor::linear();
+    sampler
+        .set_address_mode(ImageAddressMode::Repeat)
+        .set_anisotropic_filter(anisotropy);
     for texture in materials
         .iter()
         .filter_map(|(_, it)| it.base_color_texture.as_ref())
@@ -106,6 +121,7 @@ fn filter_textures(materials: Res<Assets<StandardMaterial>>, mut images: ResMut<
             .filter(|it| it.texture_descriptor.mip_level_count == 1)
         {
             add_mipmaps(&mut image);
+            image.sampler = ImageSampler::Descriptor(sampler.clone());
         }
     }
 }
@@ -125,9 +141,4 @@ fn add_mipmaps(image: &mut Image) {
         side /= 2;
         image.texture_descriptor.mip_level_count += 1;
     }
-    let mut sampler = ImageSamplerDescriptor::linear();
-    sampler
-        .set_address_mode(ImageAddressMode::Repeat)
-        .set_anisotropic_filter(4);
-    image.sampler = ImageSampler::Descriptor(sampler);
 }

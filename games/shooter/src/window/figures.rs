@@ -151,15 +151,18 @@ fn show_part(held: On<ReadingChanged<WatchTag>>, mut parts: Query<&mut Visibilit
 
 type Movable = (Or<(With<Body>, With<Ghost>)>, Without<Area>);
 
-/// The kill cam shows ghosts in place of the live, and nobody sees the figure that they look out of.
+/// The kill cam shows ghosts in place of the live. Nobody sees a figure from inside: their own, or one that they walk through.
 fn hide_the_unseen(
-    mut bodies: Query<(Entity, &mut Visibility, Has<Ghost>), Movable>,
-    (view, kill_cam): (Single<&FirstPersonView>, Res<KillCam>),
+    mut bodies: Query<(Entity, &Transform, &mut Visibility, Has<Ghost>), Movable>,
+    camera: Single<(&FirstPersonView, &Transform)>,
+    kill_cam: Res<KillCam>,
 ) {
-    for (entity, mut visibility, is_ghost) in &mut bodies {
-        visibility.set_if_neq(shown_if(
-            is_ghost == kill_cam.is_playing() && view.pawn() != Some(entity),
-        ));
+    const FIGURE: Vec3 = vec3(0.5, 1.0, 0.5);
+    let (view, eye) = (camera.0, camera.1.translation);
+    for (entity, place, mut visibility, is_ghost) in &mut bodies {
+        let is_inside =
+            view.pawn() == Some(entity) || (eye - place.translation).abs().cmplt(FIGURE).all();
+        visibility.set_if_neq(shown_if(is_ghost == kill_cam.is_playing() && !is_inside));
     }
 }
 

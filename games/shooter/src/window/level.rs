@@ -10,6 +10,7 @@ use gasworks_shell::window::theme::hex;
 
 use super::art::{Art, File, are_loaded};
 use super::figures::{Tilted, shown_if};
+use bevy_gasworks::FirstPersonView;
 
 pub const HAZE: Color = hex(0xf2b98a);
 const ZENITH: Color = hex(0x3f6aa8);
@@ -26,7 +27,10 @@ pub fn plugin(app: &mut App) {
     let shown = (spawn_scene.run_if(run_once), dress_pickups, dress_shots).run_if(are_loaded);
     app.insert_resource(ambient)
         .add_systems(Startup, spawn_sky)
-        .add_systems(Update, (shown, move_platforms, spin_pickups));
+        .add_systems(
+            Update,
+            (shown, move_platforms, spin_pickups, shrink_near_shots),
+        );
 }
 
 /// It stays through every travel, as the backdrop of the menus too.
@@ -142,6 +146,9 @@ fn spin_pickups(
     }
 }
 
+#[derive(Component)]
+struct ShotModel;
+
 type ShotOrGhost = AnyOf<(&'static Shot, &'static Ghost)>;
 
 fn dress_shots(
@@ -152,6 +159,7 @@ fn dress_shots(
     for (entity, (live, ghost)) in &shots {
         if let Some(shot) = live.copied().or(ghost.and_then(Ghost::shot)) {
             let model = (
+                ShotModel,
                 Tilted,
                 Subject::Entity(entity),
                 art.scene(File::Props, content.name(shot.kind)),
@@ -163,4 +171,19 @@ fn dress_shots(
                 .with_child(model);
         }
     }
+}
+
+/// A shot leaves the arms, which are drawn small and near. At its full size it would fill the screen.
+fn shrink_near_shots(
+    mut models: Query<(&mut Transform, &ChildOf), With<ShotModel>>,
+    others: Query<&Transform, Without<ShotModel>>,
+    camera: Single<Entity, With<FirstPersonView>>,
+) -> Result {
+    const FULL_SIZE_FROM: f32 = 3.0;
+    let eye = others.get(*camera)?.translation;
+    for (mut model, shot) in &mut models {
+        let distance = others.get(shot.parent())?.translation.distance(eye);
+        model.scale = Vec3::splat((distance / FULL_SIZE_FROM).min(1.0));
+    }
+    Ok(())
 }

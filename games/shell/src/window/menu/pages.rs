@@ -124,19 +124,17 @@ impl Panel for MainMenu {
     }
 }
 
-/// Darkens whatever a game shows behind the words.
+/// Darkens whatever a game shows behind the words. Bevy at times draws a gradient over the buttons, so it is flat.
 fn scrim() -> impl Bundle {
-    let stops = [(0.94, 0.0), (0.88, 36.0), (0.0, 68.0)];
-    let stops = stops.map(|(alpha, at)| ColorStop::new(INK.with_alpha(alpha), percent(at)));
     let node = Node {
+        position_type: PositionType::Absolute,
         left: px(0),
         top: px(0),
-        ..pinned(AlignItems::Start, JustifyContent::Start)
+        width: px(600),
+        height: percent(100),
+        ..default()
     };
-    (
-        node,
-        BackgroundGradient::from(LinearGradient::to_right(stops.into())),
-    )
+    (node, BackgroundColor(INK.with_alpha(0.92)))
 }
 
 fn title(words: &str, size: f32, subtitle: &str) -> impl Bundle {
