@@ -43,6 +43,7 @@
 //! | Draw projectiles and zones | [`Shot`], [`Area`] |
 //! | Load maps, and clear up after them | [`MapPlugin`], [`load_map`], [`Root`], [`Pool`] |
 //! | Save and load | [`save`] |
+//! | Equip, buy and learn, and keep characters | [`LocalRequests`], [`CharacterStorage`], [`store`] |
 //! | Load assets by name, and reload content | [`PackagePlugin`], [`Soft`], [`ContentPlugin`] |
 //! | Host or join | [`Server`], [`Client`], [`ClientJoined`], [`OwnedBy`] |
 //! | Run matches | [`GameModePlugin`], [`GameMode`], [`GameState`], [`PlayerState`], [`Ai`] |
@@ -76,6 +77,7 @@ pub mod testing;
 #[cfg(feature = "net")]
 pub use bevy_replicon as replicon;
 pub use gasworks;
+pub use gasworks::store;
 #[cfg(feature = "net")]
 pub use gasworks_net;
 #[cfg(feature = "physics")]
@@ -92,7 +94,9 @@ pub use base::clock::{Authoritative, Clock, Predicted, PredictedSystems, TickInp
 pub use base::content::{ContentChanged, GameContent};
 pub use base::event::ActorEvent;
 pub use base::geometry;
-pub use base::input::{ActorInput, InputPayload, LocalInput, LocalPayload, LocalPlayer};
+pub use base::input::{
+    ActorInput, InputPayload, LocalInput, LocalPayload, LocalPlayer, LocalRequests,
+};
 pub use base::lookup::{ActorRef, Actors};
 pub use base::role::{Role, has_authority};
 pub use base::unsent::TooLargeToSend;
@@ -101,26 +105,28 @@ pub use framework::dedicated::{Dedicated, DedicatedPlugins};
 pub use framework::mode::{
     Death, Game, GameMode, GameModeAppExt, GameModePlugin, LoginRequest, WithGame, with_game,
 };
-#[cfg(feature = "net")]
-pub use framework::player::Rejoin;
 pub use framework::player::{
     Ai, AiController, ControlledBy, Controller, ControllerOf, Hud, PlayerId, PlayerReady,
     PlayerRequest, PlayerScore, PlayerState, PlayerStatus, SpectatorView,
 };
+#[cfg(feature = "net")]
+pub use framework::player::{LocalAccount, Rejoin};
 pub use framework::round::{Round, RoundResult};
 pub use framework::state::{GameState, MatchState, MatchStateChanged, in_match_state};
+pub use framework::storage::{CharacterStorage, StoreFailed};
 pub use framework::systems::GameModeSystems;
 pub use framework::travel::{
     Arrived, Travel, TravelCommands, TravelError, TravelFailed, Whereabouts,
 };
 #[cfg(feature = "net")]
 pub use net::{
-    Admission, AlwaysRelevant, Client, ClientJoined, ClientLeft, ClientStats, ConnectToken,
-    ConnectionCommands, Correction, DisconnectReason, Disconnected, Faults, Fingerprint,
-    ForceRollback, FromOwner, FromServer, HiddenFrom, Join, Joined, KeyError, KnownServer, Login,
-    LoginRequested, NetError, NetPlugin, NetSettings, NetStats, OwnedBy, Owns, PredictAppExt,
-    PrivateKey, RejoinSecret, ReplicationMode, RpcAppExt, Server, ServerIdentity, ServerOptions,
-    StandIn, ToAll, ToOwner, ToServer, TokenRequest, Viewpoint, transport,
+    Account, AccountKey, Admission, AlwaysRelevant, Client, ClientJoined, ClientLeft, ClientStats,
+    ConnectToken, ConnectionCommands, Correction, DisconnectReason, Disconnected, Faults,
+    Fingerprint, ForceRollback, FromOwner, FromServer, HiddenFrom, Join, Joined, KeyError,
+    KnownServer, Login, LoginRequested, NetError, NetPlugin, NetSettings, NetStats, OwnedBy,
+    OwnerAppExt, Owns, PredictAppExt, PrivateKey, RejoinSecret, ReplicationMode, RpcAppExt, Server,
+    ServerIdentity, ServerOptions, StandIn, ToAll, ToOwner, ToServer, TokenRequest, Viewpoint,
+    transport,
 };
 #[cfg(feature = "agones")]
 pub use online::hosting::{Agones, AgonesError, AgonesOptions, AgonesPlugin, AgonesState};
@@ -166,8 +172,8 @@ pub mod prelude {
     pub use bevy_replicon::prelude::{AppRuleExt, Replicated};
     pub use gasworks::prediction::Tick;
     pub use gasworks::{
-        AbilityId, ActorId, ArchetypeId, AttributeId, Content, Controls, Cue, CueKind, EffectId,
-        EventKind, InputId, ItemId, ProjectileId, Span, Tag, Team, ZoneId,
+        AbilityId, ActorId, ActorRequest, ArchetypeId, AttributeId, Content, Controls, Cue,
+        CueKind, EffectId, EventKind, InputId, ItemId, ProjectileId, Span, Tag, Team, ZoneId,
     };
 
     pub use crate::cue::CueAppExt;
@@ -179,17 +185,17 @@ pub mod prelude {
     pub use crate::{
         Abilities, AbilityPlugin, Actor, ActorEvent, ActorInput, ActorRef, Actors, Area,
         Authoritative, Avatar, AvatarOf, Body, Clock, GameContent, Gameplay, InputAppExt,
-        InputPayload, LocalInput, LocalPayload, LocalPlayer, Mover, Predicted, PredictedSystems,
-        Role, Scenery, Seen, Shot, Summoned, TickInput, TickSystems, ToVec3, ToVector, WithActor,
-        has_authority, with_gameplay,
+        InputPayload, LocalInput, LocalPayload, LocalPlayer, LocalRequests, Mover, Predicted,
+        PredictedSystems, Role, Scenery, Seen, Shot, Summoned, TickInput, TickSystems, ToVec3,
+        ToVector, WithActor, has_authority, with_gameplay,
     };
     #[cfg(feature = "net")]
     pub use crate::{
         Admission, AlwaysRelevant, Client, ClientJoined, ClientLeft, ConnectionCommands,
         Correction, DisconnectReason, Disconnected, Faults, FromOwner, FromServer, HiddenFrom,
         Join, Joined, Login, LoginRequested, NetError, NetPlugin, NetSettings, NetStats, OwnedBy,
-        Owns, PredictAppExt, ReplicationMode, RpcAppExt, Server, ServerOptions, StandIn, ToAll,
-        ToOwner, ToServer, Viewpoint,
+        OwnerAppExt, Owns, PredictAppExt, ReplicationMode, RpcAppExt, Server, ServerOptions,
+        StandIn, ToAll, ToOwner, ToServer, Viewpoint,
     };
     pub use crate::{
         Ai, AiController, Arrived, ControlledBy, Controller, ControllerOf, Death, Dedicated,

@@ -35,6 +35,7 @@ pub(crate) enum Via {
     Grant = 16,
     Removal = 17,
     Movement = 18,
+    Request = 19,
 }
 
 impl Cause {

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use serde::{Deserialize, Serialize};
 
 use crate::id::sealed::Indexed;
-use crate::{ActorId, InputId, Vector};
+use crate::{ActorId, ActorRequest, InputId, Vector};
 
 /// Content can name this many inputs.
 pub(crate) const MAX_INPUTS: usize = 32;
@@ -13,7 +13,7 @@ pub(crate) const MAX_INPUTS: usize = 32;
 const STEPS_PER_HALF_TURN: f32 = 32768.0;
 const STEPS_PER_DOUBLING: f32 = 2048.0;
 
-/// Buttons, movement, aim and the clicked actor.
+/// Buttons, movement, aim, the clicked actor, and requests from menus.
 ///
 /// Everything is quantised as it is set, so a client predicts from exactly what the server will
 /// get, and no bit pattern is out of range. Presses are counted, so a tap between two ticks or in a
@@ -28,6 +28,9 @@ pub struct Controls {
     /// Logarithmic, since the game chooses the unit of length.
     pub(crate) reach: u16,
     pub(crate) clicked: Option<ActorId>,
+    /// Counted as presses are. Only the last is kept.
+    pub(crate) requests: u8,
+    pub(crate) request: Option<ActorRequest>,
 }
 
 impl Controls {
@@ -40,6 +43,8 @@ impl Controls {
         pitch: 0,
         reach: 0,
         clicked: None,
+        requests: 0,
+        request: None,
     };
 
     /// Presses a button and holds it. Pressing one that is held changes nothing.
@@ -120,6 +125,13 @@ impl Controls {
         self.clicked
     }
 
+    /// Asks for something to be done once. Make at most one request in a tick, since the next replaces it.
+    ///
+    /// One that is refused raises [`RequestRefused`](crate::EventKind::RequestRefused).
+    pub fn request(&mut self, request: ActorRequest) {
+        (self.requests, self.request) = (self.requests.wrapping_add(1), Some(request));
+    }
+
     /// The same aim, with every button released and no movement.
     #[must_use]
     pub fn neutral(self) -> Self {
@@ -135,6 +147,8 @@ impl Controls {
     pub fn with_presses_of(self, other: &Self) -> Self {
         Self {
             presses: other.presses,
+            requests: other.requests,
+            request: other.request,
             ..self
         }
     }

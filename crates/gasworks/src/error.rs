@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AbilityId, ActorId, AttributeId, Content, EffectId, Kind, Span, Tag};
+use crate::{AbilityId, ActorId, AttributeId, Content, EffectId, Kind, RequestRefusal, Span, Tag};
 
 /// Why a call failed, or what went wrong in an [`EventKind::Fault`](crate::EventKind::Fault).
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -42,7 +42,9 @@ pub enum Error {
     #[error("`{0}` does too much at one instant and was stopped; does a loop never wait?")]
     Runaway(Box<str>),
     /// An item brings the named attribute, but the actor has one of that name already.
-    #[error("the item brings the attribute `{0}`, which the actor already has")]
+    #[error(
+        "the item brings the attribute `{0}`, which the actor already has; to add to it, give the item `modifiers`"
+    )]
     AttributeClash(Box<str>),
     /// A stated limit was reached.
     #[error("too many {0}")]
@@ -56,6 +58,9 @@ pub enum Error {
     /// An ability was refused.
     #[error("the ability was refused: {0}")]
     Refused(#[from] Refusal),
+    /// Something to do with a bag, a shop or a skill was refused.
+    #[error("the request was refused: {0}")]
+    RequestRefused(#[from] RequestRefusal),
 }
 
 /// Why an effect did not apply.

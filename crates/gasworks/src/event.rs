@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::number::{packed, widen, widen_result};
 use crate::{
     AbilityId, ActorId, AttributeId, Cause, Cue, EffectHandle, EffectId, EffectRefusal, Error, Hit,
-    ItemId, Refusal, Tag, TagSet, Time, ZoneId,
+    ItemId, Refusal, RequestRefusal, Tag, TagSet, Time, ZoneId,
 };
 
 /// Something that happened to one actor.
@@ -169,6 +169,20 @@ pub enum EventKind {
     PickedUp {
         /// The kind of pickup.
         zone: ZoneId,
+    },
+    /// The actor took items from the ground.
+    #[non_exhaustive]
+    Looted {
+        /// Their kind.
+        item: ItemId,
+        /// How many.
+        count: u32,
+    },
+    /// A [request](crate::Controls::request) of the actor's player has changed nothing.
+    #[non_exhaustive]
+    RequestRefused {
+        /// Why.
+        refusal: RequestRefusal,
     },
     /// The actor died.
     #[non_exhaustive]

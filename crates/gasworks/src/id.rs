@@ -58,6 +58,10 @@ impl fmt::Display for ActorId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Team(pub u8);
 
+/// Actors of one party share what a `target = "party"` step gives, such as experience and loot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Party(pub u32);
+
 /// The id of something that content defines: see [`Content::find`](crate::Content::find).
 ///
 /// An id means something only to the content that gave it out.
@@ -142,6 +146,16 @@ content_ids! {
     ZoneId(u32): Zone "zone";
     /// A map.
     MapId(u32): Map "map";
+    /// Where an item is equipped.
+    SlotId(u32): Slot "slot";
+    /// A property that is rolled for an item.
+    AffixId(u32): Affix "affix";
+    /// Items that give more when they are worn together.
+    ItemSetId(u32): ItemSet "item set";
+    /// A loot table.
+    LootId(u32): Loot "loot table";
+    /// Something that points are spent on.
+    SkillId(u32): Skill "skill";
 }
 
 /// A list that only its own kind of id can index.

@@ -58,6 +58,7 @@ pub mod file;
 mod formula;
 pub mod grammar;
 mod id;
+mod inventory;
 pub mod level;
 mod map;
 mod memory;
@@ -69,14 +70,18 @@ mod object_path;
 pub mod package;
 pub mod planning;
 pub mod prediction;
+mod progression;
 mod projectile;
+mod request;
 mod roll;
 mod runtime;
 pub mod save;
 mod space;
+pub mod store;
 mod summon;
 mod tag;
 mod time;
+mod tooltip;
 pub mod unreal;
 mod vector;
 mod world;
@@ -97,8 +102,12 @@ pub use error::{EffectRefusal, Error, Refusal};
 pub use event::{Event, EventKind, GameplayEvent, Outcome, Payload, Reason};
 pub use formula::Context;
 pub use id::{
-    AbilityId, ActorId, ArchetypeId, AttributeId, ContentId, CurveId, EffectId, InputId, ItemId,
-    Kind, MapId, ProjectileId, Tag, Team, ZoneId,
+    AbilityId, ActorId, AffixId, ArchetypeId, AttributeId, ContentId, CurveId, EffectId, InputId,
+    ItemId, ItemSetId, Kind, LootId, MapId, Party, ProjectileId, SkillId, SlotId, Tag, Team,
+    ZoneId,
+};
+pub use inventory::{
+    Affix, DropView, InstanceId, Inventory, ItemInstance, NewItems, SharedInventory, TradeOffer,
 };
 pub use map::{Map, PlacedActor, PlacedZone, Spot};
 pub use memory::{MemoryBudget, MemoryError};
@@ -110,12 +119,15 @@ pub use movement::{
 pub use native::Natives;
 pub use number::Readable;
 pub use object_path::{NotAnObjectPath, ObjectPath};
+pub use progression::BonusSource;
 pub use projectile::{Flights, Projectile};
+pub use request::{ActorRequest, RequestRefusal};
 pub use runtime::{ActorMut, Host, NewActor, Population, Runtime, Spawned};
 pub use space::{CapsuleSweep, Hit, Overlap, Separation, SimpleSpace, Space, Sweep, Wall};
 pub use summon::{OwnSummon, Summon};
 pub use tag::{Concealment, TagQuery, TagSet};
 pub use time::{Span, Time};
+pub use tooltip::{Bonus, Tooltip};
 pub use vector::Vector;
 pub use world::{World, WorldState};
 pub use zone::Zone;

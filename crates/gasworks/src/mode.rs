@@ -51,6 +51,8 @@ pub struct ModeSettings {
     /// Whether players who come from another map keep their attributes, effects and items, as long
     /// as its mode had the same archetype. They do by default.
     pub keep_actors: bool,
+    /// Whether each player plays the character that the server [keeps](crate::store) for them.
+    pub stored_characters: bool,
     /// The time from the end of the match to the travel to `next_map`. 10 seconds by default.
     pub post_match: Span,
     /// The URL that everyone travels to after the match. Without one, they stay.
@@ -87,6 +89,7 @@ impl Default for ModeSettings {
             pause: PausePermission::Host,
             rejoin_grace: Span::SECOND * 60,
             keep_actors: true,
+            stored_characters: false,
             post_match: Span::SECOND * 10,
             next_map: None,
         }

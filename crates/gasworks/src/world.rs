@@ -145,6 +145,11 @@ impl World {
         &mut self.store.scene.space
     }
 
+    /// See [`Runtime::trade`].
+    pub fn trade(&mut self, offers: [crate::TradeOffer; 2]) -> Result<(), Error> {
+        self.runtime.trade(&mut self.store, offers)
+    }
+
     /// Adds a pickup or a hazard.
     pub fn add_zone(&mut self, zone: Zone) -> Result<(), Error> {
         zone.validate(self.content())

@@ -1,9 +1,11 @@
 //! From a player's or an AI's controls to its actor.
 
+use std::collections::VecDeque;
+
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 use gasworks::prediction::{InputFrame, MAX_PAYLOAD, wire};
-use gasworks::{Controls, SeenInstant};
+use gasworks::{ActorRequest, Controls, SeenInstant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -14,6 +16,7 @@ use crate::base::unsent::TooLargeToSend;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<LocalInput>()
+        .init_resource::<LocalRequests>()
         .add_message::<TooLargeToSend>()
         .init_resource::<Payloads>()
         .init_resource::<LocalPlayers>()
@@ -34,6 +37,23 @@ pub(crate) fn plugin(app: &mut App) {
 /// Write it at any time. Presses are counted, so a tap between two ticks is not lost.
 #[derive(Resource, Clone, Copy, Debug, Default, Deref, DerefMut)]
 pub struct LocalInput(pub Controls);
+
+/// What the player at this machine has asked for in menus. One request goes out with each tick's
+/// [`LocalInput`], so it takes effect at once, and the server checks it.
+#[derive(Resource, Debug, Default)]
+pub struct LocalRequests(VecDeque<ActorRequest>);
+
+impl LocalRequests {
+    /// Adds one after those that wait.
+    pub fn push(&mut self, request: ActorRequest) {
+        self.0.push_back(request);
+    }
+
+    /// Whether all have gone out.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
 
 /// On the actor that [`LocalInput`] drives.
 ///
@@ -150,6 +170,9 @@ pub(crate) fn sample_frame(world: &mut World) -> InputFrame {
         error_once!("{unsent}; defaults are used instead");
         world.write_message(unsent);
         payload.clear();
+    }
+    if let Some(request) = world.resource_mut::<LocalRequests>().0.pop_front() {
+        world.resource_mut::<LocalInput>().request(request);
     }
     let mut frame = InputFrame::new(world.resource::<LocalInput>().0);
     frame.payload = payload;

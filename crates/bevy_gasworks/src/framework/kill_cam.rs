@@ -16,6 +16,11 @@ use crate::base::input::{ActorInput, LocalPlayer};
 use crate::framework::player::PlayerState;
 use crate::framework::state::GameState;
 use crate::framework::systems::GameModeSystems;
+#[cfg(feature = "net")]
+use crate::{
+    base::body::ToVector,
+    net::{HiddenFrom, OwnedBy, ToOwner, interest_of, is_hidden},
+};
 
 const SAMPLES_A_SECOND: u32 = 30;
 
@@ -56,7 +61,8 @@ pub(crate) struct KillerView {
     pub gazes: Vec<Gaze>,
 }
 
-/// On a player: their gaze at each recent tick of their present pawn, newest first.
+/// On a player: their gaze at each recent tick of their present pawn, newest first. It goes back no further
+/// than to when they were last hidden from anybody.
 #[derive(Component)]
 struct EyeTrack {
     pawn: Entity,
@@ -69,6 +75,7 @@ fn track_eyes(
     game: Single<&GameState>,
     mut players: Query<Tracked, With<PlayerState>>,
     bodies: Query<&Body>,
+    #[cfg(feature = "net")] rules: Query<&HiddenFrom>,
     (content, clock): (Res<GameContent>, Res<Clock>),
     mut commands: Commands,
 ) {
@@ -81,7 +88,12 @@ fn track_eyes(
             eye: body.position + Vec3::Y * actor.eye_height(&content, body.stance),
             aim: actor.aim_at(clock.now()).to_vec3(),
         };
+        let is_hidden = actor.concealment(&content).is_some();
+        #[cfg(feature = "net")]
+        let is_hidden = is_hidden || rules.get(player).is_ok_and(|from| !from.is_empty());
         match track.filter(|track| track.pawn == pawn) {
+            Some(mut track) if is_hidden => track.gazes.clear(),
+            None if is_hidden => {}
             Some(mut track) => {
                 track.gazes.truncate(ticks);
                 track.gazes.push_front(gaze);
@@ -94,7 +106,7 @@ fn track_eyes(
     }
 }
 
-/// Does nothing if the killer is no player, has no pawn, or is hidden from the victim.
+/// Does nothing if the killer is no player, has no pawn, is hidden, or is further off than the victim is shown.
 pub(super) fn show_kill_cam(world: &mut World, victim: Entity, killer: Entity) {
     let Some(view) = killer_view(world, killer) else {
         return;
@@ -104,9 +116,11 @@ pub(super) fn show_kill_cam(world: &mut World, victim: Entity, killer: Entity) {
         .zip(world.get::<Abilities>(victim));
     let Some((killer, own)) = actors else { return };
     #[cfg(feature = "net")]
-    if let Some(&crate::net::OwnedBy(connection)) = world.get(victim) {
-        if !crate::net::is_hidden(world, connection, killer) {
-            world.write_message(crate::net::ToOwner::new(victim, view));
+    if let Some(&OwnedBy(connection)) = world.get(victim) {
+        let interest = interest_of(world, connection);
+        let is_near = |gaze: &Gaze| interest.is_some_and(|it| it.reaches(gaze.eye.to_vector()));
+        if view.gazes.iter().all(is_near) && !is_hidden(world, connection, killer) {
+            world.write_message(ToOwner::new(victim, view));
         }
         return;
     }
@@ -121,7 +135,9 @@ fn killer_view(world: &World, killer: Entity) -> Option<KillerView> {
     GameState::of(world)?.kill_cam?;
     let (killer, clock) = (world.get_entity(killer).ok()?, world.resource::<Clock>());
     let pawn = killer.get::<Avatar>()?.entity();
-    let track = killer.get::<EyeTrack>().filter(|it| it.pawn == pawn)?;
+    let track = killer
+        .get::<EyeTrack>()
+        .filter(|it| it.pawn == pawn && !it.gazes.is_empty())?;
     let stride = (clock.tick_rate() / SAMPLES_A_SECOND).max(1);
     Some(KillerView {
         killer: killer.get::<Abilities>()?.id(),

@@ -5,6 +5,7 @@ mod client;
 pub(crate) mod hooks;
 mod origin;
 mod own_state;
+mod owner_only;
 mod predicted;
 mod protocol;
 mod rejoin;
@@ -21,7 +22,8 @@ use bevy_replicon::prelude::{
 };
 use gasworks::Runtime;
 pub use gasworks_net::security::{
-    ConnectToken, Fingerprint, KeyError, KnownServer, PrivateKey, ServerIdentity, TokenRequest,
+    Account, AccountKey, ConnectToken, Fingerprint, KeyError, KnownServer, PrivateKey,
+    ServerIdentity, TokenRequest,
 };
 pub use gasworks_net::server::{ClientStats, ServerOptions};
 pub use gasworks_net::transport::Faults;
@@ -29,6 +31,7 @@ pub use gasworks_net::{Admission, DisconnectReason, Join, NetError};
 
 pub use client::{Client, Correction, Disconnected, ForceRollback, Joined, NetStats, StandIn};
 pub(crate) use own_state::{capture_own_state, describe_own_state};
+pub use owner_only::OwnerAppExt;
 pub use predicted::PredictAppExt;
 pub(crate) use protocol::{GameVersion, build_fingerprint};
 pub use rejoin::RejoinSecret;

@@ -15,7 +15,7 @@ use crate::base::content::{GameContent, Rules};
 use crate::base::lookup::avatar_of;
 use crate::simulation::mover::Mover;
 use crate::simulation::own_zones::OwnZones;
-use crate::simulation::platform::Platforms;
+use crate::simulation::platform::{AwaitsMap, Platforms};
 use crate::simulation::shot::Shots;
 use crate::simulation::zone::zones_of;
 
@@ -61,8 +61,7 @@ fn own_state(world: &World, actor: Entity) -> Option<OwnState<'_>> {
     state.mover = pawn
         .and_then(|pawn| world.get::<Mover>(pawn))
         .map(|mover| mover.0);
-    // A player without a pawn may not have loaded the map yet, and could not predict its platforms.
-    if state.body.is_some() {
+    if world.get::<AwaitsMap>(actor).is_none() {
         state.platforms = world.resource::<Platforms>().starts().into();
     }
     state.host = wire::encode(&OwnEntities {

@@ -4,8 +4,8 @@ use bevy::ecs::system::{SystemParam, SystemState};
 use bevy::prelude::*;
 use gasworks::prediction::ActorView;
 use gasworks::{
-    AbilitySystem, ActorId, ActorMut, Error, Host, Population, Runtime, Space, Spawned, Vector,
-    Zone, ZoneId,
+    AbilitySystem, ActorId, ActorMut, Error, Host, Population, Runtime, Space, Spawned, TradeOffer,
+    Vector, Zone, ZoneId,
 };
 
 use crate::base::actor::{Abilities, ActorIndex, Seen};
@@ -66,6 +66,11 @@ impl<'w, 's> Gameplay<'w, 's> {
     /// Places a zone that has been given a team or a level.
     pub fn add_zone(&mut self, zone: Zone) -> Entity {
         spawn_zone(&mut self.host.commands, zone)
+    }
+
+    /// Has two actors exchange what they offer, whole or not at all, on the authority.
+    pub fn trade(&mut self, offers: [TradeOffer; 2]) -> Result<(), Error> {
+        self.rules.trade(&mut self.host, offers)
     }
 
     /// Makes pawns stand in one another's way, or lets them pass through. A game mode sets this by itself.

@@ -6,6 +6,7 @@ use gasworks::{Map, PlatformId, PlatformOffsets, Span};
 use crate::base::body::ToVec3;
 use crate::base::clock::{Clock, Predicted, PredictedSystems, TickSystems};
 use crate::base::content::Rules;
+use crate::base::input::LocalPlayer;
 use crate::simulation::smoothing::PlaceTransforms;
 use crate::simulation::space::{Bodies, DrawnActors, Pawns, record_bodies};
 
@@ -50,6 +51,10 @@ impl Platforms {
     }
 }
 
+/// On a player whose machine may not have the map yet, and so cannot predict its platforms.
+#[derive(Component)]
+pub(crate) struct AwaitsMap;
+
 /// On a child of the [map's entity](crate::CurrentMap::entity), one for each platform. Its `Transform`
 /// is how far that has moved, so make whatever shows the platform its child.
 #[derive(Component, Clone, Copy, Debug, Deref)]
@@ -92,12 +97,12 @@ fn move_platforms(world: &mut World) {
 fn trigger_platforms(
     (mut rules, mut platforms): (ResMut<Rules>, ResMut<Platforms>),
     (pawns, drawn): (Pawns, Res<DrawnActors>),
+    players: Query<(), With<LocalPlayer>>,
 ) {
     let living = pawns.iter().filter(|(_, actor, _)| actor.has_avatar());
     let own = living.map(|(_, actor, body)| (actor.id(), body));
-    // A client without a pawn is not told of the platforms, and goes by the pawns that it sees.
-    let is_onlooker = pawns.iter().next().is_none();
-    let seen = drawn.pawns().filter(|_| is_onlooker);
+    // A client without an actor is not told of the platforms, and goes by the pawns that it sees.
+    let seen = drawn.pawns().filter(|_| players.is_empty());
     rules.trigger_platforms(&mut platforms.0, own.chain(seen), &drawn);
 }
 

@@ -2,7 +2,7 @@
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use gasworks::{ActorId, Runtime, Zone, ZoneId};
+use gasworks::{ActorId, DropView, Runtime, Zone, ZoneId};
 use serde::{Deserialize, Serialize};
 
 use crate::base::body::{Body, ToVec3};
@@ -32,6 +32,8 @@ pub struct Area {
     pub kind: ZoneId,
     /// False while a pickup that was taken waits to come back.
     pub active: bool,
+    /// What lies there, if it is an item on the ground.
+    pub drop: Option<DropView>,
 }
 
 #[derive(Component)]
@@ -84,6 +86,7 @@ pub(crate) fn show(zone: &Zone, rules: &Runtime) -> (Area, Body) {
     let area = Area {
         kind: zone.kind(),
         active: zone.is_available(rules.now()),
+        drop: zone.drop_view(),
     };
     (
         area,

@@ -208,6 +208,7 @@ fn play_at_random(app: &mut App, seed: u64) {
     let mut player = RandomPlayer::new(app.world().resource::<GameContent>(), seed);
     let play = move |mut input: ResMut<LocalInput>,
                      actors: Actors,
+                     content: Res<GameContent>,
                      others: Query<(Entity, &Seen)>,
                      bodies: Query<&Body>| {
         let place = |actor: Entity| Some(bodies.get(actors.get(actor)?.avatar()?).ok()?.position);
@@ -217,6 +218,14 @@ fn play_at_random(app: &mut App, seed: u64) {
             .filter_map(|(other, _)| Some(place(other)? - own?));
         player.play(&mut input.0, offsets.map(ToVector::to_vector));
         player.click(&mut input.0, others.iter().map(|(_, seen)| seen.id()));
+        if let Some(own) = actors.local().and_then(|it| it.system()) {
+            player.use_menus(
+                &mut input.0,
+                &content,
+                own,
+                others.iter().map(|(_, seen)| seen.id()),
+            );
+        }
     };
     app.add_systems(TickInput, play);
 }

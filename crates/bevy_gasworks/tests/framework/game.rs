@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
 use bevy_gasworks::gasworks::ContentId;
-use bevy_gasworks::testing::Harness;
+use bevy_gasworks::testing::{Harness, Outcome};
 
 pub use bevy::prelude::*;
 pub use bevy_gasworks::prelude::*;
@@ -376,6 +376,10 @@ impl Match {
     pub fn kill(&mut self, client: ClientHandle) {
         self.set_faults(client, Faults::default().loss(1.0));
         self.leave(client);
+    }
+
+    pub fn finish(self) -> Outcome {
+        self.0.finish()
     }
 
     pub fn wait(&mut self, seconds: f64) {

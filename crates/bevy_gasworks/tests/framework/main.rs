@@ -3,11 +3,13 @@
 #![cfg(feature = "net")]
 
 mod bots;
+mod characters;
 mod choice;
 mod deaths;
 mod exit;
 mod facing;
 mod game;
+mod items;
 mod joining;
 mod kill_cam;
 mod match_states;

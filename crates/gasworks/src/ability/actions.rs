@@ -113,6 +113,7 @@ impl Operation<'_> {
                 };
                 self.or_fault(result)?;
             }
+            Act::Drop(step) => self.drop_step(at, step)?,
             Act::EquipNext(slot) => {
                 let result = self.equip_next(slot);
                 self.or_fault(result)?;
@@ -180,7 +181,7 @@ impl Operation<'_> {
     }
 
     /// The level, and the values that `set` gives.
-    pub(super) fn evaluate_settings(
+    pub(crate) fn evaluate_settings(
         &mut self,
         settings: &SpecSettings,
         scope: &Scope,

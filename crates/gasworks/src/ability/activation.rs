@@ -81,7 +81,7 @@ impl Operation<'_> {
             .count()
     }
 
-    pub(super) fn may_start(&mut self, ability: AbilityId, scope: &Scope) -> Result<(), Refusal> {
+    pub(crate) fn may_start(&mut self, ability: AbilityId, scope: &Scope) -> Result<(), Refusal> {
         // A game's hook on a cost could start an ability with the same cost, and so on without end.
         if matches!(self.work.rehearsing, Some(Purpose::Cost(_))) {
             return Err(Refusal::Limit);
@@ -91,7 +91,7 @@ impl Operation<'_> {
     }
 
     /// A client says nothing of what it leaves to the server.
-    pub(super) fn refuse(&mut self, ability: AbilityId, refusal: Refusal) -> Refusal {
+    pub(crate) fn refuse(&mut self, ability: AbilityId, refusal: Refusal) -> Refusal {
         if self.work.authority || !self.content.abilities[ability].server_only {
             self.emit(EventKind::AbilityRefused { ability, refusal });
         }
@@ -99,7 +99,7 @@ impl Operation<'_> {
     }
 
     /// For an ability that has passed its checks.
-    pub(super) fn start_run(
+    pub(crate) fn start_run(
         &mut self,
         handle: AbilityHandle,
         level: f64,

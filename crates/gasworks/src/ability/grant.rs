@@ -260,7 +260,7 @@ impl<'a> Operation<'a> {
             return;
         }
         let (ability, def) = (grant.ability, &self.content.abilities[grant.ability]);
-        let input = grant.input.or(def.input);
+        let input = self.actor.bound_input(ability, grant.input.or(def.input));
         // What is kept for good would otherwise pile up with every application.
         if self.actor.abilities().len() >= MAX_GRANTED
             || self.actor.grants().keeps(ability, level, input)

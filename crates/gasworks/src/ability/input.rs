@@ -32,12 +32,28 @@ impl Operation<'_> {
             }
         }
         self.actor.kit_mut().controls.held = new.held;
+        if self.number_requests(&old, &new)
+            && let Some(request) = new.request
+        {
+            self.serve_player(request);
+        }
+    }
+
+    /// Tells whether there is a new one.
+    fn number_requests(&mut self, old: &Controls, new: &Controls) -> bool {
+        let (kit, count) = (
+            self.actor.kit_mut(),
+            new.requests.wrapping_sub(old.requests),
+        );
+        kit.requests = kit.requests.wrapping_add(count.into());
+        count > 0
     }
 
     /// Skipped presses keep their numbers, since a client may have played their cues.
     pub(crate) fn skip_presses(&mut self, new: &Controls) {
         let old = *self.actor.controls();
-        self.actor.kit_mut().controls.presses = new.presses;
+        self.actor.kit_mut().controls = old.with_presses_of(new);
+        self.number_requests(&old, new);
         for input in (0..MAX_INPUTS).map(InputId::from_index) {
             self.number_presses(input, new.presses_since(&old, input));
         }
@@ -215,7 +231,7 @@ impl Operation<'_> {
     }
 
     /// The effect that keeps buttons from starting anything, if one does.
-    fn input_blocker(&self) -> Option<EffectId> {
+    pub(crate) fn input_blocker(&self) -> Option<EffectId> {
         self.content.links.blocks_input.then_some(())?;
         let effects = self.actor.effects.iter().filter(|active| !active.inhibited);
         effects

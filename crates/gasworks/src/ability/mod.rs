@@ -37,8 +37,8 @@ pub(crate) use grants::Grants;
 pub(crate) use aiming::{Aiming, MAX_PELLETS, Offset, Scatter, tilted, turned};
 pub(crate) use launching::LaunchOptions;
 pub(crate) use moving::{Extent, Heading, ImpulseStep, MoveStep, TeleportStep};
-pub(crate) use run::Cursor;
 pub use run::Run;
+pub(crate) use run::{At, Cursor};
 pub(crate) use script::{Cast, ScriptStart};
 pub(crate) use shapes::Shape;
 pub(crate) use signal::Signal;
@@ -105,6 +105,10 @@ pub(crate) struct AbilityDef {
 }
 
 impl AbilityDef {
+    pub fn starts_by_itself(&self) -> bool {
+        self.passive || (self.input.is_none() && !self.triggers.is_empty())
+    }
+
     /// Whether its owner dies in it, whichever way it branches.
     pub fn is_lethal(&self) -> bool {
         let mut steps = self.program.iter();

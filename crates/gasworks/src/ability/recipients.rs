@@ -36,7 +36,7 @@ impl AbilitySystem {
 
 impl Operation<'_> {
     /// Each with where it was hit, if it is or was a target.
-    pub(super) fn recipients(
+    pub(crate) fn recipients(
         &self,
         at: At,
         whom: Recipient,

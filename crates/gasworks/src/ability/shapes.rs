@@ -19,6 +19,11 @@ pub(crate) enum Shape {
         whom: Recipient,
         range: Option<Formula>,
     },
+    /// The first of `of`, and those of its party who are within `range` of the owner.
+    Party {
+        of: Recipient,
+        range: Formula,
+    },
     Clicked {
         range: Formula,
     },
@@ -80,6 +85,22 @@ impl Found {
 }
 
 impl Operation<'_> {
+    /// A client knows no party but its own actor's, so it finds only `member`.
+    fn party_near(&self, member: ActorId, range: f32, step: &TargetStep) -> Vec<Hit> {
+        let (scan, party_of) = (self.scan(), |actor| self.find(actor)?.party());
+        let mut hits = self
+            .position_of(self.actor.id)
+            .map_or(Vec::new(), |centre| scan.overlap(centre, range));
+        hits.retain(|hit| {
+            hit.actor.is_some_and(|it| {
+                it != member && party_of(it).is_some() && party_of(it) == party_of(member)
+            })
+        });
+        hits.insert(0, self.hit_on(member));
+        hits.retain(|hit| scan.accepts(&step.filter, hit));
+        hits
+    }
+
     /// One look for each pellet of a ray, and otherwise one at most. `None` if a formula failed.
     pub(super) fn look(&mut self, at: At, step: &TargetStep) -> Option<Vec<Found>> {
         Some(match &step.shape {
@@ -97,6 +118,15 @@ impl Operation<'_> {
                 let again = |hit: &Hit| self.find_again(at, step, hit.actor?, range);
                 let actors = actors.iter().filter_map(again).collect();
                 vec![Found { actors, points }]
+            }
+            Shape::Party { of, range } => {
+                let (range, known) = (
+                    self.measure_as(at, Aspect::Range, range)?,
+                    self.recipients(at, *of),
+                );
+                Found::actors(known.first().map_or(Vec::new(), |&(member, _)| {
+                    self.party_near(member, range, step)
+                }))
             }
             Shape::Clicked { range } => {
                 let range = self.measure_as(at, Aspect::Range, range)?;

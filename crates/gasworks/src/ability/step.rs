@@ -134,6 +134,7 @@ pub(crate) enum Act {
     Item(ItemAct, ItemId),
     /// `{ equip_next = "Slot" }`: the items that go in that slot.
     EquipNext(Vec<ItemId>),
+    Drop(crate::inventory::DropStep),
     /// `{ reload = "Item", rounds }`
     Reload {
         item: ItemId,

@@ -305,7 +305,7 @@ impl Operation<'_> {
         self.number(at, seconds).map(timer_length)
     }
 
-    pub(super) fn number(&mut self, at: At, formula: &Formula) -> Option<f64> {
+    pub(crate) fn number(&mut self, at: At, formula: &Formula) -> Option<f64> {
         self.evaluate_finite(formula, &self.actor.scope(at))
     }
 }

@@ -11,11 +11,12 @@ use crate::content::Definitions;
 use crate::formula::Formula;
 use crate::movement::MovementDef;
 
+use crate::inventory::{BagDef, ShopDef};
 use crate::runtime::Operation;
 use crate::tag::TagSource;
 use crate::{
     AbilityHandle, AbilityId, AttributeId, CurveId, EffectId, Error, Granted, InputId, ItemId,
-    ModifierOp, Spec, TagSet,
+    ModifierOp, SkillId, Spec, TagSet,
 };
 
 /// With `extends` and attribute sets already merged in. Its formulas read the actor alone.
@@ -34,6 +35,10 @@ pub(crate) struct ArchetypeDef {
     pub body: Option<Arc<BodyDef>>,
     pub movement: Option<Arc<MovementDef>>,
     pub mind: Option<Arc<MindDef>>,
+    pub bag: Option<Arc<BagDef>>,
+    pub shop: Option<Arc<ShopDef>>,
+    pub skills: Vec<SkillId>,
+    pub hotbar: Vec<InputId>,
 }
 
 /// `"Name"`, or `{ ability, input, level, at_level, on_remove }`.
@@ -47,6 +52,18 @@ pub(crate) struct AbilityGrant {
     /// An archetype grants it from this level on.
     pub at_level: u16,
     pub on_remove: Revocation,
+}
+
+impl AbilityGrant {
+    pub fn plain(ability: AbilityId) -> Self {
+        Self {
+            ability,
+            input: None,
+            level: None,
+            at_level: 0,
+            on_remove: Revocation::default(),
+        }
+    }
 }
 
 /// What becomes of an ability when its grantor goes: `"cancel"`, `"finish"` or `"keep"`.

@@ -4,7 +4,28 @@ use super::newborn::{Levels, Newborn};
 use crate::cause::Via;
 use crate::number::at_most;
 use crate::runtime::{Operation, Origin};
-use crate::{EventKind, ModifierOp, Reason};
+use crate::{AbilitySystem, Content, EventKind, ModifierOp, Reason};
+
+impl AbilitySystem {
+    /// The experience that it has gained within its level, and what that level takes in all.
+    /// `None` at the highest level, or if it gains none.
+    pub fn experience(&self, content: &Content) -> Option<(f64, f64)> {
+        let experience = content
+            .0
+            .archetype(self.archetype)
+            .experience
+            .filter(|it| self.level < it.top_level(&content.0))?;
+        let from = if self.level > 1 {
+            experience.needed_for(&content.0, self.level)
+        } else {
+            0.0
+        };
+        Some((
+            self.value_f64(experience.attribute)? - from,
+            experience.needed_for(&content.0, self.level + 1) - from,
+        ))
+    }
+}
 
 impl Operation<'_> {
     /// Raises the level as far as the actor's experience reaches.

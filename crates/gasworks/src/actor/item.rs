@@ -1,4 +1,6 @@
 //! Items: abilities, effects and attributes that come and go together.
+//!
+//! An actor has one of each. An item with a `stack` has instances instead, which are in [`crate::inventory`].
 
 use serde::{Deserialize, Serialize};
 
@@ -9,18 +11,21 @@ use crate::attribute::{AttributeState, Initialising};
 use crate::cause::Via;
 use crate::effect::Lender;
 use crate::formula::Formula;
+use crate::inventory::BagItemDef;
 use crate::number::is_storable;
 use crate::runtime::{Operation, Origin};
 use crate::tag::TagSource;
 use crate::{
-    AbilitySystem, AttributeId, EffectId, Error, EventKind, InputId, ItemId, Reason, Spec, TagSet,
+    AbilitySystem, AttributeId, EffectId, Error, EventKind, InputId, ItemId, Reason, SlotId, Spec,
+    TagSet,
 };
 
 #[derive(Debug, Default)]
 pub(crate) struct ItemDef {
-    /// Items that name the same slot have the same number. One of them is equipped at a time.
-    pub slot: Option<u32>,
-    /// The button that equips it.
+    pub slot: Option<SlotId>,
+    /// If it has a `stack`. All that it gives is then in its `effects`.
+    pub in_bag: Option<BagItemDef>,
+    /// The button that equips it, or uses it.
     pub input: Option<InputId>,
     pub ammo: Option<AmmoDef>,
     /// With their starting bases, in rising rank.
@@ -70,7 +75,7 @@ impl AbilitySystem {
         self.held(item).is_some_and(|held| held.equipped)
     }
 
-    fn held_mut(&mut self, item: ItemId) -> Option<&mut HeldItem> {
+    pub(super) fn held_mut(&mut self, item: ItemId) -> Option<&mut HeldItem> {
         self.kit
             .as_mut()?
             .items
@@ -80,8 +85,19 @@ impl AbilitySystem {
 }
 
 impl Operation<'_> {
-    /// Adds an item, and equips it if its slot is free. An actor carries one of each.
+    fn goes_in_bag(&self, item: ItemId) -> bool {
+        self.content
+            .items
+            .get(item)
+            .is_some_and(|def| def.in_bag.is_some())
+            && self.actor.held(item).is_none()
+    }
+
+    /// Adds an item, and equips it if its slot is free.
     pub(crate) fn give_item(&mut self, item: ItemId) -> Result<(), Error> {
+        if self.goes_in_bag(item) {
+            return self.give_one(item);
+        }
         if self.actor.held(item).is_some() {
             return Ok(());
         }
@@ -98,6 +114,11 @@ impl Operation<'_> {
     }
 
     pub(crate) fn take_item(&mut self, item: ItemId) -> Result<(), Error> {
+        if self.goes_in_bag(item) {
+            return Ok(self
+                .remove_items(self.first_instance(item, false)?, 1)
+                .map(drop)?);
+        }
         self.stow(item)?;
         self.actor
             .kit_mut()
@@ -121,6 +142,9 @@ impl Operation<'_> {
     }
 
     pub(crate) fn equip(&mut self, item: ItemId) -> Result<(), Error> {
+        if self.goes_in_bag(item) {
+            return Ok(self.wear(self.first_instance(item, false)?, None)?);
+        }
         if self
             .actor
             .held(item)
@@ -163,6 +187,9 @@ impl Operation<'_> {
     }
 
     pub(crate) fn stow(&mut self, item: ItemId) -> Result<(), Error> {
+        if self.goes_in_bag(item) {
+            return Ok(self.take_off_instance(self.first_instance(item, true)?)?);
+        }
         if self
             .actor
             .held(item)

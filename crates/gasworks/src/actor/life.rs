@@ -97,6 +97,7 @@ impl Operation<'_> {
         for item in self.actor.items().map(|it| it.item).collect::<Vec<_>>() {
             self.apply_item_effects(item, false);
         }
+        self.refresh_bonuses();
     }
 
     /// Before a despawn: nothing of the actor runs any more, not even clean-up or completion effects.

@@ -12,6 +12,7 @@ mod newborn;
 mod past;
 mod recoil;
 mod steering;
+mod stowed;
 mod validate;
 mod weapon;
 
@@ -35,12 +36,14 @@ use crate::ability::{Cooldown, Crossing, Granted, Grants, Run};
 use crate::attribute::{AttributeState, Tally};
 use crate::effect::{Intercepted, Loan, Pool};
 use crate::id::sealed::Indexed;
+use crate::inventory::SharedInventory;
+use crate::progression::{Binding, Learned};
 use crate::roll::RollCount;
 use crate::summon::{Bond, OwnSummon};
 use crate::tag::{TagCounts, Tagged};
 use crate::{
     AbilityId, ActiveEffect, ActorId, ArchetypeId, AttributeId, Cause, Content, Controls, Cue,
-    EffectHandle, EffectId, ItemId, Tag, TagQuery, Team, Time,
+    EffectHandle, EffectId, ItemId, Party, Tag, TagQuery, Team, Time,
 };
 use item::HeldItem;
 
@@ -114,6 +117,14 @@ pub(crate) struct Kit {
     pub intercepted: Vec<Intercepted>,
     pub past: Option<Box<Past>>,
     pub recoil: Option<Box<Recoil>>,
+    /// Requests so far, without the wrap of the counter in `controls`.
+    pub requests: u32,
+    pub party: Option<Party>,
+    /// In the order of learning.
+    pub skills: Vec<Learned>,
+    pub bindings: Vec<Binding>,
+    /// `None` if it is empty.
+    pub inventory: Option<SharedInventory>,
 }
 
 static NO_KIT: Kit = Kit {
@@ -135,6 +146,11 @@ static NO_KIT: Kit = Kit {
     intercepted: Vec::new(),
     past: None,
     recoil: None,
+    requests: 0,
+    party: None,
+    skills: Vec::new(),
+    bindings: Vec::new(),
+    inventory: None,
 };
 
 impl AbilitySystem {
@@ -176,6 +192,11 @@ impl AbilitySystem {
     /// Its team.
     pub fn team(&self) -> Option<Team> {
         self.team
+    }
+
+    /// Its party.
+    pub fn party(&self) -> Option<Party> {
+        self.kit().party
     }
 
     /// Whether it is alive and has a body to act with.
@@ -274,7 +295,7 @@ impl AbilitySystem {
         self.runs().iter().any(|run| run.ability == ability)
     }
 
-    /// The items that it carries.
+    /// The items that it carries, apart from those in its [`inventory`](Self::inventory).
     pub fn items(&self) -> impl ExactSizeIterator<Item = CarriedItem> {
         self.kit().items.iter().map(|held| CarriedItem {
             item: held.item,

@@ -11,6 +11,9 @@ use crate::{AbilitySystem, Time, Vector};
 /// The aim is never thrown off by more than this many degrees, up or to the side.
 const WIDEST: f32 = 90.0;
 
+/// Recoil never takes the aim further than this many degrees from level.
+const STEEPEST: f32 = 89.0;
+
 /// How far the aim is thrown off, in degrees.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct AimOffset {
@@ -26,7 +29,12 @@ impl AimOffset {
         if self == Self::default() {
             return direction;
         }
-        tilted(turned(direction, self.turn), self.tilt)
+        // Past the zenith, the view would turn upside down.
+        let pitch = libm::atan2f(direction.y, libm::hypotf(direction.x, direction.z)).to_degrees();
+        let tilt = self
+            .tilt
+            .clamp((-STEEPEST - pitch).min(0.0), (STEEPEST - pitch).max(0.0));
+        tilted(turned(direction, self.turn), tilt)
     }
 }
 
@@ -76,5 +84,20 @@ impl AbilitySystem {
             starts_at: now,
             ends_at,
         }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_never_throws_the_aim_past_the_zenith() {
+        let aim = AimOffset {
+            tilt: 30.0,
+            turn: 0.0,
+        }
+        .applied_to(Vector::new(0.1, 0.995, 0.0));
+        assert!(aim.x > 0.0 && aim.y > 0.999, "{aim:?}");
     }
 }

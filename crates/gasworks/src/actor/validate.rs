@@ -117,6 +117,13 @@ impl Validate for Kit {
             .unwrap_or_default()
             .validate(content)?;
         self.items.validate(content)?;
+        self.inventory.validate(content)?;
+        self.skills.iter().try_for_each(|it| {
+            require(it.rank > 0, "a skill has no rank").and((it.skill, it.paid).validate(content))
+        })?;
+        self.bindings
+            .iter()
+            .try_for_each(|it| (it.ability, it.input).validate(content))?;
         self.cooldowns.validate(content)?;
         self.loans.validate(content)?;
         self.runs.validate(content)
@@ -174,7 +181,7 @@ impl Validate for Loan {
         self.displaced.validate(content)?;
         match self.lender {
             Lender::Item(item) => item.validate(content),
-            Lender::Run(_) | Lender::Zone(_) => Ok(()),
+            Lender::Run(_) | Lender::Zone(_) | Lender::Bonus(_) => Ok(()),
         }
     }
 }

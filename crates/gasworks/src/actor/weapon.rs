@@ -1,6 +1,5 @@
 //! Items as weapons: selecting one by its button, and its ammunition.
 
-use crate::formula::Formula;
 use crate::number::floor;
 use crate::runtime::Operation;
 use crate::{AbilitySystem, AttributeId, Content, Error, InputId, ItemId};
@@ -35,37 +34,46 @@ impl Content {
 impl AbilitySystem {
     /// The ammunition of a carried item that has `ammo`, whether it is equipped or stowed.
     pub fn ammo(&self, content: &Content, item: ItemId) -> Option<Ammo> {
-        let carried = self.items().find(|it| it.item == item)?;
-        let def = content.0.items.get(item)?;
-        let value = |attribute| {
-            let stowed = def.attributes.iter().find(|(id, _)| *id == attribute);
-            let start = |(_, base): &(_, Formula)| self.evaluate(&content.0, base) as f32;
-            match stowed.filter(|_| !carried.equipped) {
-                Some(entry) => self
-                    .stowed_value(item, attribute)
-                    .unwrap_or_else(|| start(entry)),
-                None => self.value(attribute).unwrap_or(0.0),
+        let AmmoDef { magazine, reserve } = content.0.items.get(item)?.ammo?;
+        let in_hand = |actor: &Self| {
+            let value = |attribute| actor.value(attribute).unwrap_or(0.0);
+            let bounds = actor.bounds(&content.0, &content.0.attributes[magazine]);
+            Ammo {
+                magazine: value(magazine),
+                capacity: bounds.max as f32,
+                reserve: reserve.map(value),
             }
         };
-        let AmmoDef { magazine, reserve } = def.ammo?;
-        let bounds = self.bounds(&content.0, &content.0.attributes[magazine]);
-        Some(Ammo {
-            magazine: value(magazine),
-            capacity: bounds.max as f32,
-            reserve: reserve.map(value),
-        })
+        let carried = self.items().find(|it| it.item == item)?;
+        match carried.equipped || content.0.items[item].attributes.is_empty() {
+            true => Some(in_hand(self)),
+            false => Some(in_hand(
+                &self
+                    .with_equipped(&content.0, item, self.commanded_at)?
+                    .actor,
+            )),
+        }
     }
 }
 
 impl Operation<'_> {
-    /// Equips the carried item that has this button. Of several, it takes the next in turn.
+    /// Equips the carried item that has this button. Of several, it takes the next in turn. One in the bag is used.
     pub(crate) fn select_item(&mut self, input: InputId) {
         let items = &self.content.items;
         let carried = self.actor.items().map(|it| it.item);
         let bound: Vec<_> = carried
             .filter(|&it| items[it].input == Some(input))
             .collect();
-        if self.actor.has_avatar() && !bound.is_empty() {
+        let usable = self.content.links.has_item_buttons.then(|| {
+            self.actor
+                .inventory()
+                .all()
+                .find(|it| items[it.item].input == Some(input))
+        });
+        if let Some(instance) = usable.flatten() {
+            // A refusal by its ability has been reported.
+            _ = self.use_instance(instance.id);
+        } else if self.actor.has_avatar() && !bound.is_empty() {
             self.equip_next(&bound)
                 .unwrap_or_else(|error| self.fault(error));
         }

@@ -18,6 +18,8 @@ pub(crate) struct Catalogue {
     /// Each old name with the new one, as they are written.
     pub redirects: Vec<(String, String)>,
     pub warnings: Vec<Problem>,
+    /// By kind and index.
+    pub descriptions: HashMap<(Kind, usize), Box<str>>,
     /// The file that holds each `[game.KEY]`.
     pub game: BTreeMap<String, Source>,
 }
@@ -72,6 +74,12 @@ impl Catalogue {
     pub fn find<Id: ContentId>(&self, name: &str) -> Result<Id, UnknownName> {
         self.get(name)
             .ok_or_else(|| UnknownName::new(Id::KIND, name, self.names(Id::KIND)))
+    }
+
+    pub fn description<Id: ContentId>(&self, id: Id) -> Option<&str> {
+        self.descriptions
+            .get(&(Id::KIND, id.index()))
+            .map(|it| &**it)
     }
 
     /// Gives a name the next id of its kind.

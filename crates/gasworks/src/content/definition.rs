@@ -48,6 +48,10 @@ impl Definition {
         archetype "archetypes",
         mode "modes",
         item "items",
+        affix "affixes",
+        item_set "item_sets",
+        loot "loot",
+        skill "skills",
         projectile "projectiles",
         zone "zones",
     }

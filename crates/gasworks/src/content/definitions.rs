@@ -11,13 +11,15 @@ use crate::attribute::{AttributeDef, Hooks};
 use crate::curve::Curve;
 use crate::effect::{EffectDef, ExecutionDef};
 use crate::id::{ById, ExecutionId};
+use crate::inventory::{AffixDef, LootDef, SetDef};
 use crate::native::{AttributeHooks, Bound};
+use crate::progression::SkillDef;
 use crate::projectile::ProjectileDef;
 use crate::tag::TagTree;
 use crate::zone::ZoneDef;
 use crate::{
-    AbilityId, ArchetypeId, AttributeId, ContentId, CurveId, EffectId, Error, ItemId, ProjectileId,
-    ZoneId,
+    AbilityId, AffixId, ArchetypeId, AttributeId, ContentId, CurveId, EffectId, Error, ItemId,
+    ItemSetId, LootId, ProjectileId, SkillId, ZoneId,
 };
 
 #[derive(Default)]
@@ -26,7 +28,7 @@ pub(crate) struct Definitions {
     pub tags: TagTree,
     pub attributes: ById<AttributeId, AttributeDef>,
     pub curves: ById<CurveId, Curve>,
-    /// The declared effects, then one for each inline cost.
+    /// The declared effects, then those that items, affixes, sets, skills and costs make.
     pub effects: ById<EffectId, EffectDef>,
     pub executions: ById<ExecutionId, ExecutionDef>,
     pub abilities: ById<AbilityId, AbilityDef>,
@@ -35,6 +37,12 @@ pub(crate) struct Definitions {
     pub everything: ArchetypeDef,
     pub modes: BTreeMap<String, crate::ModeSettings>,
     pub items: ById<ItemId, ItemDef>,
+    pub affixes: ById<AffixId, AffixDef>,
+    pub sets: ById<ItemSetId, SetDef>,
+    pub loot: ById<LootId, LootDef>,
+    pub skills: ById<SkillId, SkillDef>,
+    /// The kind of zone that an item on the ground is, if any item goes in a bag.
+    pub drop_zone: Option<ZoneId>,
     pub projectiles: ById<ProjectileId, ProjectileDef>,
     pub zones: ById<ZoneId, ZoneDef>,
     pub maps: ById<crate::MapId, crate::Map>,
@@ -85,6 +93,8 @@ pub(crate) struct ContentUsage {
     pub reads_deadlines: bool,
     /// Some ability reads its owner's past.
     pub reads_past: bool,
+    /// Some item in a bag is used by a button.
+    pub has_item_buttons: bool,
 }
 
 impl Definitions {

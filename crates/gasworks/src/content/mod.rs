@@ -89,7 +89,12 @@ impl Content {
         self.0.name(id)
     }
 
-    /// Every id of one kind, ordered by name. The effects made for inline costs come last.
+    /// A definition's `description`, as it is written. A [`Tooltip`](crate::Tooltip) fills in its numbers.
+    pub fn description<Id: ContentId>(&self, id: Id) -> Option<&str> {
+        self.0.catalogue.description(id)
+    }
+
+    /// Every id of one kind, ordered by name. The effects that costs and `modifiers` make come last.
     pub fn all<Id: ContentId>(&self) -> impl ExactSizeIterator<Item = Id> + use<Id> {
         (0..self.0.catalogue.count(Id::KIND)).map(Id::from_index)
     }
@@ -199,7 +204,7 @@ impl Content {
         self.0
             .abilities
             .get(ability)
-            .is_some_and(|def| def.passive || (def.input.is_none() && !def.triggers.is_empty()))
+            .is_some_and(|def| def.starts_by_itself())
     }
 
     /// What loads, but is probably a mistake.

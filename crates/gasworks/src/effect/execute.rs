@@ -55,7 +55,7 @@ impl Operation<'_> {
 
     /// `portion` is the part of a whole tick that is due.
     #[inline(never)]
-    pub(super) fn evaluate_and_execute(
+    pub(crate) fn evaluate_and_execute(
         &mut self,
         spec: &Spec,
         (stacks, portion): (u16, f64),
@@ -104,6 +104,10 @@ impl Operation<'_> {
                 })
                 .inspect_err(|_| op.return_to(&mut report.before_hook))
         })?;
+        // A stowed item is reached on a copy, where the others must not be reached again.
+        if def.reaches_stowed && !self.work.is_on_stowed_item {
+            self.execute_on_stowed(spec, (stacks, portion), disabled);
+        }
         if !(def.cues.is_empty() || report.suppress_cues) {
             self.play_executed_cues(&scope, spec, &report);
         }

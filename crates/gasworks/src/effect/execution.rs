@@ -119,6 +119,32 @@ impl ExecutionDef {
         scoped
     }
 
+    /// The changes that it would make, for a tooltip.
+    pub fn preview(&self, context: &mut Context) -> Vec<Change> {
+        let (scoped, mut locals) = (self.scoped_captures(context), Vec::new());
+        let mut within = |locals: &[f64], read: &mut dyn FnMut(&mut Context)| {
+            let scope = Scope {
+                scoped: &scoped,
+                locals,
+                ..*context.scope
+            };
+            read(&mut Context {
+                dice: context.dice.as_deref_mut(),
+                ..Context::alone(context.content, context.actor, &scope)
+            });
+        };
+        for formula in &self.locals {
+            let mut value = 0.0;
+            within(&locals, &mut |context| value = context.evaluate(formula));
+            locals.push(value);
+        }
+        let mut changes = Vec::new();
+        within(&locals, &mut |context| {
+            changes = self.outputs(context).changes.to_vec()
+        });
+        changes
+    }
+
     fn outputs(&self, context: &mut Context) -> Outputs {
         let passes = |context: &mut Context, when: &Option<Formula>| {
             when.as_ref().is_none_or(|when| context.holds(when))

@@ -15,6 +15,8 @@ pub(crate) enum Lender {
     Item(ItemId),
     Run(Cause),
     Zone(Cause),
+    /// Equipment from the bag, a set or a skill.
+    Bonus(Cause),
 }
 
 /// It goes with the effect that it names.

@@ -65,6 +65,8 @@ pub(crate) struct EffectDef {
     pub alters: Vec<Alteration>,
     /// Buttons start nothing while it is on.
     pub blocks_input: bool,
+    /// Its modifiers execute on the attributes of stowed items too.
+    pub reaches_stowed: bool,
     /// It pays for some ability, so nothing absorbs it.
     pub is_cost: bool,
     /// All that its formulas and executions, and the hooks that they reach, need stored in the spec.

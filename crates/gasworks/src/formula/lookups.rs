@@ -9,7 +9,9 @@ use crate::ability::step::{Recipient, Slot};
 use crate::actor::LONGEST_RECALL;
 use crate::content::Flaw;
 use crate::number::{sum, widen};
-use crate::{AbilityId, AbilitySystem, ActiveEffect, AttributeId, Context, EffectId, Span, Time};
+use crate::{
+    AbilityId, AbilitySystem, ActiveEffect, AttributeId, Context, EffectId, ItemId, Span, Time,
+};
 
 /// The seconds that are left of what never ends.
 const FOR_EVER: f64 = 1e9;
@@ -28,6 +30,8 @@ pub(crate) enum Lookup {
     Toward(Side, AttributeId),
     /// `past(Health, 3)`
     Past(AttributeId, Span),
+    /// `carried(Potion)` and `carried(Rifle, Ammo)`
+    Carried(ItemId, Option<AttributeId>),
     /// `target.is(victim)` and `source.is(self)`
     Is(Recipient),
     /// `distance`, between the two sides as they stand now.
@@ -88,7 +92,9 @@ impl Lookup {
             Self::Effect(Side::Other, ..) | Self::Toward(..) | Self::Distance => {
                 (reads.run, reads.fleeting) = (true, true)
             }
-            Self::OwnEffect(_) | Self::Effect(..) | Self::Cooldown(_) => reads.fleeting = true,
+            Self::OwnEffect(_) | Self::Effect(..) | Self::Cooldown(_) | Self::Carried(..) => {
+                reads.fleeting = true
+            }
         }
     }
 }
@@ -103,7 +109,7 @@ impl Parser<'_> {
         let at_name = |flaw| (flaw, range.clone());
         let (prefix, function) = name.rsplit_once('.').unwrap_or(("", name));
         let is_known = EffectPart::named(function).is_some()
-            || ["toward", "is", "cooldown", "past"].contains(&function);
+            || ["toward", "is", "cooldown", "past", "carried"].contains(&function);
         if !is_known || !["", "source", "target"].contains(&prefix) {
             return Ok(None);
         }
@@ -129,6 +135,17 @@ impl Parser<'_> {
                 )));
             }
             (_, "cooldown", _) => Lookup::Cooldown(self.names.ability(&word).map_err(at_word)?),
+            (_, "carried", _) => {
+                let item = self.names.item(&word).map_err(at_word)?;
+                let attribute = match self.accept(",") {
+                    true => {
+                        let (word, place) = self.argument_name()?;
+                        Some(self.names.attribute(&word).map_err(|flaw| (flaw, place))?)
+                    }
+                    false => None,
+                };
+                Lookup::Carried(item, attribute)
+            }
             _ => {
                 let attribute = self.names.attribute(&word).map_err(at_word)?;
                 self.expect(",")?;
@@ -194,6 +211,10 @@ impl Context<'_> {
             Lookup::Past(attribute, ago) => actor
                 .value_at(attribute, now - ago)
                 .or_else(|| actor.value_f64(attribute)),
+            Lookup::Carried(item, None) => Some(actor.count_carried(item) as f64),
+            Lookup::Carried(item, Some(attribute)) => {
+                actor.value_of_item(self.content, item, attribute)
+            }
             Lookup::Is(whom) => Some(actor.means(self.run(), whom, self.other_id()?).into()),
             Lookup::Distance => {
                 let space = self.host?.space();

@@ -35,6 +35,7 @@ pub(crate) trait Names {
     fn local(&self, name: &str) -> Option<usize>;
     fn effect(&self, name: &str) -> Result<EffectId, Flaw>;
     fn ability(&self, name: &str) -> Result<AbilityId, Flaw>;
+    fn item(&self, name: &str) -> Result<crate::ItemId, Flaw>;
     fn recipient(&mut self, name: &str) -> Result<Recipient, Flaw>;
     /// Notes that the ability reads these attributes, and its owner's place, as they were `ago`.
     fn recall(&mut self, attributes: &[AttributeId], ago: Span) -> Result<(), Flaw>;

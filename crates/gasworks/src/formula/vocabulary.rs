@@ -17,6 +17,7 @@ const FUNCTIONS: &[&str] = &[
     "base",
     "bonus",
     "caller",
+    "carried",
     "ceil",
     "chance",
     "clamp",

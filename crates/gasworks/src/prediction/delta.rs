@@ -23,6 +23,11 @@ const SEARCH_INTERVAL: usize = 4;
 /// How far to look for them. It keeps the work linear in the length.
 const FARTHEST_JUMP: usize = 256;
 
+/// After so many literals, and each time that they have doubled, it looks this far. Otherwise a large bag
+/// would be sent whole whenever much had come or gone before it.
+const LONG_LITERAL: usize = 64;
+const FARTHEST_LONG_JUMP: usize = 16 << 10;
+
 /// Bytes are seldom longer than their base by more, and so are allocated only once.
 const USUAL_GROWTH: usize = 32;
 
@@ -65,7 +70,17 @@ fn find_copy(base: &[u8], cursor: usize, new: &[u8]) -> Option<(usize, usize)> {
             return Some((literals, here));
         }
         (literals > 0 && literals % SEARCH_INTERVAL == 0).then_some(())?;
-        let from = search(base, here, wanted)?;
+        let is_lost = literals >= LONG_LITERAL && literals.is_power_of_two();
+        let from = search(
+            base,
+            here,
+            wanted,
+            if is_lost {
+                FARTHEST_LONG_JUMP
+            } else {
+                FARTHEST_JUMP
+            },
+        )?;
         let earlier = base[..from].iter().rev().zip(new[..literals].iter().rev());
         let back = earlier.take_while(|(a, b)| a == b).count();
         Some((literals - back, from - back))
@@ -73,10 +88,10 @@ fn find_copy(base: &[u8], cursor: usize, new: &[u8]) -> Option<(usize, usize)> {
 }
 
 /// Where the first eight bytes of `wanted` are in `base`, near `cursor`.
-fn search(base: &[u8], cursor: usize, wanted: &[u8]) -> Option<usize> {
+fn search(base: &[u8], cursor: usize, wanted: &[u8], reach: usize) -> Option<usize> {
     let head: &[u8; 8] = wanted.first_chunk()?;
-    let start = cursor.saturating_sub(FARTHEST_JUMP);
-    let near = base.get(start..base.len().min(cursor + FARTHEST_JUMP))?;
+    let start = cursor.saturating_sub(reach);
+    let near = base.get(start..base.len().min(cursor + reach))?;
     Some(start + memchr::memmem::find(near, head)?)
 }
 
@@ -133,6 +148,17 @@ mod tests {
         new.splice(50..50, [255; 10]);
         assert!(delta(&base, &new).len() <= 20);
         assert_eq!(delta(&base, &base).len(), 2);
+    }
+
+    #[test]
+    fn a_long_insertion_does_not_make_all_that_follows_new() {
+        let base: Vec<u8> = (0..2000)
+            .flat_map(|it| crate::Cause::new(it).to_bits().to_le_bytes())
+            .collect();
+        let mut longer = base.clone();
+        longer.splice(50..50, [255; 1000]);
+        assert!(delta(&base, &longer).len() < 1050);
+        assert!(delta(&longer, &base).len() < 50);
     }
 
     #[test]

@@ -19,6 +19,10 @@ pub enum Field {
     Ability(AbilityId),
     /// A carried item.
     Item(ItemId),
+    /// Its bag, and what it wears out of that.
+    Inventory,
+    /// Its skills and its hotbar.
+    Skills,
     /// The actor's id, archetype, level and team.
     Identity,
     /// Whether it is alive, and whether it has a body.
@@ -70,6 +74,8 @@ impl Field {
             Self::Effect(id) => format!("the effect `{}`", content.name(id)),
             Self::Ability(id) => format!("the ability `{}`", content.name(id)),
             Self::Item(id) => format!("the item `{}`", content.name(id)),
+            Self::Inventory => "the bag or the equipment".into(),
+            Self::Skills => "a skill or the hotbar".into(),
             Self::Identity => "the level or the team".into(),
             Self::Life => "being alive".into(),
             Self::Controls => "the controls".into(),
@@ -129,7 +135,8 @@ impl AbilitySystem {
 
         let (a, b) = (a.kit(), b.kit());
         fields.note(Field::Identity, a.summon_values == b.summon_values);
-        let has_same_input = a.controls == b.controls && a.presses == b.presses;
+        let has_same_input =
+            a.controls == b.controls && a.presses == b.presses && a.requests == b.requests;
         fields.note(Field::Controls, has_same_input);
         fields.note(Field::Rolls, a.roll_counts == b.roll_counts);
         fields.note(Field::Motion, a.motions == b.motions);
@@ -141,6 +148,12 @@ impl AbilitySystem {
         fields.note(Field::Summons, a.summons == b.summons);
         fields.note(Field::Past, a.past == b.past);
         fields.note(Field::Loans, a.loans == b.loans);
+        fields.note(Field::Identity, a.party == b.party);
+        fields.note(Field::Inventory, a.inventory == b.inventory);
+        fields.note(
+            Field::Skills,
+            a.skills == b.skills && a.bindings == b.bindings,
+        );
         fields.note_lists(&a.items, &b.items, |it| Field::Item(it.item));
         let granted = [self.abilities(), other.abilities()];
         fields.note_lists(granted[0], granted[1], |it| Field::Ability(it.ability));

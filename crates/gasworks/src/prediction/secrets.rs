@@ -57,6 +57,7 @@ impl Zone {
             specs: Vec::new(),
             ability_level: 0.0,
             inside: Vec::new(),
+            dropped: None,
             ..*self
         }
     }

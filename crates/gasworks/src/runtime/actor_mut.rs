@@ -11,9 +11,9 @@ use crate::number::widen;
 use crate::prediction::journal::Occasion;
 use crate::tag::{TagSource, Tagged};
 use crate::{
-    AbilityHandle, AbilityId, AbilitySystem, ActorId, AttributeId, Cause, Controls, EffectHandle,
-    EffectId, Error, GameplayEvent, Grant, InputId, ItemId, Payload, Reason, Refusal, Span, Spec,
-    Tag, Team, Time, Vector,
+    AbilityHandle, AbilityId, AbilitySystem, ActorId, ActorRequest, AttributeId, Cause, Controls,
+    EffectHandle, EffectId, Error, GameplayEvent, Grant, InputId, InstanceId, ItemId, ItemInstance,
+    NewItems, Party, Payload, Reason, Refusal, Span, Spec, Tag, Team, Time, Vector,
 };
 
 /// Changes one actor. Each call is one operation: when it returns, every reaction has settled.
@@ -274,11 +274,8 @@ impl ActorMut<'_> {
         self.command(|op, cause| {
             (ability, (level, input)).validate(op.content)?;
             let grant = AbilityGrant {
-                ability,
                 input,
-                level: None,
-                at_level: 0,
-                on_remove: Revocation::Cancel,
+                ..AbilityGrant::plain(ability)
             };
             op.grant(&grant, Grantor::Game, AbilityHandle(cause), level);
             op.actor
@@ -421,7 +418,7 @@ impl ActorMut<'_> {
 
 /// Items.
 impl ActorMut<'_> {
-    /// Gives the actor an item, and equips it if its slot is free. An actor carries one of each.
+    /// Gives the actor an item, and equips it if its slot is free. Of an item without a `stack`, an actor carries one.
     pub fn give_item(&mut self, item: ItemId) -> Result<(), Error> {
         self.checked(&item, |op| op.give_item(item))?
     }
@@ -434,6 +431,25 @@ impl ActorMut<'_> {
     /// Equips a carried item, and stows the one in its slot.
     pub fn equip(&mut self, item: ItemId) -> Result<(), Error> {
         self.command(|op, _| op.equip(item))
+    }
+
+    /// Puts items in the bag: all of them, or none if it has no room.
+    pub fn add_items(&mut self, items: NewItems) -> Result<(), Error> {
+        self.command(|op, _| op.add_items(items).map(drop))
+    }
+
+    /// Takes some of an instance away for good, from the bag or off the body, and gives them.
+    pub fn remove_items(
+        &mut self,
+        instance: InstanceId,
+        count: u32,
+    ) -> Result<ItemInstance, Error> {
+        self.command(|op, _| Ok(op.remove_items(instance, count)?))
+    }
+
+    /// Does at once what a player could [ask for](Controls::request), with the same checks.
+    pub fn request(&mut self, request: ActorRequest) -> Result<(), Error> {
+        self.command(|op, _| Ok(op.serve(request)?))
     }
 
     /// Stows an item, which keeps the values of its attributes.
@@ -452,6 +468,15 @@ impl ActorMut<'_> {
     /// Changes the actor's team.
     pub fn set_team(&mut self, team: Option<Team>) -> Result<(), Error> {
         self.checked(&(), |op| op.actor.team = team)
+    }
+
+    /// Changes the actor's party.
+    pub fn set_party(&mut self, party: Option<Party>) -> Result<(), Error> {
+        self.checked(&(), |op| {
+            if op.actor.party() != party {
+                op.actor.kit_mut().party = party;
+            }
+        })
     }
 
     /// Says whether the actor has a body. Losing it cancels running abilities, while effects and

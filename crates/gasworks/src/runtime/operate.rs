@@ -28,6 +28,19 @@ impl Runtime {
         }
     }
 
+    /// An operation on each of several actors, and only then what they queued for others.
+    pub(crate) fn operate_together(
+        &mut self,
+        host: &mut dyn Host,
+        changes: impl Iterator<Item = (ActorId, impl FnOnce(&mut Operation))>,
+    ) {
+        for (id, change) in changes {
+            self.work.begin();
+            self.run_on(host, id, change);
+        }
+        self.drain(host);
+    }
+
     /// As [`operate`](Self::operate), for an actor that may well be gone.
     pub(crate) fn perform(&mut self, host: &mut dyn Host, id: ActorId, action: Action) {
         let _ = self.operate(host, id, |op| {

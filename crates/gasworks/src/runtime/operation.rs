@@ -96,6 +96,7 @@ pub(crate) struct Work {
     pub host_orders: Vec<HostOrder>,
     pub birth: Option<Birth>,
     pub rehearsing: Option<Purpose>,
+    pub is_on_stowed_item: bool,
     pub tags_changed: bool,
     pub captured_changed: bool,
     pub(super) chain: Vec<Reaction>,

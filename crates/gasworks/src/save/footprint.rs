@@ -63,6 +63,7 @@ impl Place<'_> {
             Self::Schema("cues") => size_of::<schema::Cue>(),
             Self::Schema("projectiles") => size_of::<schema::Projectile>(),
             Self::Schema("zones") => size_of::<schema::Zone>(),
+            Self::Schema("inventory") => size_of::<schema::Owned>(),
             Self::Schema(_) => size_of::<schema::Capture>(),
         }
     }

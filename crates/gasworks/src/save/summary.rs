@@ -88,7 +88,13 @@ impl ActorSummary {
                 .iter()
                 .map(|it| it.spec.effect.clone())
                 .collect(),
-            items: actor.items.iter().map(|it| it.item.clone()).collect(),
+            items: actor
+                .items
+                .iter()
+                .map(|it| &it.item)
+                .chain(actor.inventory.iter().map(|it| &it.instance.item))
+                .cloned()
+                .collect(),
             running: actor.runs.iter().map(|it| it.ability.clone()).collect(),
             dormant: actor
                 .dormant

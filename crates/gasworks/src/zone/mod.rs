@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::AbilityId;
 use crate::actor::Validate;
 use crate::formula::Formula;
+use crate::inventory::Dropped;
 use crate::number::widen;
 use crate::space::TargetFilter;
 use crate::{
@@ -67,6 +68,8 @@ pub struct Zone {
     pub(crate) ends_at: Time,
     /// Who is inside, with the infinite effects that each is to have for as long as it stays.
     pub(crate) inside: Vec<(ActorId, Vec<Spec>)>,
+    /// If it is an item on the ground. `inside` then has whoever dropped it, until they step away.
+    pub(crate) dropped: Option<Box<Dropped>>,
 }
 
 impl Zone {
@@ -118,6 +121,7 @@ impl Zone {
             available_at: now,
             ends_at: def.end_of_life(now),
             inside: Vec::new(),
+            dropped: None,
         }
     }
 
@@ -190,6 +194,8 @@ impl Zone {
     pub fn validate(&self, content: &Content) -> Result<(), Error> {
         content.0.check(self.kind)?;
         (self.position, self.ability_level).validate(&content.0)?;
+        self.instance()
+            .map_or(Ok(()), |it| it.validate(&content.0))?;
         self.specs
             .iter()
             .chain(self.inside.iter().flat_map(|(_, specs)| specs))

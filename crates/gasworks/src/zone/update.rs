@@ -16,7 +16,10 @@ use crate::prediction::{Field, Influence};
 use crate::runtime::{Action, Operation, Purpose, Rehearsal};
 use crate::space::{Scan, Side, is_exposed};
 use crate::time::FineTime;
-use crate::{ActorId, Cause, Causer, EffectRefusal, EventKind, Hit, Host, Runtime, Spec, Time};
+use crate::{
+    ActorId, Cause, Causer, EffectRefusal, Error, EventKind, Hit, Host, InstanceId, NewItems,
+    Runtime, Spec, Time,
+};
 
 impl Runtime {
     /// Applies a zone's effects to whoever has entered, and takes them from whoever has left.
@@ -89,6 +92,9 @@ impl Update<'_> {
         } else {
             Vec::new()
         };
+        if self.zone.dropped.is_some() {
+            return !self.hand_out(&present) && lasts;
+        }
         if self.def.consumed {
             let taken = present.iter().any(|&(actor, hit)| self.consume(actor, hit));
             return lasts && (!taken || self.def.respawn.is_some());
@@ -170,6 +176,50 @@ impl Update<'_> {
         }
     }
 
+    /// Gives a drop's items to the nearest who have room. Tells whether none is left.
+    fn hand_out(&mut self, present: &[(ActorId, Hit)]) -> bool {
+        self.zone
+            .inside
+            .retain(|(dropper, _)| present.iter().any(|(actor, _)| actor == dropper));
+        for &(actor, hit) in present {
+            let Some(dropped) = self.zone.dropped.as_deref_mut() else {
+                break;
+            };
+            dropped
+                .reserved_for
+                .take_if(|it| self.host.actor(*it).is_none());
+            let may_take = dropped.reserved_for.is_none_or(|it| it == actor)
+                && self
+                    .zone
+                    .inside
+                    .iter()
+                    .all(|(dropper, _)| *dropper != actor)
+                && self
+                    .host
+                    .actor(actor)
+                    .is_some_and(|it| it.has_room_for(self.content, &dropped.instance));
+            if !may_take {
+                continue;
+            }
+            let mut rest = Some(dropped.instance.clone());
+            // Whatever goes wrong afterwards has been reported as a fault, and the items are where `rest` says.
+            _ = self.runtime.operate(self.host, actor, |op| {
+                rest = rest.take().and_then(|it| op.pick_up(it));
+                Ok(())
+            });
+            match rest {
+                Some(rest) => dropped.instance = rest,
+                None => self.zone.dropped = None,
+            }
+            self.enter(actor, hit);
+            self.run_steps(actor, hit);
+        }
+        if self.zone.dropped.is_none() {
+            self.zone.available_at = Time::NEVER;
+        }
+        self.zone.dropped.is_none()
+    }
+
     /// A taker to whom it would give nothing leaves the pickup for the next.
     fn consume(&mut self, actor: ActorId, hit: Hit) -> bool {
         // One without effects or items means something to the game's own code.
@@ -199,7 +249,13 @@ impl Update<'_> {
         let Some(actor) = self.host.actor(id) else {
             return true;
         };
-        let is_carried = |&item: &_| actor.items().any(|carried| carried.item == item);
+        let is_carried = |&item: &_| match self.content.items[item].in_bag {
+            Some(_) => !actor.has_room_for(
+                self.content,
+                &NewItems::new(item).with_id(InstanceId(self.zone.id)),
+            ),
+            None => actor.items().any(|carried| carried.item == item),
+        };
         let changes_nothing = |roll| {
             let mut rehearsal = Rehearsal::new(
                 self.content,
@@ -255,6 +311,7 @@ impl Update<'_> {
                 let is_new = op.actor.items().all(|carried| carried.item != item);
                 match op.give_item(item) {
                     Ok(()) => entry.took_anything |= is_new,
+                    Err(Error::RequestRefused(_)) => {}
                     Err(error) => op.fault(error),
                 }
             }

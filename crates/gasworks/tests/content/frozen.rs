@@ -24,6 +24,7 @@ fn keys_that_were_added_later_still_load() {
         include_str!("v1/hidden_from.toml"),
         include_str!("v1/between_actors.toml"),
         include_str!("v1/weapons.toml"),
+        include_str!("v1/items.toml"),
     ] {
         assert_eq!(Content::from_toml(source).unwrap().warnings().len(), 0);
     }

@@ -596,3 +596,69 @@ fn weapons_rounds_and_pads_that_could_not_work() {
         "has no `ammo`",
     );
 }
+
+#[test]
+fn items_loot_and_skills_say_what_is_wrong_with_them() {
+    check(&[
+        (
+            "items.A = { price = { Vigor = 1 } }",
+            "price",
+            "`price` is for an item that goes in a bag; give this one a `stack`, such as `stack = 1`",
+        ),
+        (
+            "items.A = { stack = 2, slot = 'Hand' }",
+            "2",
+            "an item with a `slot` has `stack = 1`",
+        ),
+        (
+            "items.A = { stack = 0 }",
+            "0",
+            "expected a whole number from 1 to 1000000",
+        ),
+        (
+            "items.A = { stack = 1, consumed = false }",
+            "consumed",
+            "`consumed` has no meaning without `use`",
+        ),
+        (
+            "items.A = { stack = 1, price = { MaxHealth = 1 } }",
+            "MaxHealth",
+            "this attribute is paid with, so it cannot be derived, `meta` or `per_actor`",
+        ),
+        (
+            "items = { A = { stack = 1, slot = 'Hand' }, B = { slot = 'Hand' } }",
+            "B",
+            "either all the items of a slot have a `stack`, or none has",
+        ),
+        (
+            "loot.A = { entries = [{ loot = 'A' }] }",
+            "A",
+            "this table leads to tables that hold one another, or go over 16 deep",
+        ),
+        (
+            "loot.A = { always = [{ weight = 2 }] }",
+            "weight",
+            "`weight` has no meaning under `always`",
+        ),
+        (
+            "affixes.A = { effects = ['Buff'] }",
+            "'Buff'",
+            "this effect is held for as long as its giver, so it needs `duration = \"infinite\"`",
+        ),
+        (
+            "skills.A = { cost = 2 }",
+            "cost",
+            "`cost` has no meaning without `points`",
+        ),
+        (
+            "skills.A = { after = { A = 1 } }",
+            "A",
+            "this skill can never be learned: its `after` leads in a circle, or to a rank that there is not",
+        ),
+        (
+            "archetypes.A = { shop = { buys_at = 2 } }",
+            "2",
+            "this is a part of the price, from 0 to 1",
+        ),
+    ]);
+}

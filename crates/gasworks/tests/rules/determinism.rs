@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::play::{Game, Move};
 
-const EXPECTED: &str = "df97deb20c208e31";
+const EXPECTED: &str = "108bd5c05fc9171a";
 
 #[test]
 fn a_long_game_always_ends_the_same() {

@@ -8,9 +8,11 @@ mod exact;
 mod explain;
 mod growth;
 mod guarded_rolls;
+mod inventory;
 mod levels;
 mod life;
 mod loans;
+mod loot;
 mod natives;
 mod not_finite;
 mod outcomes;
@@ -18,9 +20,11 @@ mod pawns;
 mod play;
 mod properties;
 mod shortcuts;
+mod skills;
 mod splash;
 mod stacked_cues;
 mod swaps;
+mod tooltips;
 mod triggers;
 
 use gasworks::{

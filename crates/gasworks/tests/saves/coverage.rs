@@ -83,6 +83,7 @@ fn every_field_and_variant_is_in_a_sample() {
         samples_v2::BETWEEN,
         samples_v2::PAWNS,
         samples_v2::WEAPONS,
+        samples_v2::ITEMS,
     ] {
         coverage.walk(&serde_json::from_slice(bytes).unwrap(), "");
     }

@@ -8,6 +8,7 @@ mod damage;
 mod dormant;
 mod files;
 mod future;
+mod inventory;
 mod play;
 mod samples;
 mod samples_v2;

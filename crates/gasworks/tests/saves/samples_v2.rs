@@ -28,6 +28,8 @@ const PAWNS_GAME: &str = include_str!("v2/pawns.toml");
 /// A soldier's aim is thrown off, and a guard is on its way to a jump pad.
 pub const WEAPONS: &[u8] = include_bytes!("v2/weapons.json");
 const WEAPONS_GAME: &str = include_str!("../content/v1/weapons.toml");
+/// A hero with a ring, skills and a hotbar, among drops. It was saved by content that lacked an item, an affix and a skill.
+pub const ITEMS: &[u8] = include_bytes!("v2/items.json");
 const EXPANSION: &str = include_str!("v2/expansion.toml");
 const SECRET: [u8; 32] = [7; 32];
 

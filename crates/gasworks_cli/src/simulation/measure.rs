@@ -12,6 +12,7 @@ use super::cast::Cast;
 use super::index::EventIndex;
 use super::record::Record;
 use crate::scenario::{Column, Gauge, Reading, Role, Value};
+use gasworks::ItemId;
 
 /// What one machine knows.
 pub(super) struct Viewpoint<'a> {
@@ -91,14 +92,12 @@ impl<'a> Viewpoint<'a> {
 
     fn count_zones(&self, kind: ZoneId) -> usize {
         let (zones, now) = (self.world.zones().iter(), self.world.now());
-        let shown = Thing::Zone {
-            kind,
-            is_active: true,
-        };
         zones
             .filter(|it| it.kind() == kind && it.is_available(now))
             .count()
-            + self.count_seen(|it| *it == shown)
+            + self.count_seen(
+                |it| matches!(*it, Thing::Zone { kind: seen, is_active: true, .. } if seen == kind),
+            )
     }
 
     fn count_actors(&self, kind: ArchetypeId) -> usize {
@@ -182,13 +181,20 @@ impl<'a> Viewpoint<'a> {
             Gauge::Charges(ability) => {
                 usize::from(actor.readiness(self.cast.content, ability).charges).into()
             }
-            Gauge::Item(item) => match actor.items().find(|it| it.item == item) {
-                Some(it) if it.equipped => "equipped".into(),
-                Some(_) => "stowed".into(),
-                None => "none".into(),
-            },
+            Gauge::Item(item) => item_state(actor, item).into(),
             Gauge::Position => position(self.world.space().position(actor.id())),
         }
+    }
+}
+
+fn item_state(actor: &AbilitySystem, item: ItemId) -> &'static str {
+    let (in_kit, inventory) = (actor.items().find(|it| it.item == item), actor.inventory());
+    if in_kit.is_some_and(|it| it.equipped) || inventory.equipped().any(|(_, it)| it.item == item) {
+        "equipped"
+    } else if in_kit.is_some() || inventory.count(item) > 0 {
+        "stowed"
+    } else {
+        "none"
     }
 }
 

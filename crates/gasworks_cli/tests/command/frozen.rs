@@ -14,6 +14,7 @@ const CONTENT: &[&str] = &[
     include_str!("../../../gasworks/tests/content/v1/between_actors.toml"),
     include_str!("../../../gasworks/tests/content/v1/pawns.toml"),
     include_str!("../../../gasworks/tests/content/v1/weapons.toml"),
+    include_str!("../../../gasworks/tests/content/v1/items.toml"),
     include_str!("../v1/level.toml"),
     include_str!("../../../gasworks/tests/files/declared/ignored.toml"),
     include_str!("../../../gasworks/tests/files/declared/tables.toml"),

@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use crate::security::{ConnectToken, Fingerprint, Password, RejoinSecret};
+use crate::security::{AccountKey, ConnectToken, Fingerprint, Password, RejoinSecret};
 
 /// What a client tells the server as it logs in, and what it expects of it.
 #[derive(Clone, Default)]
@@ -12,6 +12,7 @@ pub struct Join {
     pub(crate) secret: Option<RejoinSecret>,
     pub(crate) password: Option<Password>,
     pub(crate) token: Option<ConnectToken>,
+    pub(crate) account: Option<AccountKey>,
     pub(crate) identity: Option<Fingerprint>,
 }
 
@@ -65,6 +66,18 @@ impl Join {
     /// Whether it has a connect token.
     pub fn has_token(&self) -> bool {
         self.token.is_some()
+    }
+
+    /// The key by which the server knows this player from day to day. A token's word comes first.
+    #[must_use]
+    pub fn account(mut self, key: AccountKey) -> Self {
+        self.account = Some(key);
+        self
+    }
+
+    /// Whether it has an account key.
+    pub fn has_account(&self) -> bool {
+        self.account.is_some()
     }
 
     /// Insists on a server with this identity. Another is told nothing, and the join ends with

@@ -151,6 +151,7 @@ impl Login {
             options: std::mem::take(&mut self.join.options),
             attachment: std::mem::take(&mut self.join.attachment),
             rejoin: self.join.secret.map(|it| it.prove(self.binding)),
+            account: self.join.account.as_ref().map(|it| it.prove(self.binding)),
         };
         say(connection, &LoginStep::Application(application));
     }

@@ -12,16 +12,16 @@ use serde::{Deserialize, Serialize};
 
 use super::build::RELEASE;
 use super::{Build, DisconnectReason, shorten};
-use crate::security::Proof;
 use crate::security::password::Share;
 use crate::security::token::SealedToken;
+use crate::security::{AccountProof, Proof};
 use crate::transport::PeerId;
 
 /// The most bytes of options and attachment in a login.
 pub(crate) const MAX_LOGIN: usize = 64 << 10;
 
-/// Leaves room for their lengths and a proof.
-pub(crate) const MAX_STEP: usize = MAX_LOGIN + 64;
+/// Leaves room for their lengths and two proofs.
+pub(crate) const MAX_STEP: usize = MAX_LOGIN + 192;
 
 /// What a client says to log in.
 #[derive(Debug, Serialize, Deserialize)]
@@ -75,4 +75,5 @@ pub(crate) struct Application {
     pub attachment: Vec<u8>,
     /// Of the client's rejoin secret.
     pub rejoin: Option<Proof>,
+    pub account: Option<AccountProof>,
 }

@@ -2,7 +2,7 @@
 
 use gasworks::prediction::ActorView;
 use gasworks::prediction::wire::{self, Reader, WireError};
-use gasworks::{ActorId, Content, PlatformId, ProjectileId, Stance, ZoneId};
+use gasworks::{ActorId, Content, DropView, PlatformId, ProjectileId, Stance, ZoneId};
 use serde::{Deserialize, Serialize};
 
 /// A host's own name for one of its objects, such as an entity. This crate only passes it on.
@@ -29,6 +29,8 @@ pub enum Thing {
         kind: ZoneId,
         /// False while a pickup that was taken waits to come back.
         is_active: bool,
+        /// What lies there, if it is an item on the ground.
+        drop: Option<DropView>,
     },
 }
 
@@ -77,7 +79,11 @@ impl Shown {
         let fits = match &shown.thing {
             Thing::Actor(view) => view.fits(content),
             Thing::Projectile { kind, .. } => content.defines(*kind) && !shown.has_departed,
-            Thing::Zone { kind, .. } => content.defines(*kind) && !shown.has_departed,
+            Thing::Zone { kind, drop, .. } => {
+                content.defines(*kind)
+                    && drop.is_none_or(|it| content.defines(it.item))
+                    && !shown.has_departed
+            }
         };
         fits.then_some(shown).ok_or(WireError::Malformed)
     }

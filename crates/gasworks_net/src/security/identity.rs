@@ -1,7 +1,6 @@
 //! The key pair by which clients know a server.
 
 use std::fmt;
-use std::io::ErrorKind;
 use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -36,15 +35,7 @@ impl ServerIdentity {
 
     /// The lasting identity whose [key](PrivateKey) is in a file. If there is no file, it is made.
     pub fn in_file(path: impl AsRef<Path>) -> Result<Self, KeyError> {
-        let key = match PrivateKey::read(&path) {
-            Err(KeyError::Read { source, .. }) if source.kind() == ErrorKind::NotFound => {
-                let key = PrivateKey::generate();
-                key.write_new(&path)?;
-                key
-            }
-            read => read?,
-        };
-        Ok(Self::from_key(&key))
+        Ok(Self::from_key(&PrivateKey::read_or_make(path)?))
     }
 
     fn derive(key: &PrivateKey, is_lasting: bool) -> Self {
@@ -88,7 +79,7 @@ pub struct KnownServer {
     pub is_lasting: bool,
 }
 
-/// Names a [`ServerIdentity`]. It is no secret. As text it is 64 hexadecimal digits.
+/// Names a [`ServerIdentity`] or an [`AccountKey`](super::AccountKey). It is no secret. As text it is 64 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fingerprint([u8; 32]);
 

@@ -43,6 +43,17 @@ impl PrivateKey {
             .map_err(|cause: KeyError| cause.at(path.display()))
     }
 
+    pub(super) fn read_or_make(path: impl AsRef<Path>) -> Result<Self, KeyError> {
+        match Self::read(&path) {
+            Err(KeyError::Read { source, .. }) if source.kind() == io::ErrorKind::NotFound => {
+                let key = Self::generate();
+                key.write_new(&path)?;
+                Ok(key)
+            }
+            read => read,
+        }
+    }
+
     /// Reads an environment variable that holds a key as text. One that is set but empty is an
     /// error, so that a missing secret does not leave a server open.
     pub fn from_env(variable: &str) -> Result<Option<Self>, KeyError> {

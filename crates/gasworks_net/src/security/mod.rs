@@ -1,9 +1,10 @@
 //! Who a server is, and how a player proves a right to join it.
 //!
 //! Every connection is QUIC, so it is encrypted with no set-up. What is here decides who is at the
-//! other end: a server's [identity](ServerIdentity), a [`Password`], a [`ConnectToken`] and a
-//! [`RejoinSecret`]. `Debug` and errors show none of the secrets.
+//! other end: a server's [identity](ServerIdentity), a [`Password`], a [`ConnectToken`], an
+//! [`AccountKey`] and a [`RejoinSecret`]. `Debug` and errors show none of the secrets.
 
+mod account;
 mod identity;
 mod key;
 pub(crate) mod password;
@@ -11,6 +12,8 @@ mod rejoin;
 pub(crate) mod tls;
 pub(crate) mod token;
 
+pub(crate) use account::AccountProof;
+pub use account::{Account, AccountKey};
 pub use identity::{Fingerprint, KnownServer, ServerIdentity};
 pub use key::{KeyError, PrivateKey};
 pub use password::Password;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use gasworks::prediction::{ActorView, Audience, wire};
 use gasworks::{
-    AbilitySystem, ActorId, Body, Content, Grid, ProjectileId, Time, Vector, Zone, ZoneId,
+    AbilitySystem, ActorId, Body, Content, DropView, Grid, ProjectileId, Time, Vector, Zone, ZoneId,
 };
 
 use super::Interest;
@@ -54,7 +54,7 @@ enum Identity {
 enum Kind {
     Actor(Audience),
     Projectile(ProjectileId, ActorId),
-    Zone(ZoneId, bool),
+    Zone(ZoneId, bool, Option<DropView>),
 }
 
 impl<'a> Subject<'a> {
@@ -74,7 +74,7 @@ impl<'a> Subject<'a> {
 
     /// A zone as it is `now`.
     pub fn zone(zone: &Zone, content: &Content, now: Time) -> Self {
-        let kind = Kind::Zone(zone.kind(), zone.is_available(now));
+        let kind = Kind::Zone(zone.kind(), zone.is_available(now), zone.drop_view());
         Self {
             body: Some(Body::new(zone.position(), zone.radius(content))),
             spawned_by: zone.source(),
@@ -155,7 +155,11 @@ impl<'a> Subject<'a> {
             }
             (Kind::Actor(_), None) => unreachable!("an actor is made with its system"),
             (Kind::Projectile(kind, source), _) => Thing::Projectile { kind, source },
-            (Kind::Zone(kind, is_active), _) => Thing::Zone { kind, is_active },
+            (Kind::Zone(kind, is_active, drop), _) => Thing::Zone {
+                kind,
+                is_active,
+                drop,
+            },
         };
         let Outline { shape, key, .. } = self.outline();
         wire::encode(&Shown {

@@ -13,7 +13,7 @@ use crate::protocol::Build;
 use crate::protocol::login::{Application, Hello, LoginReply, LoginStep, accept_release};
 use crate::security::password::{Exchange, Proofs};
 use crate::security::token::calendar_seconds;
-use crate::security::{Binding, Password, Proof, tls};
+use crate::security::{Account, Binding, Password, Proof, tls};
 use crate::{Admission, DisconnectReason};
 
 /// After this much silence, a connection gives way to a new one that is known to be the same client.
@@ -237,8 +237,19 @@ impl Server {
         }
         let member = &self.members[&id];
         let peer = self.peers.describe(member.remote());
+        let client_id = member.client.ok_or(DisconnectReason::Malformed)?;
+        let account = match (&handshake.credentials, &application.account) {
+            (Some(_), _) => Some(Account::Token(client_id)),
+            (None, Some(proof)) => Some(
+                proof
+                    .account(handshake.binding)
+                    .ok_or(DisconnectReason::Malformed)?,
+            ),
+            (None, None) => None,
+        };
         let login = Login {
-            client_id: member.client.ok_or(DisconnectReason::Malformed)?,
+            client_id,
+            account,
             address: peer.address,
             credentials: handshake.credentials.unwrap_or(peer.credentials),
             application,

@@ -3,13 +3,14 @@
 use std::net::SocketAddr;
 
 use crate::protocol::login::Application;
-use crate::security::{Binding, RejoinSecret};
+use crate::security::{Account, Binding, RejoinSecret};
 use crate::transport::PeerId;
 
 /// What a client has said of itself.
 #[derive(Clone)]
 pub struct Login {
     pub(super) client_id: PeerId,
+    pub(super) account: Option<Account>,
     pub(super) address: Option<SocketAddr>,
     pub(super) credentials: Vec<u8>,
     pub(super) application: Application,
@@ -20,6 +21,11 @@ impl Login {
     /// Its id, from its connect token or its transport. With neither, the client chose it.
     pub fn client_id(&self) -> PeerId {
         self.client_id
+    }
+
+    /// Who it has proved to be: by its connect token, or else by its [key](crate::Join::account).
+    pub fn account(&self) -> Option<Account> {
+        self.account
     }
 
     /// Where it logged in from, if the transport has addresses.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use fastrand::Rng;
-use gasworks::{ActorId, Content, Controls, InputId, Space, Vector};
+use gasworks::{AbilitySystem, ActorId, ActorRequest, Content, Controls, InputId, Space, Vector};
 
 use crate::WorldClient;
 use crate::transport::Faults;
@@ -71,6 +71,7 @@ impl RandomPlayer {
     const TICKS_PER_PRESS: u32 = 12;
     const TICKS_PER_RELEASE: u32 = 15;
     const TICKS_PER_TURN: u32 = 30;
+    const TICKS_PER_REQUEST: u32 = 10;
 
     /// How far off it aims when it has no target.
     const REACH: f32 = 10.0;
@@ -121,6 +122,83 @@ impl RandomPlayer {
         }
     }
 
+    /// Now and then, asks for something from the menus of `actor`, if it has any. Each of `others` may be a shop.
+    pub fn use_menus(
+        &mut self,
+        controls: &mut Controls,
+        content: &Content,
+        actor: &AbilitySystem,
+        others: impl Iterator<Item = ActorId>,
+    ) {
+        let has_menus = actor.bag_capacity(content) > 0
+            || !actor.skills(content).is_empty()
+            || !actor.hotbar(content).is_empty();
+        if has_menus
+            && self.once_in(Self::TICKS_PER_REQUEST)
+            && let Some(request) = self.request(content, actor, others.collect())
+        {
+            controls.request(request);
+        }
+    }
+
+    /// Counts and places are sometimes out of range.
+    fn request(
+        &mut self,
+        content: &Content,
+        actor: &AbilitySystem,
+        others: Vec<ActorId>,
+    ) -> Option<ActorRequest> {
+        let random = &mut self.random;
+        let owned = random.choice(actor.inventory().all().collect::<Vec<_>>());
+        let count = owned.map_or(1, |it| {
+            if random.bool() {
+                it.count
+            } else {
+                random.u32(..=it.count + 1)
+            }
+        });
+        let (instance, shop) = (owned.map(|it| it.id), random.choice(others));
+        Some(match random.u8(..13) {
+            0 | 1 => ActorRequest::Equip {
+                instance: instance?,
+                position: random.bool().then(|| random.u16(..3)),
+            },
+            2 => ActorRequest::Unequip(instance?),
+            3 => ActorRequest::Use(instance?),
+            4 => ActorRequest::Move {
+                instance: instance?,
+                place: random.u16(..=actor.bag_capacity(content)),
+            },
+            5 => ActorRequest::Split {
+                instance: instance?,
+                count,
+            },
+            6 | 7 => ActorRequest::Drop {
+                instance: instance?,
+                count,
+            },
+            8 => ActorRequest::Buy {
+                shop: shop?,
+                item: random.choice(content.all().collect::<Vec<_>>())?,
+                count: random.u32(..3),
+            },
+            9 => ActorRequest::Sell {
+                shop: shop?,
+                instance: instance?,
+                count,
+            },
+            10 => ActorRequest::Learn(*random.choice(actor.skills(content))?),
+            11 => ActorRequest::Refund(*random.choice(actor.skills(content))?),
+            _ => ActorRequest::Bind {
+                ability: random.choice(actor.abilities())?.ability(),
+                input: random
+                    .choice(actor.hotbar(content))
+                    .copied()
+                    .filter(|_| random.u8(..4) > 0),
+            },
+        })
+    }
+
     /// [Plays](Self::play) one tick on a client, with all that it sees as targets.
     pub fn play_client(&mut self, client: &mut WorldClient) {
         let mut controls = *client.controls_mut();
@@ -131,9 +209,16 @@ impl RandomPlayer {
             .seen()
             .filter_map(|(_, seen)| Some(seen.body?.position - own?));
         self.play(&mut controls, offsets);
-        let actors = client.seen().filter_map(|(_, seen)| seen.thing.actor());
-        let own = client.actor().map(|it| it.id());
-        self.click(&mut controls, actors.map(|it| it.id()).chain(own));
+        let others = || {
+            client
+                .seen()
+                .filter_map(|(_, seen)| Some(seen.thing.actor()?.id()))
+        };
+        let own = client.actor();
+        self.click(&mut controls, others().chain(own.map(|it| it.id())));
+        if let Some(own) = own {
+            self.use_menus(&mut controls, client.world().content(), own, others());
+        }
         *client.controls_mut() = controls;
     }
 

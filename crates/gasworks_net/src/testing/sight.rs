@@ -71,9 +71,16 @@ fn expected(server: &WorldServer, connection: ConnectionId) -> Vec<(Thing, Place
         if followed.is_some_and(|it| server.net().is_hidden(connection, it)) {
             continue;
         }
-        let (kind, is_active) = (zone.kind(), zone.is_available(now));
+        let (kind, is_active, drop) = (zone.kind(), zone.is_available(now), zone.drop_view());
         let body = Body::new(zone.position(), zone.radius(content));
-        all.push((Thing::Zone { kind, is_active }, Some(body)));
+        all.push((
+            Thing::Zone {
+                kind,
+                is_active,
+                drop,
+            },
+            Some(body),
+        ));
     }
     all.retain(|(_, body)| body.is_none_or(|body| interest.reaches(body.position)));
     let precision = server.net().settings.position_precision;
@@ -102,8 +109,12 @@ fn describe(things: &[(Thing, Place)], content: &Content) -> Value {
             Thing::Projectile { kind, source } => {
                 projectiles.push(json!([content.name(kind), source, place]));
             }
-            Thing::Zone { kind, is_active } => {
-                zones.push(json!([content.name(kind), is_active, place]));
+            Thing::Zone {
+                kind,
+                is_active,
+                drop,
+            } => {
+                zones.push(json!([content.name(kind), is_active, drop, place]));
             }
         }
     }

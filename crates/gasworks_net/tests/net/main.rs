@@ -4,6 +4,7 @@ mod addresses;
 mod audit;
 mod cues;
 mod hiding;
+mod items;
 mod large;
 mod links;
 #[cfg(feature = "udp")]

@@ -31,8 +31,15 @@ pub(super) fn remove_spare_bot(game: &mut Game, wanted: usize) {
     let with_state = |player| Some((player, game.player(player)?));
     let players = game.players().into_iter().filter_map(with_state);
     let bots: Vec<_> = players.filter(|(_, state)| state.is_bot()).collect();
+    // One that is still in a round stays, or a newcomer could decide that round. They wait for the next anyway.
+    let is_in_round = |bot: &PlayerState| bot.lives().is_some_and(|lives| lives > 0);
+    let is_between_rounds = game
+        .state()
+        .round()
+        .is_none_or(|round| round.result().is_some());
     let spare = bots
         .iter()
+        .filter(|(_, it)| is_between_rounds || !is_in_round(it))
         .max_by_key(|(_, it)| fighters_on(game, it.team()));
     if let Some(&(bot, _)) = spare
         && bots.len() > bots_needed(game, wanted)

@@ -20,12 +20,14 @@ use crate::framework::player::{
     Controller, ControllerOf, PlayerRequest, PlayerScore, Restraint, take_requests,
 };
 use crate::framework::state::{GameState, MapSerial, MatchState};
+use crate::framework::storage::CharacterStorage;
 use crate::framework::systems::GameModeSystems;
 use crate::framework::travel::Whereabouts;
 use crate::net::{
     Admission, BeforeJoining, ClientLeft, ConnectionCommands, DisconnectReason, Login, NetSettings,
     OwnedBy, PredictAppExt, RejoinSecret, Viewpoint,
 };
+use gasworks::store::CharacterKey;
 
 /// How long a client may take to load a map.
 const LOAD_TIMEOUT: Duration = Duration::from_secs(120);
@@ -166,9 +168,20 @@ impl Referee<'_> {
 
     fn request_of(&mut self, connection: Entity) -> Result<LoginRequest, String> {
         let login = self.game.get::<Login>(connection).ok_or("no login")?;
-        let options = Options::parse(login.options()).map_err(|error| error.to_string())?;
-        let attachment = login.attachment().to_vec();
-        let returning = self.game.seat_holder(login);
+        let mut request = LoginRequest {
+            options: Options::parse(login.options()).map_err(|error| error.to_string())?,
+            attachment: login.attachment().to_vec(),
+            connection: Some(connection),
+            account: login.account().map(|it| CharacterKey::new(it.to_string())),
+            returning: None,
+        };
+        let by_character = || {
+            let player = self
+                .game
+                .claimant(&CharacterStorage::key_of(&self.game, &request)?)?;
+            (Some(player) != self.game.local_player()).then_some(player)
+        };
+        let returning = self.game.seat_holder(login).or_else(by_character);
         // A client that was killed can be back before its old connection has timed out.
         if let Some(player) = returning
             && let Some(old) = self.game.seat(player).and_then(|seat| seat.connection())
@@ -176,12 +189,8 @@ impl Referee<'_> {
             self.game.disconnect(old, "the player has joined again");
             self.keep_seat(player);
         }
-        Ok(LoginRequest {
-            options,
-            attachment,
-            connection: Some(connection),
-            returning: returning.filter(|&it| self.game.seat(it).is_some()),
-        })
+        request.returning = returning.filter(|&it| self.game.seat(it).is_some());
+        Ok(request)
     }
 
     fn handle_report(&mut self, connection: Entity, report: Report) {
@@ -223,8 +232,11 @@ impl Referee<'_> {
         self.game
             .edit_seat(player, |seat| seat.occupant = Occupant::Expected(until));
         self.game.edit_player(player, |state| {
-            (state.is_away, state.loaded, state.is_ready_to_start) = (true, None, false);
+            (state.is_away, state.is_ready_to_start) = (true, false);
         });
+        self.game.set_loaded(player, None);
+        self.game.awaits_character(player, false);
+        self.game.save_characters();
         self.game.despawn_pawn(player);
         if let Ok(mut player) = self.game.get_entity_mut(player) {
             player.remove::<OwnedBy>();

@@ -41,6 +41,8 @@ pub(super) struct Running {
     pub cinematic_until: Option<gasworks::Time>,
     /// Whether this round has had two sides with lives left.
     pub round_is_contested: bool,
+    /// As the settings were when the match began. A reload does not change it.
+    pub stores_characters: bool,
     pub events: MessageCursor<ActorEvent>,
 }
 

@@ -70,6 +70,10 @@ pub trait GameMode: Send + Sync + 'static {
     /// A player or a bot has been admitted. One [`logout`](Self::logout) will follow.
     fn post_login(&mut self, game: &mut Game, player: Entity) {}
 
+    /// In a mode with `stored_characters`, a player has got their character, which `is_new` if the store had
+    /// none. Until now they have had a stand-in, and what was done to that is gone unless they are new.
+    fn character_loaded(&mut self, game: &mut Game, player: Entity, is_new: bool) {}
+
     /// A player's machine has loaded this map, or a spectator has begun to play.
     fn start_new_player(&mut self, game: &mut Game, player: Entity) {
         game.give_pawn(player);
@@ -96,6 +100,9 @@ pub trait GameMode: Send + Sync + 'static {
     /// A player has died. Afterwards, the pawn that they still possess is despawned, and the next
     /// comes after the respawn delay.
     fn player_died(&mut self, game: &mut Game, death: &Death) {}
+
+    /// An actor that is no player has died, such as a monster. It stays until the game despawns it.
+    fn actor_died(&mut self, game: &mut Game, death: &Death) {}
 
     /// An admitted player or a bot goes. One who has only dropped may log in again as the same entity.
     ///
@@ -147,12 +154,15 @@ pub(super) struct Defaults;
 
 impl GameMode for Defaults {}
 
-/// What [`GameMode::player_died`] is told.
+/// What [`GameMode::player_died`] and [`GameMode::actor_died`] are told.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Death {
-    /// The player who has died.
+    /// Who has died.
     pub victim: Entity,
     /// Any actor, which may be the victim.
     pub killer: Option<Entity>,
+    /// The players who have the credit: the killer, or its master if it is a summon, and then the rest of
+    /// their party. The victim is never among them.
+    pub credited: Vec<Entity>,
 }

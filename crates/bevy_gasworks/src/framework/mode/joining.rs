@@ -3,6 +3,7 @@
 use bevy::ecs::component::ComponentId;
 use bevy::prelude::*;
 
+use super::characters::{CharacterOwner, NO_ACCOUNT};
 use super::login::LoginChecks;
 use super::referee::Referee;
 use super::seats::Occupant;
@@ -11,21 +12,30 @@ use crate::base::clock::Clock;
 use crate::base::input::LocalPlayer;
 use crate::framework::player::PlayerRequest;
 use crate::framework::state::MatchState;
+use crate::framework::storage::CharacterStorage;
 use crate::framework::travel::TravelError;
 
 impl Referee<'_> {
     /// Admits a player, or gives the reason not to.
     pub fn log_in(&mut self, login: &LoginRequest) -> Result<(), String> {
         self.game.check_login(login)?;
+        let key = CharacterStorage::key_of(&self.game, login);
+        if self.game.stores_characters() && key.is_none() && login.returning.is_none() {
+            return Err(NO_ACCOUNT.to_owned());
+        }
         self.mode.pre_login(&mut self.game, login)?;
         let occupant = login.connection.map_or(Occupant::Local, Occupant::Remote);
         let player = login.returning.unwrap_or_else(|| {
             let (name, watches) = (login.name(), login.is_spectator());
             let player = self.game.spawn_player(occupant, &name, watches);
+            if let Some(key) = key {
+                self.game.insert_on(player, CharacterOwner(key));
+            }
             self.join_map(player);
             player
         });
-        if let Err(reason) = self.mode.login(&mut self.game, player, login) {
+        let verdict = self.mode.login(&mut self.game, player, login);
+        if let Err(reason) = verdict.and_then(|()| Ok(self.game.claim_character(player)?)) {
             if login.returning.is_none() {
                 // Before the player goes, which would give the connection another reason.
                 #[cfg(feature = "net")]
@@ -65,6 +75,9 @@ impl Referee<'_> {
     pub fn introduce(&mut self, player: Entity) {
         self.game.renew_actor(player);
         self.join_map(player);
+        if let Err(reason) = self.game.claim_character(player) {
+            self.kick(player, reason);
+        }
     }
 
     fn join_map(&mut self, player: Entity) {
@@ -87,9 +100,11 @@ impl Referee<'_> {
 
     /// A player's machine has the map.
     pub fn start_player(&mut self, player: Entity) {
+        if self.game.awaits_character(player, true) {
+            return;
+        }
         let serial = self.game.state().serial;
-        self.game
-            .edit_player(player, |state| state.loaded = Some(serial));
+        self.game.set_loaded(player, Some(serial));
         if let Some(state) = self.game.player(player) {
             if !state.is_spectator {
                 self.game.enter_round(player);

@@ -3,18 +3,20 @@
 use bevy::prelude::*;
 
 use crate::base::url::{Options, Url};
+use gasworks::store::CharacterKey;
 
 type LoginCheck = Box<dyn Fn(&World, &LoginRequest) -> Result<(), String> + Send + Sync>;
 
 #[derive(Resource, Default)]
 pub(super) struct LoginChecks(pub Vec<LoginCheck>);
 
-/// Someone who asks to join. All but [`returning`](Self::returning) is their own word.
+/// Someone who asks to join. All but [`account`](Self::account) and [`returning`](Self::returning) is their own word.
 #[derive(Clone, Debug)]
 pub struct LoginRequest {
     pub(super) options: Options,
     pub(super) attachment: Vec<u8>,
     pub(super) connection: Option<Entity>,
+    pub(super) account: Option<CharacterKey>,
     pub(super) returning: Option<Entity>,
 }
 
@@ -24,6 +26,7 @@ impl LoginRequest {
             options: url.options().clone(),
             attachment: attachment.to_vec(),
             connection: None,
+            account: Some(CharacterKey::new("local")),
             returning: None,
         }
     }
@@ -53,6 +56,11 @@ impl LoginRequest {
     /// at this machine has none.
     pub fn connection(&self) -> Option<Entity> {
         self.connection
+    }
+
+    /// Who they have proved to be, by a connect token or an account key. The player at this machine is `local`.
+    pub fn account(&self) -> Option<&CharacterKey> {
+        self.account.as_ref()
     }
 
     /// The player who dropped and whom they have proved to be.

@@ -1,5 +1,6 @@
 //! Game modes: the rules of a match, which only the server runs.
 
+mod characters;
 mod choice;
 #[cfg(feature = "net")]
 mod connections;
@@ -7,6 +8,7 @@ mod game;
 mod hooks;
 mod joining;
 mod login;
+mod parties;
 mod pawns;
 mod referee;
 mod rounds;
@@ -29,6 +31,7 @@ use crate::base::clock::{Authoritative, TickSystems};
 use crate::base::exit::ExitSystems;
 use crate::base::role::has_authority;
 use crate::framework::dedicated::Dedicated;
+use crate::framework::storage::{CharacterStorage, StoreFailed};
 use crate::framework::systems::GameModeSystems;
 #[cfg(feature = "net")]
 use crate::framework::travel::Networked;
@@ -85,7 +88,12 @@ impl Plugin for GameModePlugin {
         let present = GameModeSystems::Present
             .after(TickSystems)
             .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop);
-        let frame = (travel::advance, referee::run_frame.run_if(has_authority));
+        let frame = (
+            travel::advance,
+            referee::run_frame.run_if(has_authority),
+            characters::hear_from_store.run_if(resource_exists::<CharacterStorage>),
+        );
+        let exit = (referee::log_everyone_out, characters::flush_on_exit);
         app.init_resource::<choice::Modes>()
             .init_resource::<login::LoginChecks>()
             .init_resource::<seats::Roster>()
@@ -103,10 +111,12 @@ impl Plugin for GameModePlugin {
                 travel::plugin,
                 kill_cam::plugin,
             ))
+            .add_message::<StoreFailed>()
             .add_observer(seats::vacate)
+            .add_observer(characters::release_despawned)
             .configure_sets(RunFixedMainLoop, present)
             .add_systems(PreUpdate, frame.chain().in_set(GameModeSystems::Frame))
-            .add_systems(Main, referee::log_everyone_out.in_set(ExitSystems::LogOut))
+            .add_systems(Main, exit.chain().in_set(ExitSystems::LogOut))
             .add_systems(
                 Authoritative,
                 referee::run_tick.in_set(GameModeSystems::Tick),

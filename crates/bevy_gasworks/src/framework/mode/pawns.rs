@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use gasworks::{Spot, Vector, WarmUp};
 
-use super::Game;
 use super::referee::Referee;
+use super::{Death, Game};
 use crate::base::actor::{Abilities, AvatarOf};
 use crate::base::body::{Body, ToVec3};
 use crate::base::content::GameContent;
@@ -184,14 +184,18 @@ impl Referee<'_> {
     }
 
     pub fn handle_death(&mut self, victim: Entity, killer: Option<Entity>) {
+        let death = Death {
+            victim,
+            killer,
+            credited: self.game.credited_for(victim, killer),
+        };
         if self.game.player(victim).is_none() {
-            return;
+            return self.mode.actor_died(&mut self.game, &death);
         }
         let due = self.game.now() + self.game.settings().respawn_delay;
         self.game
             .edit_player(victim, |state| state.pawn_due = Some(due));
-        self.mode
-            .player_died(&mut self.game, &super::Death { victim, killer });
+        self.mode.player_died(&mut self.game, &death);
         if self
             .game
             .get::<Abilities>(victim)

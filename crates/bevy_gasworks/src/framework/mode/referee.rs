@@ -14,6 +14,7 @@ use crate::base::url::Url;
 use crate::framework::dedicated::Dedicated;
 use crate::framework::player::PlayerRequest;
 use crate::framework::state::{GameState, MatchState, MatchStateChanged};
+use crate::framework::storage::CharacterStorage;
 use crate::framework::travel::TravelError;
 use crate::simulation::gameplay::with_actor;
 use crate::simulation::map::CurrentMap;
@@ -72,6 +73,7 @@ pub(super) fn begin(
         orders: default(),
         cinematic_until: None,
         round_is_contested: false,
+        stores_characters: false,
         events: world
             .resource::<Messages<ActorEvent>>()
             .get_cursor_current(),
@@ -106,6 +108,7 @@ pub(super) fn log_everyone_out(world: &mut World) {
         for player in referee.game.players() {
             referee.log_out(player);
         }
+        referee.game.release_characters();
         // A bot that the mode has added meanwhile is not admitted, as no logout would follow.
         referee.game.running_mut().orders.clear();
     });
@@ -166,6 +169,7 @@ impl Referee<'_> {
             TravelError::Mode(text.lines().next().unwrap_or_default().to_owned())
         };
         self.mode.init(&mut self.game).map_err(failed)?;
+        self.game.decide_on_storage()?;
         // What `init` has ordered, such as bots or an early start, follows the host's login.
         let ordered = std::mem::take(&mut self.game.running_mut().orders);
         travellers.iter().for_each(|&it| self.introduce(it));
@@ -289,6 +293,21 @@ impl Referee<'_> {
 }
 
 impl Game<'_> {
+    fn decide_on_storage(&mut self) -> Result<(), TravelError> {
+        let stores = self.settings().stored_characters;
+        if stores && !self.contains_resource::<CharacterStorage>() {
+            return Err(TravelError::Mode(
+                "it has `stored_characters`, and the game has inserted no `CharacterStorage`"
+                    .into(),
+            ));
+        }
+        if !stores {
+            self.release_characters();
+        }
+        self.running_mut().stores_characters = stores;
+        Ok(())
+    }
+
     /// Starts the match's time, and sends those who have been warming up back to a start.
     fn begin_play(&mut self) {
         let now = self.now();
@@ -315,10 +334,11 @@ impl Game<'_> {
         self.set_paused(false);
         for player in self.players() {
             self.despawn_pawn(player);
-            self.edit_player(player, |state| {
-                (state.loaded, state.pawn_due) = (None, None)
-            });
+            self.edit_player(player, |state| state.pawn_due = None);
+            self.set_loaded(player, None);
             with_actor(self.world, player, |mut actor| actor.travel());
+            self.awaits_character(player, false);
         }
+        self.save_characters();
     }
 }

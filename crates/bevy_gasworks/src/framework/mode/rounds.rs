@@ -92,6 +92,8 @@ impl Game<'_> {
         for player in self.players() {
             with_actor(self.world, player, |mut actor| {
                 actor.dismiss_summons()?;
+                // Or its passives would start again now, and once more in its next pawn.
+                actor.set_avatar(false)?;
                 actor.travel()
             });
         }

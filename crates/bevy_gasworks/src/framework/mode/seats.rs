@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use gasworks::{ArchetypeId, Team, WarmUp};
 
 use super::Game;
+use super::characters::{CharacterOwner, Claim};
 use super::game::ModeCommand;
 use crate::base::actor::{Abilities, Actor, Avatar};
 use crate::base::content::GameContent;
@@ -18,6 +19,7 @@ use crate::framework::player::{
 use crate::framework::state::{MapSerial, MatchState};
 use crate::framework::travel::{Travel, TravelCommands};
 use crate::simulation::gameplay::with_actor;
+use crate::simulation::platform::AwaitsMap;
 
 /// The players in the order of joining. It outlives maps.
 #[derive(Resource, Default)]
@@ -28,6 +30,10 @@ pub(super) struct Roster {
 }
 
 impl Roster {
+    pub fn players(&self) -> &[Entity] {
+        &self.players
+    }
+
     pub fn next_map(&mut self) -> MapSerial {
         self.maps_so_far += 1;
         MapSerial(self.maps_so_far)
@@ -121,7 +127,7 @@ impl Game<'_> {
     }
 
     /// Makes a player afresh from an archetype, as when they choose a class. They keep their team,
-    /// pawn and score.
+    /// party, pawn and score.
     pub fn set_archetype(&mut self, player: Entity, archetype: ArchetypeId) {
         self.replace_actor(player, Actor::new(archetype));
     }
@@ -170,7 +176,7 @@ impl Game<'_> {
 
 impl Game<'_> {
     pub(super) fn roster(&self) -> &[Entity] {
-        &self.resource::<Roster>().players
+        self.resource::<Roster>().players()
     }
 
     pub(super) fn player_states(&self) -> impl Iterator<Item = &PlayerState> {
@@ -201,6 +207,16 @@ impl Game<'_> {
         }
     }
 
+    /// Notes which map a player's machine has.
+    pub(super) fn set_loaded(&mut self, player: Entity, map: Option<MapSerial>) {
+        self.edit_player(player, |state| state.loaded = map);
+        match (self.get_entity_mut(player), map) {
+            (Ok(mut player), Some(_)) => _ = player.remove::<AwaitsMap>(),
+            (Ok(mut player), None) => _ = player.insert(AwaitsMap),
+            (Err(_), _) => {}
+        }
+    }
+
     pub(super) fn real_time(&self) -> Duration {
         self.resource::<Time<Real>>().elapsed()
     }
@@ -225,7 +241,7 @@ impl Game<'_> {
             made_as: None,
             from_mode: Vec::new(),
         };
-        let mut player = self.spawn((state, seat, PlayerScore(0), Restraint::Frozen));
+        let mut player = self.spawn((state, seat, PlayerScore(0), Restraint::Frozen, AwaitsMap));
         super::replicate(&mut player);
         let player = player.id();
         self.resource_mut::<Roster>().players.push(player);
@@ -257,7 +273,13 @@ impl Game<'_> {
     /// an archetype of their own, such as a saved character's.
     pub(super) fn renew_actor(&mut self, player: Entity) {
         let is_alike = |seat: &Seat| seat.made_as == self.archetype_name();
-        if !(self.settings().keep_actors && self.seat(player).is_some_and(is_alike)) {
+        let is_kept = match self.stores_characters() && self.get::<CharacterOwner>(player).is_some()
+        {
+            // Or a new character could bring along what was traded where nothing is stored.
+            true => self.get::<Claim>(player).is_some(),
+            false => self.settings().keep_actors && self.seat(player).is_some_and(is_alike),
+        };
+        if !is_kept {
             self.make_actor(player);
         }
     }
@@ -266,10 +288,12 @@ impl Game<'_> {
         if self.seat(player).is_none() {
             return;
         }
-        let (team, has_pawn) = (self.team(player), self.pawn(player).is_some());
+        let (team, party) = (self.team(player), self.party(player));
+        let has_pawn = self.pawn(player).is_some();
         self.entity_mut(player).remove::<(Actor, Abilities)>();
         self.insert_on(player, (actor, ActorInput::default()));
         with_actor(self.world, player, |mut it| it.set_avatar(has_pawn));
+        self.set_party(player, party);
         self.set_team(player, team);
     }
 

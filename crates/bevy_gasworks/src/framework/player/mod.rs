@@ -1,5 +1,7 @@
 //! Players: what every machine knows of them, and what only their own does.
 
+#[cfg(feature = "net")]
+mod account;
 mod ai;
 mod controller;
 mod ready;
@@ -14,6 +16,8 @@ use bevy::prelude::*;
 use gasworks::{ActorId, Team, Time};
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "net")]
+pub use account::LocalAccount;
 pub use ai::{Ai, AiController};
 pub(crate) use controller::take_requests;
 pub use controller::{ControlledBy, Controller, ControllerOf, PlayerRequest};

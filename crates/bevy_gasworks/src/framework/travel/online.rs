@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::journey::{self, whereabouts};
 use super::{Travel, TravelCommands, TravelError, Whereabouts};
 use crate::base::url::{DEFAULT_PORT, Url, UrlError};
-use crate::framework::player::Rejoin;
+use crate::framework::player::{LocalAccount, Rejoin};
 use crate::framework::state::GameState;
 use crate::net::transport::PeerId;
 use crate::net::{
@@ -165,7 +165,10 @@ pub(super) fn connect(world: &mut World, travel: Travel) -> Result<(), TravelErr
     let (rejoin, url) = (rejoin.ok_or_else(TravelError::offline)?, travel.url?);
     let (name, through) = travel.through.unzip();
     let server = name.unwrap_or_else(|| url.server().unwrap_or_default().to_owned());
-    let join = rejoin.complete(complete(travel.join, &url, travel.attachment), &server);
+    let mut join = rejoin.complete(complete(travel.join, &url, travel.attachment), &server);
+    if let Some(LocalAccount(key)) = world.get_resource().filter(|_| !join.has_account()) {
+        join = join.account(key.clone());
+    }
     info!("travelling to {server}");
     let here = whereabouts(world);
     (here.server, here.url) = (Some(server.clone()), through.is_none().then_some(url));

@@ -16,7 +16,7 @@ use crate::net::predicted::{Components, set};
 use crate::net::replicas;
 use crate::simulation::mover::Mover;
 use crate::simulation::own_zones::OwnZones;
-use crate::simulation::platform::Platforms;
+use crate::simulation::platform::{AwaitsMap, Platforms};
 use crate::simulation::shot::Shots;
 use crate::simulation::smoothing::Interpolated;
 
@@ -64,12 +64,10 @@ impl OwnPlayer {
         let mut rules = world.resource_mut::<Rules>();
         rules.set_friendly_fire(state.friendly_fire);
         rules.set_pawns_block(state.pawns_block);
-        let mut platforms = world.resource_mut::<Platforms>();
-        let starts = match state.body {
-            Some(_) => state.platforms,
-            None => platforms.starts().into(),
-        };
-        platforms.0.restore(&starts, time);
+        world
+            .resource_mut::<Platforms>()
+            .0
+            .restore(&state.platforms, time);
         self.release_other_pawn(world, &entities);
 
         let actor = *self
@@ -86,6 +84,10 @@ impl OwnPlayer {
         set(&mut world.entity_mut(actor), Some(Abilities(system)));
         set(&mut world.entity_mut(actor), Some(input));
         world.entity_mut(actor).insert_if_new(LocalPlayer);
+        set(
+            &mut world.entity_mut(actor),
+            state.platforms.is_empty().then_some(AwaitsMap),
+        );
         entities.actor.components.restore(world, actor);
         for projectile in state.projectiles {
             world
@@ -143,6 +145,7 @@ fn place(world: &mut World, entity: Entity, body: Option<Body>, mover: Option<Mo
 pub(super) fn dismiss(world: &mut World, entity: Entity) {
     type Given = (
         ActorInput,
+        AwaitsMap,
         LocalPlayer,
         Origin,
         AvatarOf,

@@ -137,12 +137,16 @@ impl Shown {
                     Some(Shot { kind, source }),
                 );
             }
-            Thing::Zone { kind, is_active } => {
+            Thing::Zone {
+                kind,
+                is_active,
+                drop,
+            } => {
                 self.set_body(world, sighting.body, pawn);
                 let active = is_active;
                 set(
                     &mut world.entity_mut(self.entity),
-                    Some(Area { kind, active }),
+                    Some(Area { kind, active, drop }),
                 );
             }
         }

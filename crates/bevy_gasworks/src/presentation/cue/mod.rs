@@ -95,6 +95,9 @@ pub struct PlayingCue {
     event: CueEvent,
     age: Duration,
     lifetime: Duration,
+    /// Whether this looping cue has had another entity before.
+    #[cfg_attr(not(feature = "audio"), expect(dead_code))]
+    is_resumed: bool,
 }
 
 impl PlayingCue {
@@ -118,6 +121,8 @@ pub struct CueHandler {
     condition: Condition,
     overrides: bool,
     attached: bool,
+    /// Whether it plays even for a cue that has no place.
+    is_placeless: bool,
 }
 
 type Condition = Box<dyn Fn(&CueEvent) -> bool + Send + Sync>;
@@ -149,6 +154,7 @@ impl CueHandler {
             condition: Box::new(|_| true),
             overrides: false,
             attached: false,
+            is_placeless: false,
         }
     }
 

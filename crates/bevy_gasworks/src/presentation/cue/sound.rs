@@ -80,6 +80,10 @@ impl Sound {
         let Some(playing) = voice.get::<PlayingCue>() else {
             return;
         };
+        // A looping cue takes a voice anew when its pawn comes back into view, or its voice was taken.
+        if playing.is_resumed && !self.repeats {
+            return;
+        }
         let luck = f32::from(playing.cue.id.to_bits() as u8) / f32::from(u8::MAX);
         let settings = PlaybackSettings {
             mode: match playing.cue.kind {
@@ -106,6 +110,9 @@ impl CueHandler {
         let voices = Pool::new(|voice| _ = voice.insert(Transform::default()))
             .cap(sound.voices)
             .strip_all();
-        Self::visual(voices.on_take(move |voice| sound.start(voice)), length)
+        Self {
+            is_placeless: sound.range.is_none(),
+            ..Self::visual(voices.on_take(move |voice| sound.start(voice)), length)
+        }
     }
 }

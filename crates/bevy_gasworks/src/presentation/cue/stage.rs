@@ -45,6 +45,7 @@ struct Handler {
     condition: Condition,
     overrides: bool,
     attached: bool,
+    is_placeless: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +60,7 @@ struct Show {
     event: CueEvent,
     waited: Duration,
     started: bool,
+    has_had_visual: bool,
     lease: Option<Lease>,
 }
 
@@ -83,6 +85,7 @@ pub(super) fn register(world: &mut World, tag: &str, handler: CueHandler) {
         condition: handler.condition,
         overrides: handler.overrides,
         attached: handler.attached,
+        is_placeless: handler.is_placeless,
     });
 }
 
@@ -188,6 +191,7 @@ impl CueStage {
             event,
             waited: Duration::ZERO,
             started: false,
+            has_had_visual: false,
             lease: None,
         };
         if show.advance(world, handler, Duration::ZERO) {
@@ -292,6 +296,10 @@ impl Show {
             HandlerKind::Visual { .. } if self.event.cue.kind == CueKind::Added => false,
             HandlerKind::Visual { pool, lifetime } => {
                 let placed = (self.loops() || handler.attached) && self.follow_pawn(world);
+                let placed = placed || handler.is_placeless;
+                if handler.is_placeless {
+                    self.event.position.get_or_insert_default();
+                }
                 let wanted = if self.loops() { placed } else { is_new };
                 let age = self.move_visual(world, delta);
                 match age {
@@ -332,12 +340,14 @@ impl Show {
             event: self.event.clone(),
             age: Duration::ZERO,
             lifetime,
+            is_resumed: self.has_had_visual,
         };
         self.give_back(world);
         self.lease = self
             .event
             .position
             .and_then(|_| world.take_from(pool, playing));
+        self.has_had_visual |= self.lease.is_some();
         self.place_visual(world);
     }
 

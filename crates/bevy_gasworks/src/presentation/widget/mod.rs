@@ -20,9 +20,12 @@
 //! So they show no state that a rollback passes through, and outlive respawn and travel.
 
 mod actor;
+mod inventory;
 mod model;
+mod progression;
 mod reload;
 mod state;
+mod tooltip;
 mod weapons;
 
 use std::marker::PhantomData;
@@ -33,8 +36,11 @@ pub use actor::{
     AbilityStatus, EffectStatus, MontageStatus, Ratio, WatchAbility, WatchAttribute, WatchEffects,
     WatchMontage, WatchRatio, WatchTag,
 };
+pub use inventory::{BagStatus, SlotStatus, WatchBag, WatchEquipment};
 pub use model::{Model, Subject};
+pub use progression::{LevelStatus, SkillStatus, WatchLevel, WatchSkills};
 pub use state::{MatchStatus, WatchComponent, WatchMatch, WatchResource};
+pub use tooltip::{TooltipStatus, WatchTooltip};
 pub use weapons::{WatchWeapons, WeaponStatus};
 
 use super::first_person::FirstPersonSystems;
@@ -61,6 +67,11 @@ pub(crate) fn plugin(app: &mut App) {
         .add_widget_controller::<WatchEffects>()
         .add_widget_controller::<WatchMatch>()
         .add_widget_controller::<WatchWeapons>()
+        .add_widget_controller::<WatchBag>()
+        .add_widget_controller::<WatchEquipment>()
+        .add_widget_controller::<WatchLevel>()
+        .add_widget_controller::<WatchSkills>()
+        .add_widget_controller::<WatchTooltip>()
         .add_widget_controller::<WatchMontage>();
 }
 

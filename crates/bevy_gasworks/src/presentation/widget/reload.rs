@@ -3,7 +3,7 @@
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 
-use super::{WatchAbility, WatchAttribute, WatchRatio, WatchTag};
+use super::{WatchAbility, WatchAttribute, WatchRatio, WatchTag, WatchTooltip};
 use crate::base::content::ContentChanged;
 
 pub(super) fn plugin(app: &mut App) {
@@ -17,6 +17,12 @@ pub(super) fn plugin(app: &mut App) {
     translate(app, |watch, to| match watch {
         WatchAbility::Named(id) => to.translate(id).map(WatchAbility::Named),
         WatchAbility::OnInput(id) => to.translate(id).map(WatchAbility::OnInput),
+    });
+    translate(app, |watch, to| match watch {
+        WatchTooltip::Ability(id) => to.translate(id).map(WatchTooltip::Ability),
+        WatchTooltip::Skill(id) => to.translate(id).map(WatchTooltip::Skill),
+        WatchTooltip::Instance(_) => Some(watch),
+        WatchTooltip::Ware(id, level) => Some(WatchTooltip::Ware(to.translate(id)?, level)),
     });
 }
 

@@ -151,7 +151,7 @@ impl Character {
         }
     }
 
-    /// Puts it on an entity, such as a player. It takes the place and the team of any actor there, and
+    /// Puts it on an entity, such as a player. It takes the place, team and party of any actor there, and
     /// the entity's body. Without one, as at a login, the abilities that need a body are cancelled.
     pub fn restore(&self, world: &mut World, entity: Entity) -> Result<Report, SaveError> {
         prepare(world)?;
@@ -159,7 +159,8 @@ impl Character {
             .get_entity(entity)
             .map_err(|error| SaveError::data("the character's entity", error))?;
         let restored = world.resource_mut::<Rules>().add_saved(&self.save)?;
-        let team = world.get::<Abilities>(entity).map(|actor| actor.team());
+        let before = world.get::<Abilities>(entity);
+        let (team, party) = (before.map(|it| it.team()), before.and_then(|it| it.party()));
         remove_actor(world, entity);
         for (_, actor) in restored.actors {
             place_actor(world, entity, actor);
@@ -183,6 +184,7 @@ impl Character {
         );
         with_actor(world, entity, |mut actor| {
             team.map_or(Ok(()), |team| actor.set_team(team))?;
+            actor.set_party(party)?;
             actor.set_avatar(has_body)
         });
         Ok(report)

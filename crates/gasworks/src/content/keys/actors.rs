@@ -2,6 +2,7 @@
 
 use super::abilities::grant;
 use super::definition;
+use super::loot::{BagItemKey, BagKey, ShopKey, held_modifiers};
 use super::words::Keyword;
 use crate::curve::Interpolation;
 use crate::grammar::Key;
@@ -87,6 +88,14 @@ crate::keys! {
         Movement = "movement": table(&[super::pawns::MovementKey::declarations()]);
         /// Makes it fight by itself, unless a player controls it.
         Mind = "mind": super::pawns::mind();
+        /// Lets it carry items that have a `stack`.
+        Bag = "bag": table(&[BagKey::declarations()]);
+        /// Makes it a merchant.
+        Shop = "shop": table(&[ShopKey::declarations()]);
+        /// What it can spend points on.
+        Skills = "skills": names();
+        /// The buttons among which its player may move abilities.
+        Hotbar = "hotbar": names();
     }
 
     pub(crate) enum ExperienceKey {
@@ -106,7 +115,7 @@ crate::keys! {
     pub(crate) enum ItemKey {
         /// One item of each slot is equipped at a time.
         Slot = "slot": Text;
-        /// The button that equips it. Items that share one take turns.
+        /// The button that equips it, or with a `stack` uses it. Items that share one take turns.
         Input = "input": Text;
         /// Its ammunition, for the `reload` step and for a HUD.
         Ammo = "ammo": table(&[AmmoKey::declarations()]);
@@ -116,6 +125,8 @@ crate::keys! {
         GrantsTags = "grants_tags": names();
         /// On the owner while it is equipped.
         Effects = "effects": names();
+        /// Held on the owner while it is equipped.
+        Modifiers = "modifiers": held_modifiers();
         /// Granted while it is equipped.
         Abilities = "abilities": list(grant());
     }
@@ -138,7 +149,7 @@ pub(super) fn archetype() -> Shape {
 }
 
 pub(super) fn item() -> Shape {
-    definition(&[ItemKey::declarations()])
+    definition(&[ItemKey::declarations(), BagItemKey::declarations()])
 }
 
 fn bases() -> Shape {

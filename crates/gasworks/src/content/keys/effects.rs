@@ -20,6 +20,8 @@ crate::keys! {
         Modifiers = "modifiers": list(modifier(ModifierRequirementKey::declarations()));
         /// Run after the modifiers. Instant and periodic effects only.
         Executions = "executions": names();
+        /// Its modifiers execute on the attributes of stowed items too, such as the ammunition of every gun.
+        StowedItems = "stowed_items": Flag;
         /// Describe the effect, for filters and formulas.
         Tags = "tags": names();
         /// What is shown or heard.
@@ -283,7 +285,7 @@ pub(super) fn effect_filter() -> Shape {
     })
 }
 
-fn modifier(other_keys: Vec<Declaration>) -> Shape {
+pub(super) fn modifier(other_keys: Vec<Declaration>) -> Shape {
     table_with_one_of::<OperatorKey>(&[ModifierKey::declarations(), other_keys])
 }
 

@@ -4,6 +4,7 @@ use super::abilities::ability;
 use super::actors::{archetype, attribute, attribute_set, curve, item};
 use super::definition;
 use super::effects::{effect, execution};
+use super::loot::{affix, item_set, loot, skill};
 use super::maps::map;
 use super::modes::mode;
 use super::spawnables::{projectile, zone};
@@ -45,6 +46,14 @@ crate::keys! {
         Archetypes = "archetypes": named(archetype());
         /// Attributes, effects and abilities that an actor has while the item is equipped.
         Items = "items": named(item());
+        /// Properties that loot tables roll for items.
+        Affixes = "affixes": named(affix());
+        /// Bonuses for wearing several items together.
+        ItemSets = "item_sets": named(item_set());
+        /// What a `drop` step rolls.
+        Loot = "loot": named(loot());
+        /// What points are spent on: attributes, spells and talents.
+        Skills = "skills": named(skill());
         /// What a `spawn` step launches.
         Projectiles = "projectiles": named(projectile());
         /// Pickups, auras and hazards.

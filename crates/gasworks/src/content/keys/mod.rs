@@ -4,6 +4,7 @@ pub(super) mod abilities;
 pub(super) mod actors;
 pub(super) mod effects;
 pub(super) mod file;
+pub(crate) mod loot;
 pub(super) mod maps;
 pub(super) mod modes;
 pub(super) mod pawns;

@@ -55,6 +55,8 @@ crate::keys! {
         RejoinGrace = "rejoin_grace": NotNegative, default 60;
         /// Players who come from another map keep their actors.
         KeepActors = "keep_actors": Flag, default true;
+        /// Each player plays the character that the server keeps for them.
+        StoredCharacters = "stored_characters": Flag;
         /// The URL that everyone travels to after the match.
         NextMap = "next_map": Text;
         /// Seconds from the end of the match to that travel.

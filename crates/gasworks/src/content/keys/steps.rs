@@ -46,6 +46,8 @@ crate::keys! {
         Stow = "stow": Text;
         /// Swaps to the next item carried for this slot.
         EquipNext = "equip_next": Text;
+        /// Rolls this loot table, and puts what it gives on the ground.
+        Drop = "drop": Text => DropKey::declarations();
         /// Fills the magazine of this item from its reserve, if it is equipped.
         Reload = "reload": Text => ReloadKey::declarations();
         /// Throws the aim up by so many degrees, from where it comes back by itself.
@@ -195,6 +197,13 @@ crate::keys! {
         Archetype = "archetype": Text;
     }
 
+    pub(crate) enum DropKey {
+        /// Rolls once for each of these, and only that one may take the items.
+        For = "for": recipient();
+        /// Of the loot. The default is the owner's.
+        Level = "level": Formula;
+    }
+
     pub(crate) enum ReloadKey {
         /// The most to load. The default is as many as fit.
         Rounds = "rounds": Formula;
@@ -252,6 +261,8 @@ crate::keys! {
         Height = "height": Formula;
         /// For "past": how many seconds back, up to 10.
         Ago = "ago": NotNegative;
+        /// For "party": whose. The default is the owner's.
+        Of = "of": recipient();
         /// Where it starts, or the centre of a sphere. The default is the owner.
         At = "at": place();
         /// What it points at. The default is along the owner's aim.

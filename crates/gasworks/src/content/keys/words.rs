@@ -69,6 +69,7 @@ keywords! {
         "capsule" => Capsule,
         "point" => Point,
         "past" => Past,
+        "party" => Party,
     }
     StepWord {
         "commit" => Commit,
@@ -107,6 +108,7 @@ pub(crate) enum TargetShape {
     Capsule,
     Point,
     Past,
+    Party,
 }
 
 /// The one place that is no actor's.

@@ -87,7 +87,9 @@ fn changes(
     effect: &EffectDef,
     attributes: &ById<AttributeId, AttributeDef>,
 ) -> Option<Box<[Change]>> {
-    if !(effect.executions.is_empty() && has_no_modifier_requirements(effect)) {
+    if effect.reaches_stowed
+        || !(effect.executions.is_empty() && has_no_modifier_requirements(effect))
+    {
         return None;
     }
     let changes = effect.modifiers.iter().map(|modifier| {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{ContentReader, Fields, FromNode};
-use crate::actor::archetype::{AbilityGrant, ArchetypeDef, Experience, Revocation};
+use crate::actor::archetype::{AbilityGrant, ArchetypeDef, Experience};
 use crate::content::keys::abilities::GrantKey;
 use crate::content::keys::actors::{ArchetypeKey, AttributeSetKey, ExperienceKey};
 use crate::content::node::{Entry, Location, Node};
@@ -12,7 +12,8 @@ use crate::content::problem::nearest;
 use crate::content::{Flaw, footprint};
 use crate::formula::{Dialect, Formula};
 use crate::grammar::Key;
-use crate::{AbilityId, ArchetypeId, AttributeId, EffectId};
+use crate::inventory::{BagDef, MAX_CAPACITY};
+use crate::{ArchetypeId, AttributeId, EffectId};
 
 const MAX_GENERATIONS: usize = 32;
 /// What a starting base takes in a map whose nodes are half full, or in a list that doubles.
@@ -43,6 +44,10 @@ impl Template {
         own.body = own.body.take().or_else(|| inherited.body.clone());
         own.movement = own.movement.take().or_else(|| inherited.movement.clone());
         own.mind = own.mind.take().or_else(|| inherited.mind.clone());
+        own.bag = own.bag.take().or_else(|| inherited.bag.clone());
+        own.shop = own.shop.take().or_else(|| inherited.shop.clone());
+        prepend(&mut own.skills, &inherited.skills, |&skill| skill);
+        prepend(&mut own.hotbar, &inherited.hotbar, |&input| input);
         prepend(&mut own.abilities, &inherited.abilities, |grant| {
             grant.ability
         });
@@ -104,6 +109,7 @@ impl<'a> ContentReader<'a> {
         let complete = |(Template { bases, def, .. }, entry): (_, &Entry)| {
             self.check_movement(&def, entry.at);
             self.check_mind(&def, entry);
+            self.check_bag(&def, entry.at);
             let attributes = self.with_inputs(bases, &brought, entry.at);
             ArchetypeDef { attributes, ..def }
         };
@@ -123,8 +129,13 @@ impl<'a> ContentReader<'a> {
                 .abilities
                 .iter()
                 .filter(|(_, def)| !def.is_script)
-                .map(|(ability, _)| plain_grant(ability))
+                .map(|(ability, _)| AbilityGrant::plain(ability))
                 .collect(),
+            bag: Some(Arc::new(BagDef {
+                capacity: MAX_CAPACITY,
+                slots: Vec::new(),
+            })),
+            skills: self.content.skills.iter().map(|(skill, _)| skill).collect(),
             ..ArchetypeDef::default()
         };
     }
@@ -197,6 +208,7 @@ impl<'a> ContentReader<'a> {
         let ids = def.tags.iter().count()
             + def.effects.len()
             + def.items.len()
+            + def.skills.len()
             + def.on_respawn.len()
             + def.on_level_up.len();
         let copies = bases
@@ -361,6 +373,10 @@ fn archetype(fields: &mut Fields) -> Template {
     let def = ArchetypeDef {
         attributes: Vec::new(),
         tags: fields.or_default(ArchetypeKey::Tags),
+        bag: fields.get(ArchetypeKey::Bag).map(Arc::new),
+        shop: fields.get(ArchetypeKey::Shop).map(Arc::new),
+        skills: fields.or_default(ArchetypeKey::Skills),
+        hotbar: fields.or_default(ArchetypeKey::Hotbar),
         effects: fields.or_default(ArchetypeKey::Effects),
         abilities: fields.grants(ArchetypeKey::Abilities, true),
         items: fields.or_default(ArchetypeKey::Items),
@@ -411,7 +427,7 @@ impl Fields<'_, '_> {
     /// Only an archetype grants `by_level`.
     pub(super) fn grants(&mut self, key: impl Key, by_level: bool) -> Vec<AbilityGrant> {
         let grant = |reader: &mut ContentReader, node: &Node| match node.as_table() {
-            None => reader.read(node).map(plain_grant),
+            None => reader.read(node).map(AbilityGrant::plain),
             Some(_) => reader.table(node, |fields| {
                 if !by_level {
                     fields.reject(&[GrantKey::AtLevel], "is only for an archetype's abilities");
@@ -429,15 +445,5 @@ impl Fields<'_, '_> {
         };
         self.with(key, |reader, node| reader.list(node, grant))
             .unwrap_or_default()
-    }
-}
-
-fn plain_grant(ability: AbilityId) -> AbilityGrant {
-    AbilityGrant {
-        ability,
-        input: None,
-        level: None,
-        at_level: 0,
-        on_remove: Revocation::default(),
     }
 }

@@ -62,6 +62,7 @@ impl FromNode for EffectDef {
                 intercepts: fields.get(LastingKey::Intercepts),
                 alters: fields.or_default(LastingKey::Alters),
                 blocks_input: fields.or_default(LastingKey::BlocksInput),
+                reaches_stowed: reaches_stowed(fields, executes),
                 is_cost: false,
                 captures: Vec::new(),
                 follows_source: false,
@@ -69,6 +70,17 @@ impl FromNode for EffectDef {
             }
         })
     }
+}
+
+fn reaches_stowed(fields: &mut Fields, executes: bool) -> bool {
+    if !(executes && fields.has(EffectKey::Modifiers)) {
+        fields.reject(
+            &[EffectKey::StowedItems],
+            "has a meaning only for the `modifiers` of an instant or periodic effect",
+        );
+        return false;
+    }
+    fields.or_default(EffectKey::StowedItems)
 }
 
 /// `None` if it asks for nothing.
@@ -186,7 +198,11 @@ impl FromNode for Absorb {
     }
 }
 
-fn modifiers(reader: &mut ContentReader, node: &Node, executes: bool) -> Option<Vec<ModifierDef>> {
+pub(super) fn modifiers(
+    reader: &mut ContentReader,
+    node: &Node,
+    executes: bool,
+) -> Option<Vec<ModifierDef>> {
     if let Some(extra) = node.items().get(MAX_MODIFIERS) {
         return reader.fail(
             extra.at,

@@ -46,7 +46,15 @@ impl<'a> ContentReader<'a> {
         read: impl FnOnce(&mut Fields<'_, 'a>) -> T,
     ) -> Option<T> {
         self.table(node, |fields| {
-            fields.get::<String>(DefinitionKey::Description);
+            let description = fields.get::<String>(DefinitionKey::Description);
+            if let Some((thing, text)) = fields.reader.current.thing.zip(description) {
+                fields
+                    .reader
+                    .content
+                    .catalogue
+                    .descriptions
+                    .insert(thing, text.into());
+            }
             fields.get::<bool>(DefinitionKey::UsedByGame);
             Some(read(fields))
         })

@@ -175,6 +175,10 @@ impl Names for ContentReader<'_> {
         self.find(name)
     }
 
+    fn item(&self, name: &str) -> Result<crate::ItemId, Flaw> {
+        self.find(name)
+    }
+
     fn recipient(&mut self, name: &str) -> Result<Recipient, Flaw> {
         self.recipient_named(name, &[])
     }

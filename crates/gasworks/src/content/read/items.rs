@@ -1,18 +1,21 @@
 //! `[items]`.
 
+use super::bags::bag_item;
 use super::{ContentReader, FromNode};
 use crate::AttributeId;
 use crate::actor::AmmoDef;
 use crate::actor::item::ItemDef;
 use crate::content::keys::actors::{AmmoKey, ItemKey};
 use crate::content::node::Node;
+use crate::effect::EffectDef;
 use crate::formula::Formula;
+use std::mem::take;
 
 impl FromNode for ItemDef {
     fn from_node(node: &Node, reader: &mut ContentReader) -> Option<Self> {
         reader.definition(node, |fields| {
             let (slot, bases) = (
-                fields.get::<String>(ItemKey::Slot),
+                fields.get(ItemKey::Slot),
                 fields
                     .with(ItemKey::Attributes, ContentReader::bases)
                     .unwrap_or_default(),
@@ -22,17 +25,30 @@ impl FromNode for ItemDef {
                 Some((attribute, base))
             };
             let attributes = bases.into_iter().filter_map(with_base).collect();
-            let slots = &mut fields.reader.slots;
-            let next_slot = slots.len() as u32;
-            Self {
-                slot: slot.map(|name| *slots.entry(name).or_insert(next_slot)),
+            let mut def = Self {
+                slot,
+                in_bag: bag_item(fields),
                 input: fields.get(ItemKey::Input),
                 ammo: fields.get(ItemKey::Ammo),
                 attributes,
                 grants_tags: fields.or_default(ItemKey::GrantsTags),
-                effects: fields.or_default(ItemKey::Effects),
+                effects: Vec::new(),
                 abilities: fields.grants(ItemKey::Abilities, false),
+            };
+            let mut own = EffectDef {
+                modifiers: fields.held_modifiers(ItemKey::Modifiers),
+                ..EffectDef::default()
+            };
+            if def.in_bag.is_some() {
+                (own.grants_tags, own.grants_abilities) =
+                    (take(&mut def.grants_tags), take(&mut def.abilities));
+                def.effects = fields.lasting_effects(ItemKey::Effects);
+            } else {
+                def.effects = fields.or_default(ItemKey::Effects);
             }
+            def.effects
+                .extend(fields.reader.bonus_effect("item", own, node.at));
+            def
         })
     }
 }

@@ -3,7 +3,9 @@
 mod abilities;
 mod archetypes;
 mod attributes;
+mod bags;
 mod bodies;
+mod bonuses;
 mod effects;
 mod executions;
 mod fields;
@@ -12,6 +14,7 @@ mod graph;
 mod items;
 mod levels;
 mod lint;
+mod loot;
 mod maps;
 mod minds;
 mod modes;
@@ -28,7 +31,6 @@ mod usage;
 mod values;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fields::Fields;
@@ -68,8 +70,6 @@ pub(super) struct ContentReader<'a> {
     /// Filled section by section, so that a later one can check against an earlier one.
     content: Definitions,
     current: Current<'a>,
-    /// The number of each item slot.
-    slots: BTreeMap<String, u32>,
     /// In the order of their ids. They are read after the abilities.
     scripts: Vec<scripts::Script>,
     notes: lint::Notes,
@@ -106,7 +106,6 @@ impl<'a> ContentReader<'a> {
             problems,
             content,
             current,
-            slots: BTreeMap::new(),
             scripts: Vec::new(),
             notes: lint::Notes::default(),
             warnings: Problems::default(),
@@ -134,6 +133,14 @@ impl<'a> ContentReader<'a> {
         self.content.projectiles = self.definitions("projectiles", Dialect::Ability);
         self.content.zones = self.definitions("zones", Dialect::Actor);
         self.content.items = self.definitions("items", Dialect::Actor);
+        self.check_slots();
+        self.declare_drop_zone();
+        self.content.affixes = self.definitions("affixes", Dialect::Ability);
+        self.content.sets = self.definitions("item_sets", Dialect::Actor);
+        self.content.skills = self.definitions("skills", Dialect::Actor);
+        self.check_prerequisites();
+        self.content.loot = self.definitions("loot", Dialect::Ability);
+        self.check_nesting();
         self.content.abilities = self.definitions("abilities", Dialect::Ability);
         self.read_scripts();
         self.read_archetypes();
@@ -160,6 +167,7 @@ impl<'a> ContentReader<'a> {
 
     fn finish(mut self) -> Definitions {
         self.warn_of_idle_keys();
+        self.warn_of_unknown_placeholders();
         if self.reports_unused {
             self.warn_of_unused();
         }

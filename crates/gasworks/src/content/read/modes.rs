@@ -56,6 +56,7 @@ fn mode(fields: &mut Fields) -> ModeSettings {
             .unwrap_or(usual.pause),
         rejoin_grace: fields.or_default(ModeKey::RejoinGrace),
         keep_actors: fields.or_default(ModeKey::KeepActors),
+        stored_characters: fields.or_default(ModeKey::StoredCharacters),
         post_match: fields.or_default(ModeKey::PostMatch),
         next_map: fields.with(ModeKey::NextMap, next_map),
     };
@@ -78,6 +79,12 @@ fn mode(fields: &mut Fields) -> ModeSettings {
             "has no meaning for an archetype with a `movement`, which has its own `body`",
         );
     }
+    if settings.stored_characters {
+        fields.reject(
+            &[ModeKey::KeepActors],
+            "has no meaning with `stored_characters`",
+        );
+    }
     if !fields.has(ModeKey::NextMap) {
         fields.reject(&[ModeKey::PostMatch], "has no meaning without `next_map`");
     }
@@ -86,8 +93,9 @@ fn mode(fields: &mut Fields) -> ModeSettings {
 
 fn kill_cam(reader: &mut ContentReader, node: &Node) -> Option<Span> {
     match reader.read(node)? {
-        length if length > Span::ZERO && length <= ModeSettings::LONGEST_KILL_CAM => Some(length),
-        _ => reader.fail(node.at, "this must be above 0, and 10 at most"),
+        Span::ZERO => None,
+        length if length <= ModeSettings::LONGEST_KILL_CAM => Some(length),
+        _ => reader.fail(node.at, "this must be 10 at most"),
     }
 }
 

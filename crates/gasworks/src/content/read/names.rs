@@ -12,7 +12,7 @@ const MAX_NAME_BYTES: usize = 256;
 pub(crate) const MAX_REDIRECTS_IN_A_ROW: usize = 64;
 
 /// The sections whose entries are numbered as they stand.
-pub(super) const SECTIONS: [(&str, Kind); 10] = [
+pub(super) const SECTIONS: [(&str, Kind); 14] = [
     ("attributes", Kind::Attribute),
     ("curves", Kind::Curve),
     ("effects", Kind::Effect),
@@ -23,6 +23,10 @@ pub(super) const SECTIONS: [(&str, Kind); 10] = [
     ("projectiles", Kind::Projectile),
     ("zones", Kind::Zone),
     ("maps", Kind::Map),
+    ("affixes", Kind::Affix),
+    ("item_sets", Kind::ItemSet),
+    ("loot", Kind::Loot),
+    ("skills", Kind::Skill),
 ];
 
 /// Words that formulas could no longer say if an attribute or a `let` took them.
@@ -39,6 +43,7 @@ impl ContentReader<'_> {
     pub(super) fn declare_names(&mut self) -> Option<()> {
         self.declare_tags()?;
         self.declare_inputs()?;
+        self.declare_slots()?;
         for (section, kind) in SECTIONS {
             for entry in self.document.section(section) {
                 self.check_name(&entry.key, entry.at);
@@ -128,6 +133,23 @@ impl ContentReader<'_> {
             self.check_name(name, at);
             self.declare(Kind::Input, name, at).map(drop)
         })
+    }
+
+    /// Naming a slot in an item declares it.
+    fn declare_slots(&mut self) -> Option<()> {
+        let keys = self
+            .document
+            .section("items")
+            .iter()
+            .filter_map(|item| item.node.as_table())
+            .flatten();
+        let slots: BTreeMap<_, _> = keys
+            .filter(|it| it.key == "slot")
+            .filter_map(|it| Some((it.node.as_text()?, it.at)))
+            .collect();
+        slots
+            .into_iter()
+            .try_for_each(|(name, at)| self.declare(Kind::Slot, name, at).map(drop))
     }
 
     fn declare_aliases(&mut self) {
@@ -248,6 +270,12 @@ fn find_bindings<'n>(node: &'n Node, inputs: &mut BTreeMap<&'n str, Location>) {
             for entry in entries {
                 match (&*entry.key, entry.node.as_text()) {
                     ("input", Some(name)) => _ = inputs.entry(name).or_insert(entry.node.at),
+                    ("hotbar", _) => {
+                        let buttons = entry.node.items().iter();
+                        for (name, at) in buttons.filter_map(|it| Some((it.as_text()?, it.at))) {
+                            inputs.entry(name).or_insert(at);
+                        }
+                    }
                     (
                         "abilities" | "grants_abilities" | "movement" | "jump" | "sprint"
                         | "crouch",

@@ -228,6 +228,7 @@ fn keyed_step(fields: &mut Fields) -> Option<StepKind> {
         StepKey::Equip => acts::item(fields.reader, node, ItemAct::Equip),
         StepKey::Stow => acts::item(fields.reader, node, ItemAct::Stow),
         StepKey::EquipNext => acts::equip_next(fields.reader, node),
+        StepKey::Drop => acts::drop_loot(fields, node),
         StepKey::Reload => acts::reload(fields, node),
         StepKey::Recoil => acts::recoil(fields, node),
         StepKey::AdjustCooldown => acts::adjust_cooldown(fields, node),

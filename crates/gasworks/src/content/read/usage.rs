@@ -211,7 +211,9 @@ impl<'a> ContentReader<'a> {
             Kind::Item => "gives",
             Kind::Projectile => "launches",
             Kind::Zone => "places",
-            Kind::Attribute | Kind::Curve | Kind::Execution => "uses",
+            Kind::Loot => "drops",
+            Kind::Skill => "offers",
+            Kind::Attribute | Kind::Curve | Kind::Execution | Kind::Affix | Kind::ItemSet => "uses",
             _ => return None,
         };
         match user {

@@ -48,6 +48,11 @@ impl Saver<'_> {
             intercepted,
             past,
             recoil,
+            requests: _,
+            party,
+            skills,
+            bindings,
+            inventory: _,
         } = actor.kit();
         let mut motions: Vec<_> = motions.iter().map(|it| self.motion(it)).collect();
         let attributes = attributes.iter().map(|state| {
@@ -90,6 +95,10 @@ impl Saver<'_> {
                 .collect(),
             loans: loans.iter().map(|loan| self.loan(loan)).collect(),
             items: items.iter().map(|held| self.item(held)).collect(),
+            inventory: self.inventory(actor.inventory()),
+            skills: skills.iter().map(|it| self.skill(it)).collect(),
+            bindings: bindings.iter().map(|it| self.binding(it)).collect(),
+            party: party.map(|party| party.0),
             abilities: granted
                 .as_slice()
                 .iter()
@@ -208,6 +217,7 @@ impl Saver<'_> {
                 Lender::Item(item) => schema::Lender::Item(self.name(item)),
                 Lender::Run(run) => schema::Lender::Run(run.into()),
                 Lender::Zone(zone) => schema::Lender::Zone(zone.into()),
+                Lender::Bonus(id) => schema::Lender::Bonus(id.into()),
             },
             effect: loan.effect.0.into(),
             has_stack: loan.has_stack,
@@ -312,7 +322,10 @@ impl Saver<'_> {
     fn controls(
         &self,
         Kit {
-            controls, presses, ..
+            controls,
+            presses,
+            requests,
+            ..
         }: &Kit,
     ) -> schema::Controls {
         let inputs = || self.runtime.content().all::<InputId>();
@@ -332,6 +345,7 @@ impl Saver<'_> {
             pitch: controls.pitch,
             reach: controls.reach,
             clicked: controls.clicked.map(SavedActorId),
+            requests: *requests,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod actor;
 mod between;
+mod inventory;
 mod spec;
 
 use std::collections::BTreeMap;
@@ -133,6 +134,10 @@ impl<'a> Saver<'a> {
             placeless: !zone.has_place,
             unopened: zone.is_unopened,
             ability_level: zone.ability_level,
+            dropped: zone.dropped.as_ref().map(|it| schema::Dropped {
+                instance: self.instance(&it.instance),
+                reserved_for: it.reserved_for.map(SavedActorId),
+            }),
         });
     }
 

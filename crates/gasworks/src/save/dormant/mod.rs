@@ -114,6 +114,9 @@ impl Dormant {
             .chain(self.tags.keys())
             .chain(self.effects.iter().map(|it| &it.effect.spec.effect))
             .chain(self.items.iter().map(|it| &it.item.item))
+            .chain(self.inventory.iter().map(|it| &it.instance.item))
+            .chain(self.affixes.iter().map(|(_, affix, _)| affix))
+            .chain(self.skills.iter().map(|it| &it.skill))
             .chain(self.abilities.iter().map(|it| &it.grant.ability))
     }
 }

@@ -151,7 +151,10 @@ impl Loader<'_> {
         match entry {
             Some(entry) => {
                 grant.handle = grantor.handle(content, entry);
-                grant.input = list[entry].input.or(content.abilities[grant.ability].input);
+                grant.input = actor.bound_input(
+                    grant.ability,
+                    list[entry].input.or(content.abilities[grant.ability].input),
+                );
                 grant.on_remove = list[entry].on_remove;
             }
             None if effect_ended => {}

@@ -59,7 +59,7 @@ impl Loader<'_> {
                 .collect(),
             ..Upkeep::default()
         };
-        let restored = self.usable_part(id, &saved, upkeep)?;
+        let restored = self.usable_part(id, &saved, upkeep, &mut dormant)?;
         if dormant != Dormant::default() {
             for link in dormant.links_mut() {
                 link.0 = self.ids.get(*link);
@@ -80,6 +80,7 @@ impl Loader<'_> {
         id: ActorId,
         saved: &schema::Actor,
         mut upkeep: Upkeep,
+        dormant: &mut Dormant,
     ) -> Result<(AbilitySystem, Upkeep), SaveError> {
         let mut actor = AbilitySystem {
             archetype: self.find_if_named(&saved.archetype),
@@ -108,6 +109,9 @@ impl Loader<'_> {
             .as_deref()
             .map(|values| self.caller_values(values));
         self.items(saved, &mut actor, &mut upkeep);
+        actor.set_inventory(self.inventory(saved, dormant)?);
+        actor.kit_mut().skills = self.skills(saved, dormant);
+        self.bindings_and_party(saved, &mut actor);
         self.attributes(saved, &mut actor, &mut upkeep);
         self.loose_tags(saved, &mut actor, &upkeep);
         self.effects(saved, &mut actor, &mut upkeep)?;
@@ -136,8 +140,10 @@ impl Loader<'_> {
             pitch,
             reach,
             clicked: self.link(saved.clicked),
+            requests: saved.requests as u8,
             ..Controls::IDLE
         };
+        kit.requests = saved.requests;
         for (input, &count) in self.find_keys::<InputId, _>(&saved.presses) {
             kit.presses.resize(input.index(), 0);
             kit.presses.push(count);

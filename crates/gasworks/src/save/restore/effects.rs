@@ -212,6 +212,7 @@ impl Loader<'_> {
         let lender = match &saved.lender {
             schema::Lender::Run(run) => Lender::Run((*run).into()),
             schema::Lender::Zone(zone) => Lender::Zone((*zone).into()),
+            schema::Lender::Bonus(id) => Lender::Bonus((*id).into()),
             schema::Lender::Item(name) => {
                 let item = self
                     .find(name)
@@ -225,9 +226,9 @@ impl Loader<'_> {
                 Lender::Item(item)
             }
         };
-        upkeep
-            .lenders
-            .extend(Some(lender).filter(|lender| !matches!(lender, Lender::Item(_))));
+        upkeep.lenders.extend(
+            Some(lender).filter(|lender| !matches!(lender, Lender::Item(_) | Lender::Bonus(_))),
+        );
         Some(Loan {
             lender,
             effect,

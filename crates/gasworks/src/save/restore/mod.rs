@@ -9,6 +9,7 @@ mod actor;
 mod between;
 mod effects;
 mod ids;
+mod inventory;
 mod settle;
 mod spawned;
 mod spec;

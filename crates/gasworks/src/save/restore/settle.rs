@@ -263,6 +263,18 @@ impl Operation<'_> {
             }
         }
         orphaned.iter().for_each(|loan| self.withdraw(loan.lender));
+        let now_in_bags = self
+            .actor
+            .items()
+            .filter(|it| self.content.items[it.item].in_bag.is_some());
+        for carried in now_in_bags.collect::<Vec<_>>() {
+            if self.take_item(carried.item).is_ok() {
+                self.move_to_bag(carried.item, carried.equipped);
+            }
+        }
+        for item in self.take_off_misfits() {
+            self.lose(report, item, LossKind::SlotTaken);
+        }
         let mut slots = BTreeSet::new();
         for item in self.actor.equipped().collect::<Vec<_>>() {
             if self.content.items[item]
@@ -305,6 +317,7 @@ impl Operation<'_> {
                 Some(_) => {}
             }
         }
+        self.refresh_bonuses();
         self.review_effects();
     }
 }

@@ -1,6 +1,7 @@
 //! Restores projectiles, zones and summons.
 
 use super::Loader;
+use crate::inventory::Dropped;
 use crate::save::dormant::Kept;
 use crate::save::{DormantZone, LossKind, SaveError, schema};
 use crate::{Cause, EffectId, Kind, Projectile, Spec, Summon, Team, Zone, ZoneId};
@@ -37,6 +38,13 @@ impl Loader<'_> {
 
     pub(super) fn zone(&mut self, saved: &schema::Zone) -> Option<Zone> {
         let kind: ZoneId = self.find(&saved.kind)?;
+        let dropped = match &saved.dropped {
+            Some(dropped) => Some(Box::new(Dropped {
+                instance: self.instance(&dropped.instance, &mut Vec::new())?,
+                reserved_for: self.link(dropped.reserved_for),
+            })),
+            None => None,
+        };
         let (effects, owner) = (&self.content.0.zones[kind].effects, self.link(saved.owner));
         let mut specs = self.listed(&saved.specs, effects);
         let level = saved
@@ -57,6 +65,7 @@ impl Loader<'_> {
             has_place: !saved.placeless,
             is_unopened: saved.unopened,
             ability_level: saved.ability_level,
+            dropped,
             owner,
             team: saved.team.map(Team),
             run: saved.run.map(Cause::from),
@@ -84,7 +93,8 @@ impl Loader<'_> {
             ..saved.clone()
         };
         let of_specs = zone.specs.iter_mut().flat_map(schema::Spec::links_mut);
-        for link in of_specs.chain(&mut zone.owner) {
+        let reserved = zone.dropped.iter_mut().flat_map(|it| &mut it.reserved_for);
+        for link in of_specs.chain(&mut zone.owner).chain(reserved) {
             link.0 = self.ids.get(*link);
         }
         Ok(Some(DormantZone(Kept::new(zone, usize::MAX)?)))

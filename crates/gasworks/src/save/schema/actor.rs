@@ -44,6 +44,14 @@ pub(crate) struct Actor {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub items: Vec<Item>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inventory: Vec<super::Owned>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<super::Skill>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bindings: Vec<super::Binding>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub party: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub abilities: Vec<Grant>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cooldowns: Vec<Cooldown>,
@@ -225,6 +233,8 @@ pub(crate) enum Lender {
     Item(String),
     Run(Hex),
     Zone(Hex),
+    /// Equipment from the bag, a set or a skill.
+    Bonus(Hex),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -387,6 +397,8 @@ pub(crate) struct Controls {
     pub reach: u16,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clicked: Option<SavedActorId>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub requests: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attribute, Cooldown, Crossing, Effect, Endowment, Grant, Hex, Item, is_default};
+use super::{
+    Attribute, Cooldown, Crossing, Effect, Endowment, Grant, Hex, Item, Owned, Skill, is_default,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,6 +25,13 @@ pub(crate) struct Dormant {
     pub effects: Vec<DormantEffect>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub items: Vec<DormantItem>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inventory: Vec<Owned>,
+    /// Each with the id of its instance.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub affixes: Vec<(Hex, String, f64)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<Skill>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub abilities: Vec<DormantGrant>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

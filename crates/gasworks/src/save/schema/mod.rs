@@ -12,6 +12,7 @@
 mod actor;
 mod between;
 mod dormant;
+mod inventory;
 mod mind;
 mod mover;
 mod scalar;
@@ -26,6 +27,7 @@ use super::signature::Signer;
 pub(crate) use actor::*;
 pub(crate) use between::*;
 pub(crate) use dormant::*;
+pub(crate) use inventory::*;
 pub use mind::SavedMind;
 pub use mover::SavedMover;
 pub(crate) use scalar::*;
@@ -190,6 +192,9 @@ pub(crate) struct Zone {
     /// Its lifetime starts with its next update.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unopened: bool,
+    /// If it is an item on the ground.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dropped: Option<Dropped>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -81,6 +81,9 @@ impl Need {
                 vec![of_whom(*on, "on")]
             }
             StepKind::Act(Act::Revive(whom)) => vec![of_whom(*whom, "revive")],
+            StepKind::Act(Act::Drop(step)) => {
+                vec![step.reserved_for.and_then(|whom| of_whom(whom, "for"))]
+            }
             StepKind::Act(Act::Keep(_)) => vec![Some((Self::Point, "keep"))],
             StepKind::Act(Act::Spawn(step)) => of_aiming(step.aiming).into(),
             StepKind::Act(Act::Teleport(step)) => {

@@ -101,6 +101,22 @@ impl<'a> Lint<'a> {
                 .flat_map(|it| it.things.iter().copied())
                 .chain(prices.map(thing))
                 .chain(content.items.0.iter().flat_map(|def| things(&def.effects)))
+                .chain(
+                    content
+                        .affixes
+                        .0
+                        .iter()
+                        .flat_map(|def| things(&def.effects)),
+                )
+                .chain(content.skills.0.iter().flat_map(|def| things(&def.effects)))
+                .chain(
+                    content
+                        .sets
+                        .0
+                        .iter()
+                        .flat_map(|def| &def.bonuses)
+                        .flat_map(|(_, effects)| things(effects)),
+                )
                 .chain(content.archetypes.iter().map(|(id, _)| thing(id))),
         );
         let mut from_content = forward.reach(content.zones.iter().map(|(id, _)| thing(id)));

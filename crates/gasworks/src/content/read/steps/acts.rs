@@ -2,16 +2,16 @@
 
 use super::{named_effects, picked_effects};
 use crate::ability::step::{Act, Application, ItemAct, SpecSettings, StepKind};
-use crate::content::Flaw;
 use crate::content::keys::steps::{
-    ActivateKey, AdjustCooldownKey, AdjustEffectKey, ApplyKey, CueKey, RecoilKey, ReloadKey,
-    RemoveKey, SendKey, SpecKey,
+    ActivateKey, AdjustCooldownKey, AdjustEffectKey, ApplyKey, CueKey, DropKey, RecoilKey,
+    ReloadKey, RemoveKey, SendKey, SpecKey,
 };
 use crate::content::node::Node;
 
-use crate::ItemId;
 use crate::content::read::{ContentReader, Fields, FromNode};
 use crate::effect::EffectFilter;
+use crate::inventory::DropStep;
+use crate::{ItemId, SlotId};
 
 pub(super) fn apply(fields: &mut Fields, effects: &Node) -> Option<StepKind> {
     Some(StepKind::Act(Act::Apply {
@@ -105,6 +105,14 @@ pub(super) fn equip_next(reader: &mut ContentReader, slot: &Node) -> Option<Step
     Some(StepKind::Act(Act::EquipNext(items_in_slot(reader, slot)?)))
 }
 
+pub(super) fn drop_loot(fields: &mut Fields, table: &Node) -> Option<StepKind> {
+    Some(StepKind::Act(Act::Drop(DropStep {
+        reserved_for: fields.get(DropKey::For),
+        level: fields.get(DropKey::Level),
+        table: fields.reader.read(table)?,
+    })))
+}
+
 pub(super) fn reload(fields: &mut Fields, name: &Node) -> Option<StepKind> {
     let rounds = fields.with(ReloadKey::Rounds, |reader, node| {
         reader.formula_where(node, |rounds| rounds >= 1.0, "this must be 1 or more")
@@ -160,22 +168,18 @@ pub(super) fn settings(fields: &mut Fields) -> SpecSettings {
 }
 
 fn items_in_slot(reader: &mut ContentReader, node: &Node) -> Option<Vec<ItemId>> {
-    let name = reader.text(node, "the name of a slot")?;
-    let Some(&slot) = reader.slots.get(name) else {
-        let flaw = Flaw::unknown_word(
-            "slot",
-            name,
-            &reader.slots.keys().map(String::as_str).collect::<Vec<_>>(),
+    let slot: SlotId = reader.read(node)?;
+    let fitting: Vec<_> = reader
+        .content
+        .items
+        .iter()
+        .filter(|(_, def)| def.slot == Some(slot))
+        .collect();
+    if fitting.iter().any(|(_, def)| def.in_bag.is_some()) {
+        return reader.fail(
+            node.at,
+            "the items of this slot go in a bag, from which the player picks one",
         );
-        return reader.fail(node.at, flaw);
-    };
-    Some(
-        reader
-            .content
-            .items
-            .iter()
-            .filter(|(_, def)| def.slot == Some(slot))
-            .map(|(item, _)| item)
-            .collect(),
-    )
+    }
+    Some(fitting.into_iter().map(|(item, _)| item).collect())
 }

@@ -52,6 +52,7 @@ fn read_aiming(fields: &mut Fields, step: &mut TargetStep) {
         Shape::Owner
         | Shape::Instigator
         | Shape::Past { .. }
+        | Shape::Party { .. }
         | Shape::Known { range: None, .. } => {}
         Shape::Sphere { .. } | Shape::Clicked { .. } | Shape::Known { .. } => {
             step.aiming.at = fields.or_default(TargetKey::At)
@@ -107,6 +108,10 @@ fn shape(fields: &mut Fields, name: &Node) -> Option<Shape> {
         fields.with(key, ContentReader::extent).unwrap_or_default()
     };
     Some(match shape {
+        TargetShape::Party => Shape::Party {
+            range: need(TargetKey::Range),
+            of: fields.or_default(TargetKey::Of),
+        },
         TargetShape::Clicked => Shape::Clicked {
             range: need(TargetKey::Range),
         },
