@@ -11,6 +11,7 @@ use gasworks_shell::matches::{Offer, Skill, team_name};
 use gasworks_shell::{LoadError, Sample};
 
 use crate::game::{self, Bot, ControlPoint, Rules, RulesError};
+use bevy_gasworks::gasworks_net::testing::RandomPlayer;
 
 impl Sample for Rules {
     const NAME: &str = "arena";
@@ -51,6 +52,10 @@ impl Sample for Rules {
         let mut settings = app.world_mut().resource_mut::<NetSettings>();
         settings.relevancy_radius = floor.filter(|_| seed % 2 == 1);
         app.add_systems(Last, allow_a_cue_for_each_tap);
+        // The dungeon's bots never drop, split or sell, so in a third of its matches a hand does so at random.
+        if seed.is_multiple_of(3) {
+            app.add_systems(TickInput, rummage(RandomPlayer::new(&self.content, seed)));
+        }
     }
 }
 
@@ -70,6 +75,14 @@ fn captures(
     {
         out.unsaid
             .push(format!("{} has the point", team_name(team)));
+    }
+}
+
+fn rummage(mut hand: RandomPlayer) -> impl FnMut(ResMut<LocalInput>, Actors, Res<GameContent>) {
+    move |mut input, actors, content| {
+        if let Some(own) = actors.local().and_then(|it| it.system()) {
+            hand.use_menus(&mut input, &content, own, actors.iter().map(|it| it.id()));
+        }
     }
 }
 

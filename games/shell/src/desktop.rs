@@ -81,6 +81,7 @@ impl Desktop {
         game.args(arguments.split(' '))
             .current_dir(self.folder.path());
         game.env("DISPLAY", &self.display)
+            .env("XDG_DATA_HOME", self.folder.path())
             .env("WINIT_X11_SCALE_FACTOR", "1");
         let mut game = Process(
             game.stdout(Stdio::piped())

@@ -5,6 +5,7 @@ use bevy_gasworks::prelude::*;
 use bevy_gasworks::testing::ObserveAppExt;
 
 use crate::matches::{Choose, Kill, Leader, Score, Setup, Winner};
+use bevy_gasworks::{AccountKey, PrivateKey};
 
 /// More characters than a server keeps of a name, and few enough for a URL.
 const LONGEST_NAME: usize = 100;
@@ -31,9 +32,10 @@ pub fn named(url: Url, name: &str) -> Url {
     )
 }
 
-/// What a client says to be known by `name`.
+/// What a client says to be known by `name`. Its account is a new one.
 pub fn join_as(name: &str) -> Join {
-    Join::default().options(named(Url::of_map(""), name).to_string())
+    let join = Join::default().options(named(Url::of_map(""), name).to_string());
+    join.account(AccountKey::from_key(&PrivateKey::generate()))
 }
 
 fn hear_choices(mut choices: MessageReader<FromOwner<Choose>>, mut commands: Commands) {

@@ -32,6 +32,13 @@ pub struct DropView {
     pub reserved_for: Option<ActorId>,
 }
 
+impl DropView {
+    /// Whether an actor may take it.
+    pub fn is_for(&self, actor: ActorId) -> bool {
+        self.reserved_for.is_none_or(|it| it == actor)
+    }
+}
+
 impl Zone {
     /// The instance that it carries, if it is a drop.
     pub fn instance(&self) -> Option<&ItemInstance> {

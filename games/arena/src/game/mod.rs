@@ -1,6 +1,7 @@
 //! The game: modes, monsters and bots. Abilities and maps are all in `content/`.
 
 mod bot;
+pub(crate) mod dungeon;
 mod layout;
 mod modes;
 mod monster;
@@ -14,6 +15,7 @@ use fastrand::Rng;
 use gasworks_shell::matches::count_kills;
 
 pub use bot::Bot;
+pub use dungeon::{DUNGEON, Order};
 pub use layout::{Layout, Point};
 pub use modes::{CONTROL_POINT, ControlPoint, DEATHMATCH};
 pub use monster::Monster;
@@ -26,7 +28,7 @@ pub(crate) fn add(app: &mut App, rules: Rules, seed: Option<u64>) {
     let source = rules.source.clone();
     app.insert_resource(rules)
         .insert_resource(Dice(seed.map_or_else(Rng::new, Rng::with_seed)))
-        .add_plugins((modes::plugin, bot::plugin))
+        .add_plugins((modes::plugin, bot::plugin, dungeon::plugin))
         .add_observer(layout::survey::<Insert, CurrentMap>)
         .add_observer(layout::forget)
         .add_observer(monster::awaken)

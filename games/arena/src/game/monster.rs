@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::rules::{Amount, Move, MoveTable};
 use super::steering::{around_walls, in_sight};
-use super::{Dice, Layout, Rules, RulesError};
+use super::{DUNGEON, Dice, Layout, Rules, RulesError};
 
 #[derive(Clone, Deref)]
 pub(super) struct MonsterRules {
@@ -62,14 +62,16 @@ pub(super) struct Grave {
     monster: Monster,
 }
 
-/// Gives legs and a mind to each actor that the map places.
+/// Gives legs and a mind to each actor that the map places. The dungeon's have theirs from content.
 pub(super) fn awaken(
     add: On<Add, Placed>,
-    bodies: Query<&Body, With<Actor>>,
+    (bodies, map): (Query<&Body, With<Actor>>, Res<CurrentMap>),
     (rules, mut awoken): (Res<Rules>, Local<usize>),
     mut commands: Commands,
 ) {
-    if let Ok(&Body { position, .. }) = bodies.get(add.entity) {
+    if let Ok(&Body { position, .. }) = bodies.get(add.entity)
+        && map.mode() != Some(DUNGEON)
+    {
         *awoken += 1;
         let monster = Monster {
             number: *awoken,

@@ -5,13 +5,14 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use bevy::prelude::*;
-use bevy_gasworks::gasworks::{ContentBuilder, ContentErrors, MapId, UnknownName};
+use bevy_gasworks::gasworks::{ContentBuilder, ContentErrors, MapId, UnknownName, UnknownNames};
 use bevy_gasworks::prelude::*;
 use gasworks_shell::matches::{Offer, OfferError};
 use serde::Deserialize;
 
 use super::Layout;
 use super::bot::Tactics;
+use super::dungeon::{DUNGEON, DungeonIds};
 use super::modes::{PointRules, read_offer};
 use super::monster::MonsterRules;
 
@@ -23,6 +24,10 @@ macro_rules! built_in {
 
 const BUILT_IN: &[(&str, &str)] = &built_in!(
     "abilities.toml",
+    "dungeon/boilers.toml",
+    "dungeon/hero.toml",
+    "dungeon/loot.toml",
+    "dungeon/monsters.toml",
     "fighters.toml",
     "maps/foundry.toml",
     "maps/lobby.toml",
@@ -48,6 +53,7 @@ pub struct Rules {
     pub(super) point: PointRules,
     pub(super) monsters: MonsterRules,
     pub(super) bots: Tactics,
+    pub(crate) dungeon: Option<DungeonIds>,
 }
 
 /// Why content cannot be played.
@@ -59,6 +65,9 @@ pub enum RulesError {
     /// The arena asks for something that no file defines.
     #[error("the arena's code or a `[game]` table names an {0}")]
     Unknown(#[from] UnknownName),
+    /// The dungeon asks for things that no file defines.
+    #[error("the dungeon's code needs what no file defines: {0}")]
+    Dungeon(#[from] UnknownNames),
     /// A mind is to use an ability that no button starts.
     #[error("bots and monsters cannot use the ability `{0}`, since it has no `input`")]
     NoInput(String),
@@ -97,6 +106,10 @@ impl Rules {
             point: content.game("point")?,
             monsters: MonsterRules::read(&content)?,
             bots: Tactics::read(&content)?,
+            dungeon: content
+                .mode(DUNGEON)
+                .map(|_| DungeonIds::resolve(&content))
+                .transpose()?,
             content,
         })
     }

@@ -1,4 +1,4 @@
-//! The icons of abilities and effects, drawn at start-up.
+//! The icons of abilities, effects, skills and items, drawn at start-up.
 
 use std::f32::consts::PI;
 
@@ -11,8 +11,8 @@ const SIDE: u32 = 112;
 
 type Drawing = fn(&mut Canvas, Color);
 
-/// By the name of the ability or effect.
-const DRAWINGS: [(&str, Color, Drawing); 10] = [
+/// By the name of the ability, effect, skill or item.
+const DRAWINGS: [(&str, Color, Drawing); 25] = [
     ("Bolt", OWN, bolt),
     ("Fireball", FIRE, fireball),
     ("Dash", SHIELD, dash),
@@ -23,6 +23,21 @@ const DRAWINGS: [(&str, Color, Drawing); 10] = [
     ("Stunned", SHOCK, stars),
     ("Overcharged", POWER, charge),
     ("Shielded", SHIELD, shield),
+    ("Strike", OWN, bolt),
+    ("Flame", FIRE, fireball),
+    ("Nova", SHOCK, nova),
+    ("Mend", HEALTH, cross),
+    ("Kindling", FIRE, flame),
+    ("Might", POWER, charge),
+    ("Vigour", DANGER, heart),
+    ("Focus", MANA, droplet),
+    ("RedDraught", DANGER, flask),
+    ("BlueDraught", MANA, flask),
+    ("CopperWand", BRASS, wand),
+    ("StokersRod", FIRE, wand),
+    ("LeatherCoat", BRASS, coat),
+    ("StokersApron", FIRE, coat),
+    ("BrassRing", FLAME, ring),
 ];
 
 #[derive(Resource)]
@@ -142,4 +157,64 @@ fn shield(canvas: &mut Canvas, colour: Color) {
     ];
     canvas.polygon(&outline.map(Vec2::from), colour);
     canvas.polygon(&outline.map(|it| Vec2::from(it) * 0.6), MANA);
+}
+
+fn nova(canvas: &mut Canvas, colour: Color) {
+    canvas.disc(Vec2::ZERO, 0.14, TEXT);
+    canvas.ring(Vec2::ZERO, 0.38, 0.12, colour);
+    canvas.ring(Vec2::ZERO, 0.66, 0.09, faded(colour, 0.5));
+}
+
+fn cross(canvas: &mut Canvas, colour: Color) {
+    for size in [vec2(1.2, 0.4), vec2(0.4, 1.2)] {
+        canvas.rect(Rect::from_center_size(Vec2::ZERO, size), 0.1, colour);
+    }
+}
+
+fn heart(canvas: &mut Canvas, colour: Color) {
+    for side in [-0.28, 0.28] {
+        canvas.taper((vec2(0.0, -0.58), 0.03), (vec2(side, 0.2), 0.34), colour);
+    }
+}
+
+fn droplet(canvas: &mut Canvas, colour: Color) {
+    canvas.taper((vec2(0.0, 0.68), 0.02), (vec2(0.0, -0.22), 0.42), colour);
+    canvas.disc(vec2(-0.15, -0.2), 0.09, TEXT);
+}
+
+fn flask(canvas: &mut Canvas, colour: Color) {
+    canvas.line(vec2(0.0, 0.5), vec2(0.0, 0.0), 0.34, MUTED);
+    canvas.disc(vec2(0.0, -0.22), 0.5, MUTED);
+    canvas.disc(vec2(0.0, -0.22), 0.42, colour);
+    canvas.rect(Rect::new(-0.2, 0.52, 0.2, 0.72), 0.05, BRASS);
+    canvas.disc(vec2(-0.16, -0.08), 0.08, TEXT);
+}
+
+fn wand(canvas: &mut Canvas, colour: Color) {
+    canvas.taper(
+        (Vec2::splat(-0.6), 0.06),
+        (Vec2::splat(0.3), 0.11),
+        colour.mix(&INK, 0.25),
+    );
+    canvas.star(Vec2::splat(0.38), &[0.38, 0.15], 4, 0.0, colour);
+    canvas.disc(Vec2::splat(0.38), 0.1, TEXT);
+}
+
+fn coat(canvas: &mut Canvas, colour: Color) {
+    for side in [-1.0, 1.0] {
+        canvas.line(
+            vec2(0.35 * side, 0.42),
+            vec2(0.62 * side, -0.1),
+            0.26,
+            colour.mix(&INK, 0.3),
+        );
+    }
+    canvas.rect(Rect::new(-0.38, -0.66, 0.38, 0.56), 0.1, colour);
+    canvas.polygon(&[vec2(-0.2, 0.58), vec2(0.0, 0.2), vec2(0.2, 0.58)], INK);
+    canvas.rect(Rect::new(-0.38, -0.26, 0.38, -0.14), 0.0, INK);
+}
+
+fn ring(canvas: &mut Canvas, colour: Color) {
+    canvas.ring(vec2(0.0, -0.15), 0.4, 0.15, colour);
+    canvas.star(vec2(0.0, 0.38), &[0.28], 4, 0.0, SHIELD);
 }

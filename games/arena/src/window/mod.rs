@@ -5,9 +5,11 @@
 //! | `scene` | The arena, its fighters and their cues |
 //! | `hud` | The vitals and the minimap |
 //! | `controls` | Keys, mouse and gamepad, to the local player |
+//! | `dungeon` | The dungeon's mouse, HUD, bag and spell menu |
 
 mod canvas;
 mod controls;
+mod dungeon;
 mod hud;
 mod icons;
 mod scene;
@@ -41,6 +43,20 @@ ids! {
         stun_angle: CurveId = "StunAngle",
         claw_range: CurveId = "ClawRange",
         claw_angle: CurveId = "ClawAngle",
+        nova_radius: CurveId = "NovaRadius",
+        slam_radius: CurveId = "SlamRadius",
+        gold: AttributeId = "Gold",
+        skill_points: AttributeId = "SkillPoints",
+        attribute_points: AttributeId = "AttributePoints",
+        red_draught: ItemId = "RedDraught",
+        strike: AbilityId = "Strike",
+        drink: InputId = "Drink",
+        spell_1: InputId = "Spell1",
+        spell_2: InputId = "Spell2",
+        spell_3: InputId = "Spell3",
+        spell_4: InputId = "Spell4",
+        foreman: ArchetypeId = "Foreman",
+        roused: Tag = "State.Roused",
     }
 }
 
@@ -63,5 +79,11 @@ const BRAND: Brand = Brand {
 pub fn plugin(app: &mut App) {
     app.resolve_from_content(Ids::resolve)
         .init_resource::<icons::Icons>()
-        .add_plugins((BRAND, scene::plugin, hud::plugin, controls::plugin));
+        .add_plugins((
+            BRAND,
+            scene::plugin,
+            hud::plugin,
+            controls::plugin,
+            dungeon::plugin,
+        ));
 }

@@ -17,3 +17,8 @@ pub const POWER: Color = hex(0xffe14d);
 pub const BRUTE: Color = hex(0xb5574f);
 pub const VOID: Color = hex(0x090c12);
 pub const GHOUL: Color = MONSTER;
+
+/// By how many affixes an item has.
+pub fn rarity_colour(affixes: usize) -> Color {
+    [TEXT, SHIELD, SHOCK, ACCENT][affixes.min(3)]
+}

@@ -62,7 +62,7 @@ fn simulate(
 ) -> Outcome {
     let options =
         netsim::Options::parse_from(["netsim", "--seeds", &seeds.to_string(), "--seconds", "8"]);
-    netsim::run(&options, rules, &Console::new(true), plant)
+    netsim::run(&options, rules, &Console::new(true), plant).unwrap()
 }
 
 #[test]

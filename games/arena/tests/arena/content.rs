@@ -11,7 +11,8 @@ use gasworks_shell::Sample;
 /// The arena's content, with one piece of text replaced.
 pub fn edited_files(old: &str, new: &str) -> ContentBuilder {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("content");
-    let entries = [folder.join("maps"), folder].map(|folder| fs::read_dir(folder).unwrap());
+    let entries = [folder.join("maps"), folder.join("dungeon"), folder]
+        .map(|folder| fs::read_dir(folder).unwrap());
     let paths = entries
         .into_iter()
         .flatten()

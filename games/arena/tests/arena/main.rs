@@ -3,6 +3,7 @@
 mod bots;
 mod checks;
 mod content;
+mod dungeon;
 mod hosting;
 mod journey;
 mod links;

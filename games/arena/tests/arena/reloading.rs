@@ -113,7 +113,7 @@ fn an_edit_that_the_arena_cannot_play_is_turned_down() {
 #[test]
 fn a_server_and_its_bot_take_up_a_saved_file_at_the_next_travel() {
     let (folder, built_in) = (folder(), Path::new(env!("CARGO_MANIFEST_DIR")));
-    for part in ["content", "content/maps"] {
+    for part in ["content", "content/maps", "content/dungeon"] {
         let entries = fs::read_dir(built_in.join(part)).unwrap();
         for file in entries
             .map(|it| it.unwrap().path())

@@ -16,6 +16,7 @@ use super::{Console, Failure, commentary, options};
 use crate::Sample;
 use crate::matches::Skill;
 use crate::online;
+use bevy_gasworks::AccountKey;
 
 /// How many different names a bot may pick for itself.
 const NAMES: usize = 800;
@@ -33,6 +34,9 @@ pub struct Options {
     /// Keep the secret here that gets its seat and score back, should it be killed and started again.
     #[arg(long, value_name = "FILE")]
     rejoin_file: Option<PathBuf>,
+    /// Keep the key here by which servers know its hero. Without one, it has a new hero each time.
+    #[arg(long, value_name = "FILE")]
+    account_file: Option<PathBuf>,
     /// Leave after this long, instead of at Ctrl-C, SIGTERM or the server's end.
     #[arg(long, value_name = "S", value_parser = options::seconds)]
     seconds: Option<f64>,
@@ -97,10 +101,11 @@ fn connect<S: Sample>(
         faults = faults.bandwidth(kbit_per_second, Duration::from_secs(1));
     }
     let worsen = move |client: &mut Client| client.set_faults(faults, seed);
-    let (server, join) =
-        options
-            .joining
-            .resolve(S::NAME, &mut app, online::join_as(&name), console)?;
+    let mut join = online::join_as(&name);
+    if let Some(file) = &options.account_file {
+        join = join.account(AccountKey::in_file(file)?);
+    }
+    let (server, join) = options.joining.resolve(S::NAME, &mut app, join, console)?;
     console.say(format_args!("Connecting to {server}"));
     Ok(BotClient::send(app, server, &name, join, worsen))
 }

@@ -15,6 +15,7 @@ use super::machine::{self, BotClient};
 use super::{Console, Failure, options};
 use crate::Sample;
 use crate::matches::Kill;
+use bevy::ecs::message::MessageCursor;
 
 /// Beyond some round trips, how long clients get to agree with the paused server.
 const PATIENCE: Duration = Duration::from_secs(8);
@@ -29,7 +30,7 @@ pub struct Options {
     /// How many bots play.
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u16).range(1..=64))]
     clients: u16,
-    /// How long they play.
+    /// How long they play, unless the match is over before.
     #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = options::seconds)]
     seconds: f64,
     /// The link's round trip, in milliseconds.
@@ -38,6 +39,9 @@ pub struct Options {
     /// The datagrams that the link loses, in each direction.
     #[arg(long, value_name = "PERCENT", default_value_t = 5.0, value_parser = options::percent)]
     loss: f64,
+    /// The game mode, in place of Endless.
+    #[arg(long)]
+    mode: Option<String>,
     /// Seeds the link, the rolls and the bots.
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -58,8 +62,17 @@ pub struct Outcome {
     kills: usize,
     #[serde(flatten)]
     shots: Option<ShotAgreement>,
+    #[serde(flatten)]
+    quest: Option<Quest>,
     scoreboard: Scoreboard,
     clients: Vec<ClientFigures>,
+}
+
+/// How a quest went, by the server.
+#[derive(Clone, Copy, Debug, Serialize)]
+struct Quest {
+    cleared: bool,
+    items_looted: u64,
 }
 
 impl Report for Outcome {
@@ -74,6 +87,14 @@ impl fmt::Display for Outcome {
         ClientFigures::write_table(&self.clients, f)?;
         if let Some(shots) = self.shots {
             write!(f, "\n\n{shots}")?;
+        }
+        if let Some(Quest {
+            cleared,
+            items_looted,
+        }) = self.quest
+        {
+            let state = if cleared { "Cleared" } else { "Not cleared" };
+            write!(f, "\n\n{state}, with {items_looted} items looted.")?;
         }
         write!(f, "\n\n{} kills in {:.0} s. ", self.kills, self.seconds)?;
         match self.converged {
@@ -124,6 +145,14 @@ pub fn run<S: Sample>(
     };
     let clients = game.clients.iter().zip(first).map(figures).collect();
 
+    let quest = options
+        .mode
+        .as_deref()
+        .and_then(|mode| rules.offer().quest_map(mode));
+    let quest = quest.map(|_| Quest {
+        cleared: game.is_over(),
+        items_looted: game.items_looted,
+    });
     let differences = game.settle(Duration::from_millis(rtt))?;
     let scoreboard = Scoreboard::of(&mut game.server);
     let agreement =
@@ -135,6 +164,7 @@ pub fn run<S: Sample>(
         seconds,
         kills,
         shots,
+        quest,
         scoreboard,
         clients,
     })
@@ -147,6 +177,8 @@ struct Match {
     _link: Relay,
     /// Kills that have not been reported yet.
     feed: Vec<Kill>,
+    events: MessageCursor<ActorEvent>,
+    items_looted: u64,
 }
 
 impl Match {
@@ -155,7 +187,8 @@ impl Match {
             fastrand::Rng::with_seed(options.seed),
             options.clients.into(),
         );
-        let (server, address) = machine::endless_server(rules, random.u64(..), S::DEMO_MAP, count)?;
+        let url = machine::url_of_mode(rules, options.mode.as_deref())?;
+        let (server, address) = machine::loopback_server(rules, random.u64(..), url, count)?;
         let link = Relay::start(
             address,
             options::faults(options.rtt, options.loss),
@@ -174,6 +207,8 @@ impl Match {
             server,
             _link: link,
             feed: Vec::new(),
+            events: default(),
+            items_looted: 0,
         })
     }
 
@@ -182,13 +217,23 @@ impl Match {
         self.clients.iter_mut().try_for_each(BotClient::update)?;
         self.server.update();
         self.feed.extend(machine::take::<Kill>(&mut self.server));
+        for event in self.events.read(self.server.world().resource()) {
+            if let EventKind::Looted { count, .. } = event.kind {
+                self.items_looted += u64::from(count);
+            }
+        }
         Ok(())
+    }
+
+    fn is_over(&self) -> bool {
+        GameState::of(self.server.world())
+            .is_some_and(|it| it.match_state() == MatchState::WaitingPostMatch)
     }
 
     /// Gives the seconds played and the kills in them.
     fn play(&mut self, seconds: f64, console: &Console) -> Result<(f64, usize), Failure> {
         let (start, mut played, mut kills) = (machine::now(&self.server), 0.0, 0);
-        while played < seconds && !console.is_interrupted() {
+        while played < seconds && !self.is_over() && !console.is_interrupted() {
             self.frame()?;
             played = rounded(machine::now(&self.server) - start);
             for kill in self.feed.drain(..) {

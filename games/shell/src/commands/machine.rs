@@ -9,8 +9,8 @@ use bevy::time::TimePlugin;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::testing::{Harness, Simulation};
 
-use super::Failure;
 use super::figures::{Casts, count_casts};
+use super::{Failure, heroes};
 use crate::Sample;
 use crate::matches::{ENDLESS, Skill};
 use crate::{SamplePlugin, online};
@@ -34,6 +34,17 @@ pub fn bot_name(index: usize) -> String {
 /// The URL of a deathmatch that goes on for ever.
 pub fn endless(map: &str) -> Url {
     Url::of_map(map).with_option("game", ENDLESS)
+}
+
+/// Where bots play a mode for the commands: a quest on its own map, and any other on the demo's.
+pub fn url_of_mode<S: Sample>(rules: &S, mode: Option<&str>) -> Result<Url, Failure> {
+    let url = match mode {
+        Some(mode) => Url::of_map(rules.offer().quest_map(mode).unwrap_or(S::DEMO_MAP))
+            .with_option("game", mode),
+        None => endless(S::DEMO_MAP),
+    };
+    rules.offer().check_url(&url)?;
+    Ok(url)
 }
 
 /// Adds the whole game to an app that has a clock.
@@ -68,10 +79,10 @@ pub fn failure(app: &App) -> Option<TravelError> {
 }
 
 /// A dedicated server on loopback, and the address that it got.
-pub fn endless_server(
+pub fn loopback_server(
     rules: &impl Sample,
     seed: u64,
-    map: &str,
+    url: Url,
     max_clients: usize,
 ) -> Result<(App, SocketAddr), Failure> {
     let server = Server::bind(
@@ -80,27 +91,24 @@ pub fn endless_server(
     )?;
     let address = server.local_addr().unwrap_or(ANY_LOOPBACK_PORT);
     let mut app = headless(rules, Some(seed), |_| {});
-    open(
-        app.insert_resource(server).insert_resource(Dedicated),
-        endless(map),
-    )?;
+    app.insert_resource(heroes::in_memory(false)?);
+    open(app.insert_resource(server).insert_resource(Dedicated), url)?;
     Ok((app, address))
 }
 
 /// A dedicated server on a virtual clock and network. `extend` may add to each app.
-fn endless_harness<S: Sample>(
+fn harness<S: Sample>(
     rules: S,
     seed: u64,
+    url: Url,
     extend: impl Fn(&mut App) + 'static,
 ) -> Result<Harness, Failure> {
     let mut harness = Harness::new(seed, move |app| {
         add_game(app, &rules, Some(seed));
         extend(app);
     });
-    open(
-        harness.server().insert_resource(Dedicated),
-        endless(S::DEMO_MAP),
-    )?;
+    harness.server().insert_resource(heroes::in_memory(true)?);
+    open(harness.server().insert_resource(Dedicated), url)?;
     Ok(harness)
 }
 
@@ -108,12 +116,15 @@ fn endless_harness<S: Sample>(
 /// and is told the match's seed.
 pub fn simulation<S: Sample>(
     rules: S,
+    url: Url,
     extend: impl Fn(&mut App, u64) + Send + Sync + 'static,
 ) -> Simulation {
     let extend = Arc::new(extend);
     let start = move |seed| {
         let extend = extend.clone();
-        let harness = endless_harness(rules.clone(), seed, move |app| extend(app, seed));
+        let harness = harness(rules.clone(), seed, url.clone(), move |app| {
+            extend(app, seed)
+        });
         harness.expect("the rules have been checked to have the map")
     };
     Simulation::new(start)
@@ -177,6 +188,12 @@ impl BotClient {
             !matches!(player.status(), PlayerStatus::Loading | PlayerStatus::Away)
         })
     }
+}
+
+/// Logs every player out, which saves their heroes.
+pub fn exit(app: &mut App) {
+    app.world_mut().write_message(AppExit::Success);
+    app.update();
 }
 
 /// Waits between two frames that are played in real time.

@@ -6,6 +6,7 @@ mod console;
 pub mod demo;
 pub mod figures;
 mod find;
+pub mod heroes;
 mod hosting;
 mod joining;
 pub mod machine;
@@ -34,6 +35,7 @@ pub use console::{Console, Report};
 
 use crate::matches::SetupError;
 use crate::{LoadError, Sample};
+use bevy_gasworks::store::StoreError;
 
 /// The flags of every command.
 #[derive(Debug, Args)]
@@ -108,6 +110,9 @@ pub enum Failure {
     /// A key could not be read or written.
     #[error(transparent)]
     Key(#[from] KeyError),
+    /// The file of heroes could not be opened.
+    #[error(transparent)]
+    Store(#[from] StoreError),
     /// The file of a password or a token could not be read.
     #[error("cannot read {path}: {1}", path = .0.display())]
     Unreadable(PathBuf, io::Error),
@@ -223,8 +228,7 @@ impl Command {
             Self::Find(options) => console.conclude(&find::run(&options, rules, console)?),
             Self::Token(options) => token::run(&options, S::NAME, flags.json),
             Self::Netsim(options) => {
-                rules.offer().check_url(&machine::endless(S::DEMO_MAP))?;
-                console.conclude(&netsim::run(&options, rules, console, |_| {}))
+                console.conclude(&netsim::run(&options, rules, console, |_| {})?)
             }
             Self::Soak(options) => {
                 rules.offer().check_url(&machine::endless(S::DEMO_MAP))?;

@@ -9,7 +9,7 @@ use clap::{Parser, value_parser};
 
 use super::console::Report;
 use super::machine;
-use super::{Console, options};
+use super::{Console, Failure, options};
 use crate::Sample;
 
 /// The flags of `netsim`.
@@ -24,6 +24,9 @@ pub struct Options {
     /// The game time of each match.
     #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = options::seconds)]
     seconds: f64,
+    /// The game mode, in place of Endless.
+    #[arg(long)]
+    mode: Option<String>,
     /// How many matches to play at once. By default, one for each core.
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<u8>>,
@@ -41,9 +44,12 @@ pub fn run(
     rules: &impl Sample,
     console: &Console,
     extend: impl Fn(&mut App) + Send + Sync + 'static,
-) -> Outcome {
-    let own = rules.clone();
-    let simulation = machine::simulation(rules.clone(), move |app, seed| {
+) -> Result<Outcome, Failure> {
+    let (own, url) = (
+        rules.clone(),
+        machine::url_of_mode(rules, options.mode.as_deref())?,
+    );
+    let simulation = machine::simulation(rules.clone(), url, move |app, seed| {
         own.prepare_storm(app, seed);
         extend(app);
     });
@@ -65,5 +71,5 @@ pub fn run(
             "To repeat the first failure, use --seeds 1 --first-seed {seed}"
         ));
     }
-    outcome
+    Ok(outcome)
 }

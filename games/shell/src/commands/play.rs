@@ -15,11 +15,15 @@ use serde::Serialize;
 
 use super::commentary::{self, Commentary};
 use super::console::Report;
+use super::heroes::{self, StoreFile};
 use super::{Console, Failure, NO_WINDOW, machine, options};
 use crate::Sample;
 use crate::matches::{Kill, LOBBY, Skill};
 use crate::window::Preferences;
 use crate::{SamplePlugin, online};
+use bevy_gasworks::{CharacterStorage, LocalAccount};
+use std::path::PathBuf;
+use std::thread::JoinHandle;
 
 #[derive(Debug, Args)]
 pub struct Options {
@@ -47,6 +51,11 @@ pub struct Options {
     /// The size of the window.
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     size: UVec2,
+    /// Keep the key here by which servers know your heroes. The default is in your data folder.
+    #[arg(long, value_name = "FILE")]
+    account_file: Option<PathBuf>,
+    #[command(flatten)]
+    store: StoreFile,
     /// Let a bot play for you.
     #[arg(long)]
     autopilot: bool,
@@ -105,9 +114,15 @@ pub fn run<S: Sample>(options: &Options, rules: &S, json: bool) -> Result<Tally,
         bind: options.bind.to_string(),
         password: String::new(),
         listed: !options.unlisted,
-        solo_server,
+        solo_server: solo_server.as_ref().map(|it| it.address),
     };
     let mut app = windowed(options, rules);
+    if rules.offer().quests().next().is_some() {
+        app.insert_resource(options.store.open::<S>()?)
+            .insert_resource(LocalAccount(heroes::account::<S>(
+                options.account_file.as_deref(),
+            )?));
+    }
     if options.loopback {
         app.world_mut()
             .resource_mut::<Sessions>()
@@ -130,10 +145,10 @@ pub fn run<S: Sample>(options: &Options, rules: &S, json: bool) -> Result<Tally,
 }
 
 /// Where to go at once, and the server that solo play needs for a bad link to matter.
-fn first_journey(
+fn first_journey<S: Sample>(
     options: &Options,
-    rules: &impl Sample,
-) -> Result<(Option<Url>, Option<SocketAddr>), Failure> {
+    rules: &S,
+) -> Result<(Option<Url>, Option<SoloServer>), Failure> {
     let goes_online = |url: &Url| url.server().is_some() || url.option("listen").is_some();
     if (options.rtt == 0 && options.loss == 0.0) || options.url.as_ref().is_some_and(goes_online) {
         return Ok((options.url.clone(), None));
@@ -141,34 +156,60 @@ fn first_journey(
     let server = serve_in_background(
         rules.clone(),
         options.url.clone().unwrap_or(Url::of_map(LOBBY)),
+        options.store.open::<S>()?,
     )?;
     Ok((
         options
             .url
             .as_ref()
-            .and_then(|_| server.to_string().parse().ok()),
+            .and_then(|_| server.address.to_string().parse().ok()),
         Some(server),
     ))
 }
 
-/// It ends with the process.
-fn serve_in_background(rules: impl Sample, url: Url) -> Result<SocketAddr, Failure> {
+/// A server on another thread. It saves its heroes and ends when this is dropped.
+struct SoloServer {
+    address: SocketAddr,
+    stop: mpsc::Sender<()>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Drop for SoloServer {
+    fn drop(&mut self) {
+        _ = self.stop.send(());
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+fn serve_in_background(
+    rules: impl Sample,
+    url: Url,
+    storage: CharacterStorage,
+) -> Result<SoloServer, Failure> {
     let server = Server::bind(machine::ANY_LOOPBACK_PORT, ServerOptions::default())?;
     let address = server.local_addr().unwrap_or(machine::ANY_LOOPBACK_PORT);
     let (opened, is_open) = mpsc::channel();
-    std::thread::spawn(move || {
+    let (stop, is_stopped) = mpsc::channel();
+    let thread = std::thread::spawn(move || {
         let mut app = machine::headless(&rules, None, |_| {});
-        app.insert_resource(server).insert_resource(Dedicated);
+        app.insert_resource(server)
+            .insert_resource(Dedicated)
+            .insert_resource(storage);
         _ = opened.send(machine::open(&mut app, url));
-        loop {
+        while is_stopped.try_recv() == Err(mpsc::TryRecvError::Empty) {
             app.update();
             machine::rest();
         }
+        machine::exit(&mut app);
     });
     let opening = is_open
         .recv()
         .map_err(|_| Failure::Window("its server stopped"))?;
-    opening.map(|()| address)
+    opening.map(|()| SoloServer {
+        address,
+        stop,
+        thread: Some(thread),
+    })
 }
 
 fn windowed<S: Sample>(options: &Options, rules: &S) -> App {

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::commentary::{self, Commentary};
 use super::console::Report;
 use super::figures::{Scoreboard, rounded};
+use super::heroes::StoreFile;
 use super::hosting::{self, Hosting};
 use super::orders::Orders;
 use super::{Console, Failure, machine, options};
@@ -48,6 +49,8 @@ pub struct Options {
     /// Seeds the rolls. It is random by default, so that players cannot foresee them.
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    #[command(flatten)]
+    store: StoreFile,
     #[command(flatten)]
     hosting: Hosting,
 }
@@ -89,6 +92,7 @@ pub fn run(options: &Options, rules: &impl Sample, console: &Console) -> Result<
         app.update();
         commentary::say(&mut app, console);
         if let Some(why) = machine::failure(&app) {
+            machine::exit(&mut app);
             return Err(Failure::Travel(why));
         }
         if let Some(orders) = &orders {
@@ -108,10 +112,12 @@ pub fn run(options: &Options, rules: &impl Sample, console: &Console) -> Result<
 }
 
 fn start<S: Sample>(options: &Options, rules: &S, console: &Console) -> Result<App, Failure> {
-    let mut url = options
-        .url
-        .clone()
-        .unwrap_or_else(|| machine::endless(S::DEMO_MAP));
+    let quest_map = options
+        .mode
+        .as_deref()
+        .and_then(|mode| rules.offer().quest_map(mode));
+    let usual = machine::endless(quest_map.unwrap_or(S::DEMO_MAP));
+    let mut url = options.url.clone().unwrap_or(usual);
     if let Some(mode) = &options.mode {
         let is_lobby = url.map() == Some(LOBBY);
         url = url.with_option(if is_lobby { "mode" } else { "game" }, mode);
@@ -121,6 +127,7 @@ fn start<S: Sample>(options: &Options, rules: &S, console: &Console) -> Result<A
     }
     rules.offer().check_url(&url)?;
     let mut app = machine::headless(rules, options.seed, commentary::plugin);
+    app.insert_resource(options.store.open::<S>()?);
     if options.listen || url.option("listen").is_some() {
         S::add_bot(
             &mut app,
@@ -152,4 +159,5 @@ fn stop(app: &mut App) {
         app.update();
         machine::rest();
     }
+    machine::exit(app);
 }

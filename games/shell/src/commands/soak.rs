@@ -68,11 +68,15 @@ impl fmt::Display for Outcome {
     }
 }
 
-pub fn run(options: &Options, rules: &impl Sample, console: &Console) -> Result<Outcome, Failure> {
+pub fn run<S: Sample>(options: &Options, rules: &S, console: &Console) -> Result<Outcome, Failure> {
     let length = Duration::from_mins(options.minutes.into());
-    let soak = machine::simulation(rules.clone(), |_, _| {}).soak(options.seed, length, |played| {
-        console.progress(played.as_secs() / 60, options.minutes.into(), "minutes");
-    });
+    let soak = machine::simulation(rules.clone(), machine::endless(S::DEMO_MAP), |_, _| {}).soak(
+        options.seed,
+        length,
+        |played| {
+            console.progress(played.as_secs() / 60, options.minutes.into(), "minutes");
+        },
+    );
     for finding in &soak.outcome.failures {
         console.say(format_args!("{}", finding.what));
     }

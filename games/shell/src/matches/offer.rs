@@ -12,8 +12,9 @@ use super::{ENDLESS, LOBBY, Setup, SetupError, Skill};
 pub struct Offer {
     /// Attributes, effects, abilities, maps and modes.
     pub content: Content,
-    /// It is never empty.
+    /// The maps of contests, which are never empty, and then those of quests.
     maps: Vec<String>,
+    contests: usize,
     modes: Vec<String>,
     pub(super) bots: u8,
     skill: Skill,
@@ -28,6 +29,8 @@ pub type Misfit = fn(&Content, &Setup) -> Option<String>;
 #[serde(deny_unknown_fields)]
 struct MatchTable {
     maps: Vec<String>,
+    #[serde(default)]
+    quests: Vec<String>,
     bots: u8,
     skill: Skill,
     protection: Option<String>,
@@ -57,12 +60,19 @@ impl Offer {
     /// `modes` are those that the lobby offers. The first is for maps that suggest none.
     pub fn read(content: &Content, modes: &[&str], misfit: Misfit) -> Result<Self, OfferError> {
         let table: MatchTable = content.game("matches")?;
-        for map in table.maps.iter().map(String::as_str).chain([LOBBY]) {
+        for map in table
+            .maps
+            .iter()
+            .chain(&table.quests)
+            .map(String::as_str)
+            .chain([LOBBY])
+        {
             content.find::<MapId>(map)?;
         }
         let offer = Self {
             content: content.clone(),
-            maps: table.maps,
+            contests: table.maps.len(),
+            maps: [table.maps, table.quests].concat(),
             modes: modes.iter().map(|&mode| mode.to_owned()).collect(),
             bots: table.bots,
             skill: table.skill,
@@ -72,7 +82,7 @@ impl Offer {
         if let Some(mode) = offer.all_modes().find(|mode| content.mode(mode).is_none()) {
             return Err(OfferError::NoMode(mode.to_owned()));
         }
-        if offer.maps.is_empty() {
+        if offer.contests == 0 {
             return Err(OfferError::NoMaps);
         }
         for map in &offer.maps {
@@ -90,6 +100,22 @@ impl Offer {
     /// The modes that the lobby offers.
     pub fn modes(&self) -> &[String] {
         &self.modes
+    }
+
+    /// Each map that players clear together, with its own mode. No other mode is played on it, nor that mode elsewhere.
+    pub fn quests(&self) -> impl Iterator<Item = (&str, &str)> {
+        let own_mode = |map: &String| self.content.map(self.content.find(map).ok()?)?.mode();
+        self.maps[self.contests..]
+            .iter()
+            .filter_map(move |map| Some((map.as_str(), own_mode(map)?)))
+    }
+
+    /// The map of the quest that a mode's name or alias stands for.
+    pub fn quest_map(&self, mode: &str) -> Option<&str> {
+        let mode = self.mode_named(mode).ok()?;
+        self.quests()
+            .find(|&(_, own)| own == mode)
+            .map(|(map, _)| map)
     }
 
     /// Whether any map has actors of its own, whose deaths a scoreboard then counts.
@@ -140,17 +166,31 @@ impl Offer {
         let found = self
             .all_modes()
             .find(|mode| mode.eq_ignore_ascii_case(full));
-        found.ok_or_else(|| SetupError::NoMode(name.to_owned(), self.modes.join(", ")))
+        found.ok_or_else(|| {
+            SetupError::NoMode(
+                name.to_owned(),
+                Vec::from_iter(self.playable_modes()).join(", "),
+            )
+        })
+    }
+
+    fn playable_modes(&self) -> impl Iterator<Item = &str> {
+        self.modes
+            .iter()
+            .map(String::as_str)
+            .chain(self.quests().map(|(_, mode)| mode))
     }
 
     fn all_modes(&self) -> impl Iterator<Item = &str> {
-        let offered = self.modes.iter().map(String::as_str);
-        [LOBBY].into_iter().chain(offered).chain([ENDLESS])
+        [LOBBY]
+            .into_iter()
+            .chain(self.playable_modes())
+            .chain([ENDLESS])
     }
 
-    /// The map that follows `map`.
+    /// The map of the contest that follows the one on `map`.
     pub(super) fn map_after(&self, map: &str) -> &String {
         let place = self.maps.iter().position(|it| it == map);
-        &self.maps[place.map_or(0, |place| (place + 1) % self.maps.len())]
+        &self.maps[place.map_or(0, |place| (place + 1) % self.contests)]
     }
 }

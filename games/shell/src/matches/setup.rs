@@ -92,6 +92,12 @@ impl Setup {
             .map_or(offer.setup(), |map| offer.setup_for(map));
         if let Some(mode) = url.option("mode") {
             setup.mode = offer.mode_named(mode)?.to_owned();
+            if let Some(map) = offer
+                .quest_map(mode)
+                .filter(|_| url.option("map").is_none())
+            {
+                setup.map = map.to_owned();
+            }
         }
         let setup = setup.amended_by(url)?;
         setup.check_offered(offer).map(|()| setup)
@@ -134,14 +140,21 @@ impl Setup {
         at_most("time_limit", self.time_limit, LONGEST_SECONDS)?;
         at_most("score_limit", self.score_limit, u16::MAX.into())?;
         at_most("min_players", self.min_players, seats)?;
-        let misfit = (offer.misfit)(&offer.content, self);
+        let mut quests = offer.quests();
+        let quest = quests.find(|&(map, mode)| (map == self.map) != (mode == self.mode));
+        let misfit = quest.map(|(map, mode)| {
+            format!("`{mode}` is the only mode of the map `{map}`, and has no other")
+        });
+        let misfit = misfit.or_else(|| (offer.misfit)(&offer.content, self));
         misfit.map_or(Ok(()), |why| Err(SetupError::Misfit(why)))
     }
 
     /// Checks also that it is among the lobby's choices.
     pub(super) fn check_offered(&self, offer: &Offer) -> Result<(), SetupError> {
         one_of("map", &self.map, offer.maps())?;
-        one_of("mode", &self.mode, offer.modes())?;
+        if offer.quest_map(&self.mode).is_none() {
+            one_of("mode", &self.mode, offer.modes())?;
+        }
         self.check(offer)
     }
 

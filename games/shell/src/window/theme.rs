@@ -158,3 +158,12 @@ pub fn keycap(name: &str) -> impl Bundle {
     let colours = (BackgroundColor(RAISED), BorderColor::all(LINE));
     (node, colours, children![bold(name, 11.0, TEXT)])
 }
+
+/// `Control point` for `ControlPoint`.
+pub fn in_words(name: &str) -> String {
+    let letter = |(index, letter): (usize, char)| match index > 0 && letter.is_uppercase() {
+        true => format!(" {}", letter.to_lowercase()),
+        false => letter.to_string(),
+    };
+    name.char_indices().map(letter).collect()
+}

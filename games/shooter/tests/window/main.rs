@@ -75,7 +75,8 @@ impl Host {
 #[test]
 fn a_window_joins_a_match_and_walks_aims_and_shoots() {
     let rules = Rules::load(None).unwrap();
-    let (server, address) = machine::endless_server(&rules, 1, "Works", 4).unwrap();
+    let (server, address) =
+        machine::loopback_server(&rules, 1, machine::endless("Works"), 4).unwrap();
     let idle = machine::headless(&rules, None, |_| {});
     let target = BotClient::send(idle, address, "Target", online::join_as("Target"), |_| {});
     let mut host = Host { server, target };

@@ -155,7 +155,7 @@ fn arena(
     random: &mut Rng,
 ) -> Result<Stage, Failure> {
     let (mut server, address) =
-        machine::endless_server(rules, random.u64(..), Crowd::MAP, players)?;
+        machine::loopback_server(rules, random.u64(..), machine::endless(Crowd::MAP), players)?;
     with_game(server.world_mut(), |game| {
         game.settings_mut().respawn_delay = Span::ZERO
     });

@@ -11,13 +11,14 @@ use gasworks_shell::matches::{Skill, get_ready};
 pub(super) use mind::Mind;
 pub(super) use tactics::Tactics;
 
+use super::dungeon::in_dungeon;
 use super::{Layout, Rules};
 use mind::Plan;
 use senses::Senses;
 
 pub(super) fn plugin(app: &mut App) {
     let on_server = (think, act).chain().run_if(any_with_component::<Mind>);
-    let here = (play, get_ready).run_if(resource_exists::<Bot>);
+    let here = (play.run_if(not(in_dungeon)), get_ready).run_if(resource_exists::<Bot>);
     app.add_systems(
         TickInput,
         (on_server, here).run_if(resource_exists::<Layout>),

@@ -1,7 +1,7 @@
 //! The arena's own part of the HUD. All of it reads the game through widget controllers.
 
 mod minimap;
-mod vitals;
+pub mod vitals;
 
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
@@ -10,6 +10,7 @@ use gasworks_shell::matches::LOBBY;
 use super::Ids;
 use super::icons::Icons;
 use super::theme::*;
+use crate::game::DUNGEON;
 
 pub fn plugin(app: &mut App) {
     app.add_plugins((vitals::plugin, minimap::plugin))
@@ -23,11 +24,15 @@ fn furnish(
     (ids, icons): (Res<Ids>, Res<Icons>),
     mut commands: Commands,
 ) {
-    let in_lobby = huds.get(add.entity).is_ok_and(|hud| hud.name() == LOBBY);
+    let name = huds.get(add.entity).map_or("", Hud::name);
     commands.entity(add.entity).with_children(|ui| {
-        ui.spawn(pinned(AlignItems::Center, JustifyContent::End))
-            .with_children(|ui| vitals::spawn(&ids, &icons, ui));
-        if !in_lobby {
+        if name == DUNGEON {
+            super::dungeon::furnish(&ids, ui);
+        } else {
+            ui.spawn(pinned(AlignItems::Center, JustifyContent::End))
+                .with_children(|ui| vitals::spawn(&ids, &icons, ui));
+        }
+        if name != LOBBY {
             let corner = pinned(AlignItems::End, JustifyContent::End);
             ui.spawn((corner, children![minimap::Minimap::default()]));
         }

@@ -19,20 +19,7 @@ pub fn spawn(ids: &Ids, icons: &Icons, ui: &mut Ui) {
     ui.spawn((row(6.0), Buffs));
     let frame = card(row(8.0), UiRect::all(px(10)));
     ui.spawn(frame).with_children(|ui| {
-        let bars = Node {
-            margin: UiRect::right(px(4)),
-            ..column(6.0)
-        };
-        ui.spawn((
-            bars,
-            children![
-                (
-                    bar(HEALTH, 29.0),
-                    WatchRatio::new(ids.health, ids.max_health)
-                ),
-                (bar(MANA, 21.0), WatchRatio::new(ids.mana, ids.max_mana)),
-            ],
-        ));
+        ui.spawn(bars(ids));
         for slot in controls::slots(ids) {
             let icon = icons.get(slot.name).unwrap_or_default();
             ui.spawn((
@@ -42,6 +29,21 @@ pub fn spawn(ids: &Ids, icons: &Icons, ui: &mut Ui) {
             ));
         }
     });
+}
+
+pub fn bars(ids: &Ids) -> impl Bundle {
+    let health = (
+        bar(HEALTH, 29.0),
+        WatchRatio::new(ids.health, ids.max_health),
+    );
+    let mana = (bar(MANA, 21.0), WatchRatio::new(ids.mana, ids.max_mana));
+    (
+        Node {
+            margin: UiRect::right(px(4)),
+            ..column(6.0)
+        },
+        children![health, mana],
+    )
 }
 
 fn bar(colour: Color, height: f32) -> impl Bundle {
@@ -57,10 +59,10 @@ fn bar(colour: Color, height: f32) -> impl Bundle {
 
 /// The effects that have an icon.
 #[derive(Component)]
-struct Buffs;
+pub struct Buffs;
 
 #[derive(Clone, PartialEq)]
-struct Buff {
+pub struct Buff {
     icon: Handle<Image>,
     stacks: u16,
     /// In whole pixels, so that the icons are not made anew in every frame.

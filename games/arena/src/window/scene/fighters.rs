@@ -84,7 +84,9 @@ pub fn paint(
                 player(&mut canvas, &pose, colour, colours.is_local(&actor));
             }
             "Dummy" => dummy(&mut canvas, &pose),
-            "Brute" => monster(&mut canvas, &pose, BRUTE),
+            "Brute" | "Foreman" => monster(&mut canvas, &pose, BRUTE),
+            "Spitter" => monster(&mut canvas, &pose, SHOCK),
+            "Tinker" => player(&mut canvas, &pose, POWER, false),
             _ => monster(&mut canvas, &pose, GHOUL),
         }
     }

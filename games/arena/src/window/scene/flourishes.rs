@@ -33,6 +33,12 @@ pub fn plugin(app: &mut App) {
         ("Cast.Stun", visual(shock_wave, 420).overriding()),
         ("Cast.Claw", visual(swipe, 400).attached().overriding()),
         ("Explosion", visual(explosion, 600)),
+        ("Nova", visual(nova, 420)),
+        ("Warning", visual(warning, 1000).attached()),
+        (
+            "LevelUp",
+            visual(|it, now| drink(it, now, POWER), 900).attached(),
+        ),
         ("Explosion", CueHandler::system(rumble)),
         ("Impact", visual(sparks, 300)),
         ("Arc", visual(arc, 260)),
@@ -181,6 +187,30 @@ fn shock_wave(canvas: &mut Canvas, now: &Moment) {
         let colour = faded(SHOCK.mix(&TEXT, 0.3), strength * now.left());
         canvas.arc(now.at, reach * part, angles, 0.14 * part, colour);
     }
+}
+
+fn nova(canvas: &mut Canvas, now: &Moment) {
+    let reach = now.measure(now.ids.nova_radius) * now.eased();
+    canvas.radial(
+        now.at,
+        (0.0, TAU),
+        &[
+            (0.0, faded(SHOCK, 0.0)),
+            (reach, faded(SHOCK, 0.25 * now.left())),
+        ],
+    );
+    canvas.ring(
+        now.at,
+        reach,
+        0.14,
+        faded(SHOCK.mix(&TEXT, 0.3), now.left()),
+    );
+}
+
+fn warning(canvas: &mut Canvas, now: &Moment) {
+    let radius = now.measure(now.ids.slam_radius);
+    canvas.ring(now.at, radius, 0.07, DANGER);
+    canvas.disc(now.at, radius * now.progress, faded(DANGER, 0.12));
 }
 
 fn swipe(canvas: &mut Canvas, now: &Moment) {

@@ -1,9 +1,10 @@
-//! Words that stand in the arena: names and damage numbers.
+//! Words that stand in the arena: names, loot and damage numbers.
 
 use bevy::prelude::*;
 use bevy_gasworks::cue::{CueEvent, CueHandler};
 use bevy_gasworks::prelude::*;
 
+use super::things::is_for_me;
 use super::{Colours, View, camera, flat};
 use crate::game::Layout;
 use crate::window::Ids;
@@ -18,7 +19,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(
             Update,
             (
-                name_pawns.run_if(resource_exists::<Layout>),
+                (name_pawns, name_loot).run_if(resource_exists::<Layout>),
                 move_names,
                 float_numbers,
             )
@@ -27,7 +28,7 @@ pub fn plugin(app: &mut App) {
         );
 }
 
-/// Over a pawn, and gone with it.
+/// Over a pawn or a drop, and gone with it.
 #[derive(Component)]
 #[relationship(relationship_target = Named)]
 struct NameOf(Entity);
@@ -88,6 +89,23 @@ fn name_pawns(
     }
 }
 
+fn name_loot(
+    areas: Query<(Entity, &Area), Without<Named>>,
+    (actors, content): (Actors, Res<GameContent>),
+    mut commands: Commands,
+) {
+    for (entity, area) in &areas {
+        if let Some(drop) = area.drop.filter(|it| is_for_me(it, &actors)) {
+            let name = bold(
+                in_words(content.name(drop.item)),
+                11.0,
+                rarity_colour(drop.affixes.into()),
+            );
+            commands.spawn((label(), name, NameOf(entity)));
+        }
+    }
+}
+
 fn move_names(
     mut names: Query<(&NameOf, &mut Node, &mut TextColor)>,
     (pawns, colours, view): (Query<(&Transform, &Body)>, Colours, Res<View>),
@@ -99,6 +117,8 @@ fn move_names(
             let above = transform.translation.xy() + Vec2::Y * (body.radius + 0.85);
             stand(&mut node, above, &view);
             colour.0 = colours.of(actor.id()).mix(&TEXT, 0.45);
+        } else if let Ok((loot, _)) = pawns.get(name.0) {
+            stand(&mut node, loot.translation.xy() + Vec2::Y * 0.5, &view);
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::game::{ControlPoint, Layout};
 use crate::window::canvas::{Canvas, faded, noise};
 use crate::window::icons::lightning;
 use crate::window::theme::*;
+use bevy_gasworks::gasworks::DropView;
 
 /// The length of a link in a hook's chain.
 const LINK: f32 = 0.25;
@@ -84,11 +85,26 @@ pub fn pickup_colour(name: &str) -> Color {
 pub fn paint_pickups(
     mut canvas: ResMut<Painting>,
     areas: Query<(&Area, &Transform)>,
-    (content, time): (Res<GameContent>, Res<Time>),
+    (content, time, actors): (Res<GameContent>, Res<Time>, Actors),
 ) {
     let seconds = time.elapsed_secs_wrapped();
     for (area, transform) in &areas {
         let (pad, name) = (transform.translation.xy(), content.name(area.kind));
+        if let Some(drop) = area.drop {
+            if is_for_me(&drop, &actors) {
+                loot(
+                    &mut canvas,
+                    pad,
+                    rarity_colour(drop.affixes.into()),
+                    seconds,
+                );
+            }
+            continue;
+        }
+        if name == "Gold" {
+            coins(&mut canvas, pad);
+            continue;
+        }
         let colour = pickup_colour(name);
         canvas.disc(pad, 0.66, faded(INK, 0.8));
         for quarter in 0..4 {
@@ -101,6 +117,24 @@ pub fn paint_pickups(
             let at = pad + Vec2::Y * (seconds * 3.0 + pad.x).sin() * 0.05;
             emblem(&mut canvas, name, at, colour.mix(&TEXT, 0.35));
         }
+    }
+}
+
+/// What is kept for another hero is not shown.
+pub fn is_for_me(drop: &DropView, actors: &Actors) -> bool {
+    actors.local().is_some_and(|me| drop.is_for(me.id()))
+}
+
+fn loot(canvas: &mut Canvas, at: Vec2, colour: Color, seconds: f32) {
+    canvas.glow(at, 1.4, faded(colour, 0.35 + 0.1 * (seconds * 4.0).sin()));
+    canvas.star(at, &[0.32], 4, 0.0, INK);
+    canvas.star(at, &[0.24], 4, 0.0, colour);
+}
+
+fn coins(canvas: &mut Canvas, at: Vec2) {
+    for offset in [vec2(-0.14, -0.06), vec2(0.14, -0.08), vec2(0.0, 0.1)] {
+        canvas.disc(at + offset, 0.18, INK);
+        canvas.disc(at + offset, 0.14, POWER);
     }
 }
 

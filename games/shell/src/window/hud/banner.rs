@@ -6,8 +6,8 @@ use bevy_gasworks::prelude::*;
 use bevy_gasworks::ui::DebugOverlay;
 use bevy_gasworks::widget::{Model, WatchMatch, WidgetController};
 
-use crate::matches::{LOBBY, round_news};
-use crate::window::menu::mode_title;
+use super::scores::Scoreboard;
+use crate::matches::round_news;
 use crate::window::panel::{Panel, Ui, the};
 use crate::window::theme::*;
 
@@ -36,7 +36,7 @@ impl WidgetController for Banner {
                 Some("Out until the next round".into())
             }
             _ if game.is_cinematic() => {
-                Some(format!("{} on {}", mode_title(&status.mode), status.map))
+                Some(format!("{} on {}", in_words(&status.mode), status.map))
             }
             (MatchState::WaitingToStart, Some(left), _) => {
                 Some(format!("Starting in {}", left.max(1)))
@@ -81,7 +81,7 @@ impl WidgetController for LinkLabel {
         let address = world.get_resource().and_then(Server::local_addr);
         let link = as_client.or(address.map(|it| format!("Hosting on {it}")));
         let lines = frame_rate(world).into_iter().chain(link).collect();
-        Some((lines, GameState::of(world)?.mode() != LOBBY))
+        Some((lines, the::<Scoreboard>(world).is_some()))
     }
 }
 

@@ -41,7 +41,7 @@ fn furnish(add: On<Add, Hud>, huds: Query<&Hud>, mut commands: Commands) {
     use AlignItems::{Center, End, Start};
     use JustifyContent::{Center as Middle, End as Bottom, Start as Top};
 
-    let in_lobby = huds.get(add.entity).is_ok_and(|hud| hud.name() == "Lobby");
+    let name = huds.get(add.entity).map_or("", Hud::name);
     let screen = Node {
         width: percent(100),
         height: percent(100),
@@ -51,9 +51,9 @@ fn furnish(add: On<Add, Hud>, huds: Query<&Hud>, mut commands: Commands) {
     hud.insert(screen).with_children(|ui| {
         ui.spawn((pinned(Start, Bottom), banner::LinkLabel));
         ui.spawn((pinned(Center, Top), banner::Banner));
-        if in_lobby {
+        if name == "Lobby" {
             ui.spawn((pinned(Start, Top), Lobby));
-        } else {
+        } else if name == "Combat" {
             ui.spawn((pinned(Center, Top), scores::MatchClock));
             ui.spawn((pinned(Start, Top), scores::Leaders));
             ui.spawn((pinned(End, Top), feed::KillFeed));

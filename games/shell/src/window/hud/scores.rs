@@ -5,7 +5,7 @@ use bevy_gasworks::prelude::*;
 use bevy_gasworks::widget::{Model, WatchMatch, WidgetController};
 
 use crate::matches::{Offer, Setup, Winner, team_name};
-use crate::window::menu::{Pause, mode_title};
+use crate::window::menu::Pause;
 use crate::window::panel::{Panel, Ui, the};
 use crate::window::standings::{Standing, standings};
 use crate::window::theme::*;
@@ -42,7 +42,7 @@ impl WidgetController for MatchClock {
             hurry: is_playing && left.is_some_and(|left| left <= HURRY_SECONDS),
             goal: setup
                 .score_limit
-                .map_or(mode_title(&setup.mode), |it| format!("First to {it}")),
+                .map_or(in_words(&setup.mode), |it| format!("First to {it}")),
             teams: status.team_scores,
         })
     }
@@ -156,7 +156,7 @@ impl WidgetController for Scoreboard {
         let mut rows = first(MOST_ROWS, standings(world));
         rows.sort_by_key(|row| row.team);
         Some(Results {
-            title: winner.map_or(mode_title(&status.mode), |it| {
+            title: winner.map_or(in_words(&status.mode), |it| {
                 verdict(it, &status.team_scores)
             }),
             colour: match winner {

@@ -27,18 +27,21 @@ pub enum Choice {
 pub struct Lobby;
 
 impl WidgetController for Lobby {
-    type Value = (Vec<Standing>, Setup);
+    /// With whether the next match is a quest, which has neither bots nor a choice of mode.
+    type Value = (Vec<Standing>, Setup, bool);
 
     fn read(&self, model: &Model) -> Option<Self::Value> {
         let world = Some(model.world()).filter(|world| !world.resource::<Pause>().0)?;
         let mut players = standings(world);
         players.sort_by_key(|player| player.id);
-        Some((players, the::<Setup>(world)?.clone()))
+        let setup = the::<Setup>(world)?.clone();
+        let is_quest = world.resource::<Offer>().quest_map(&setup.mode).is_some();
+        Some((players, setup, is_quest))
     }
 }
 
 impl Panel for Lobby {
-    fn build((players, setup): &Self::Value, ui: &mut Ui) {
+    fn build((players, setup, is_quest): &Self::Value, ui: &mut Ui) {
         let me = players.iter().find(|player| player.is_local);
         let (leads, is_ready) = me.map_or((false, false), |me| (me.is_leader, me.is_ready));
         let sheet = Node {
@@ -63,11 +66,15 @@ impl Panel for Lobby {
                 ui.spawn((gap, heading("Next match")));
                 for (choice, label, value) in [
                     (Choice::Map, "Map", setup.map.clone()),
-                    (Choice::Mode, "Mode", mode_title(&setup.mode)),
+                    (Choice::Mode, "Mode", in_words(&setup.mode)),
                     (Choice::Fighters, "Bots fill up to", setup.bots.to_string()),
                     (Choice::Skill, "Their skill", setup.skill.to_string()),
                 ] {
-                    chooser(leads.then_some(choice), label, value, ui);
+                    match choice {
+                        Choice::Mode if *is_quest => chooser(None, label, value, ui),
+                        Choice::Fighters | Choice::Skill if *is_quest => {}
+                        _ => chooser(leads.then_some(choice), label, value, ui),
+                    }
                 }
                 let label = if is_ready {
                     "Not ready after all"
@@ -127,15 +134,6 @@ fn chooser(choice: Option<Choice>, label: &str, value: String, ui: &mut Ui) {
         ui.spawn(value);
         ui.spawn(bold("\u{203a}", 18.0, ACCENT));
     });
-}
-
-/// `Control point` for `ControlPoint`.
-pub fn mode_title(mode: &str) -> String {
-    let letter = |(index, letter): (usize, char)| match index > 0 && letter.is_uppercase() {
-        true => format!(" {}", letter.to_lowercase()),
-        false => letter.to_string(),
-    };
-    mode.char_indices().map(letter).collect()
 }
 
 fn local_player(world: &mut World) -> Option<(Entity, &PlayerState)> {

@@ -11,7 +11,8 @@ use bevy::ui::UiSystems;
 use bevy_gasworks::BindingSystems;
 use bevy_gasworks::prelude::*;
 
-pub use lobby::{Lobby, mode_title};
+pub use buttons::solid;
+pub use lobby::Lobby;
 pub use pause::Pause;
 
 use super::theme::pinned;

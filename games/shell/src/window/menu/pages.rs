@@ -6,7 +6,7 @@ use bevy_gasworks::widget::{Model, WidgetController};
 
 use super::buttons::Style::{Plain, Primary};
 use super::buttons::{button, field, frame};
-use super::{Action, Field, Menu, mode_title};
+use super::{Action, Field, Menu};
 use crate::window::panel::{Panel, Ui};
 use crate::window::theme::*;
 use crate::window::{Brand, Preferences};
@@ -54,7 +54,7 @@ impl Listing {
             it if it.has_password() => " \u{b7} password",
             _ => "",
         };
-        let (mode, map) = (mode_title(session.mode()), session.map());
+        let (mode, map) = (in_words(session.mode()), session.map());
         Self {
             name: session.name().into(),
             details: match mode == map {
