@@ -37,7 +37,7 @@ pub(super) fn around_walls(scenery: &Scenery, body: &Body, wanted: Vec3, hand: f
 }
 
 /// Whether a ball of `radius` can go straight from one place to another.
-pub(super) pub(super) fn is_clear(scenery: &Scenery, from: Vec3, to: Vec3, radius: f32) -> bool {
+pub(super) fn is_clear(scenery: &Scenery, from: Vec3, to: Vec3, radius: f32) -> bool {
     let mut hits = Vec::new();
     scenery.sweep(
         &Sweep::new(from.to_vector(), to.to_vector(), radius),
