@@ -147,7 +147,7 @@ impl Operation<'_> {
         match request {
             ActorRequest::Equip { instance, position } => self.wear(instance, position),
             ActorRequest::Unequip(instance) => self.take_off_instance(instance),
-            ActorRequest::Use(instance) => self.use_instance(instance),
+            ActorRequest::Use(instance) => self.use_instance(instance, None),
             ActorRequest::Move { instance, place } => self.move_instance(instance, place),
             ActorRequest::Split { instance, count } => self.split_stack(instance, count),
             ActorRequest::Drop { instance, count } => self.drop_items(instance, count),
@@ -166,8 +166,10 @@ impl Operation<'_> {
     /// As with a press, its number is its cause, so it comes out the same if it arrives late.
     pub(crate) fn serve_player(&mut self, request: ActorRequest) {
         let cause = Cause::of(self.actor.id).via(Via::Request, self.actor.kit().requests.into());
-        if let Err(refusal) = self.on_behalf_of(Origin::of_game(cause), |op| op.serve(request)) {
-            self.emit(EventKind::RequestRefused { refusal });
+        match self.on_behalf_of(Origin::of_game(cause), |op| op.serve(request)) {
+            // The server will do it.
+            Ok(()) | Err(RequestRefusal::Ability(Refusal::ServerOnly)) => {}
+            Err(refusal) => self.emit(EventKind::RequestRefused { refusal }),
         }
     }
 }

@@ -32,10 +32,14 @@ pub fn named(url: Url, name: &str) -> Url {
     )
 }
 
-/// What a client says to be known by `name`. Its account is a new one.
+/// What a client says to be known by `name`.
 pub fn join_as(name: &str) -> Join {
-    let join = Join::default().options(named(Url::of_map(""), name).to_string());
-    join.account(AccountKey::from_key(&PrivateKey::generate()))
+    Join::default().options(named(Url::of_map(""), name).to_string())
+}
+
+/// The same with a new account, which has no hero yet.
+pub fn join_as_stranger(name: &str) -> Join {
+    join_as(name).account(AccountKey::from_key(&PrivateKey::generate()))
 }
 
 fn hear_choices(mut choices: MessageReader<FromOwner<Choose>>, mut commands: Commands) {

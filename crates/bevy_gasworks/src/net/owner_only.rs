@@ -15,8 +15,8 @@ use crate::simulation::publish::PublishEvents;
 
 /// Sends a game's own components to one player.
 pub trait OwnerAppExt {
-    /// Sends `C` to the owner alone, when it is on a player's actor or pawn that is `Replicated`, as those
-    /// of a game mode are. On any other entity it is sent to nobody.
+    /// Sends `C` to the owner alone, when it is on a player's actor or pawn that is `Replicated`. A game
+    /// mode's players are, and its pawns are not until the game marks them. On any other entity it is sent to nobody.
     ///
     /// Only the server changes it. It is sent when it changes, and takes no part in prediction, so a large
     /// one, such as a quest log, costs a tick and a replay nothing.

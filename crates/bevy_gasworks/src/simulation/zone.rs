@@ -34,6 +34,15 @@ pub struct Area {
     pub active: bool,
     /// What lies there, if it is an item on the ground.
     pub drop: Option<DropView>,
+    /// The only actor that may take it, if it is somebody's loot.
+    pub reserved_for: Option<ActorId>,
+}
+
+impl Area {
+    /// Whether it is not kept for somebody else.
+    pub fn is_for(&self, actor: ActorId) -> bool {
+        self.reserved_for.is_none_or(|it| it == actor)
+    }
 }
 
 #[derive(Component)]
@@ -87,6 +96,7 @@ pub(crate) fn show(zone: &Zone, rules: &Runtime) -> (Area, Body) {
         kind: zone.kind(),
         active: zone.is_available(rules.now()),
         drop: zone.drop_view(),
+        reserved_for: zone.reserved_for(),
     };
     (
         area,

@@ -11,6 +11,7 @@ use bevy_gasworks::{AccountKey, CharacterStorage, PrivateKey, StoreFailed};
 
 use crate::game::*;
 use crate::items::{QUEST, give};
+use bevy_gasworks::save::SaveAppExt;
 
 const STORED: &str = r#"
 [modes.Saga]
@@ -47,6 +48,26 @@ impl CharacterStore for Store {
     }
 }
 
+#[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+struct Fame(f32);
+
+#[derive(Clone)]
+struct Saga;
+
+impl GameMode for Saga {
+    fn init_player(&mut self, game: &mut Game, player: Entity) {
+        game.entity_mut(player).insert(Fame(0.0));
+    }
+}
+
+fn set_fame(game: &mut Match, name: &str, fame: f32) {
+    let player = game.server().entity(name);
+    game.server()
+        .world_mut()
+        .entity_mut(player)
+        .insert(Fame(fame));
+}
+
 fn serve(folder: &Path, url: &str, will_be_killed: bool) -> Match {
     let path = folder.join("characters.db");
     Match::new(1, &format!("{QUEST}{STORED}"), dedicated(url), move |app| {
@@ -57,7 +78,9 @@ fn serve(folder: &Path, url: &str, will_be_killed: bool) -> Match {
             will_be_killed,
         };
         app.insert_resource(CharacterStorage::new(store, settings))
-            .add_plugins(listen::<StoreFailed>);
+            .add_plugins(listen::<StoreFailed>)
+            .save_component::<Fame>("Fame")
+            .add_game_mode("Saga", Saga);
     })
 }
 
@@ -269,4 +292,65 @@ fn a_mode_with_stored_characters_does_not_start_without_a_store() {
     let mut app = alone(&format!("{QUEST}{STORED}"), "Yard?game=Saga");
     app.run_ticks(5);
     assert!(app.failure().unwrap().contains("no `CharacterStorage`"));
+}
+
+#[test]
+fn a_stored_component_outlasts_what_each_map_gives_a_new_player() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = saga(folder.path());
+    let ana = log_in(&mut game, "Ana");
+    set_fame(&mut game, "Ana", 500.0);
+    for (mode, expected) in [
+        ("Saga", Some(500.0)),
+        ("Quest", None),
+        ("Saga", Some(500.0)),
+    ] {
+        game.server()
+            .game(|game| game.server_travel(format!("Yard?game={mode}")));
+        game.await_answer(ana);
+        assert_eq!(
+            game.server().all::<Fame>().pop().map(|it| it.1.0),
+            expected,
+            "{mode}"
+        );
+    }
+}
+
+#[test]
+fn a_component_that_cannot_be_saved_is_reported_and_holds_nothing_else_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = saga(folder.path());
+    let ana = log_in(&mut game, "Ana");
+    set_fame(&mut game, "Ana", 7.0);
+    game.wait(5.1);
+    set_fame(&mut game, "Ana", f32::NAN);
+    give_ring(&mut game, "Ana");
+    game.leave(ana);
+    game.wait(0.5);
+    assert!(matches!(
+        game.server().heard::<StoreFailed>()[0].error,
+        StoreError::Unwritable(_)
+    ));
+    log_in(&mut game, "Ana");
+    assert_eq!(
+        (
+            rings(game.server(), "Ana"),
+            game.server().all::<Fame>()[0].1.0
+        ),
+        (1, 7.0)
+    );
+}
+
+#[test]
+fn a_seat_that_is_only_kept_does_not_take_the_character_of_its_player() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = serve(folder.path(), "Yard?game=Quest", false);
+    let crashed = log_in(&mut game, "Ana");
+    game.kill(crashed);
+    game.until(|it| it.server().player("Ana").status() == PlayerStatus::Away);
+    let again = log_in(&mut game, "Ana again");
+    game.server()
+        .game(|game| game.server_travel("Yard?game=Saga"));
+    game.await_answer(again);
+    assert_eq!(game.server().names(), ["Ana again"]);
 }

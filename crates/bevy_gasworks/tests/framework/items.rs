@@ -134,9 +134,9 @@ fn a_party_shares_a_kill_and_the_killer_loots_and_equips_under_lag() {
     );
     let experience = read(game.client(ana), WatchLevel).experience.unwrap();
     assert_eq!((experience.value, experience.max), (10.0, 40.0));
-    let drop = game.client(ana).all::<Area>()[0].1.drop.unwrap();
+    let loot = game.client(ana).all::<Area>()[0].1;
     assert_eq!(
-        (drop.level, drop.reserved_for),
+        (loot.drop.unwrap().level, loot.reserved_for),
         (3, Some(game.server().actor("Ana").id()))
     );
 

@@ -228,3 +228,23 @@ fn a_shot_of_somebody_who_has_died_unknowing_is_counted_apart() {
         [0, 1, 1]
     );
 }
+
+#[test]
+fn where_a_killer_was_while_hidden_is_not_shown() {
+    let (mut game, [ana, bo, _]) = duel();
+    game.server().apply("Cloak", "Ana");
+    game.wait(1.0);
+    let (killer, cloak) = (game.server().entity("Ana"), game.server().id("Cloak"));
+    game.server()
+        .world_mut()
+        .entity_mut(killer)
+        .with_actor(move |mut it| it.remove_effect(cloak));
+    ana_shoots_bo(&mut game, ana);
+    game.until(|it| is_playing(it.client(bo)));
+    let frames = (0..).take_while(|_| {
+        game.step();
+        is_playing(game.client(bo))
+    });
+    // Under a second has passed since, and the picture stays for half a second more.
+    assert!(frames.count() < 90);
+}

@@ -179,3 +179,19 @@ fn a_mode_decides_by_a_rule_of_its_own_and_a_new_round_has_its_pickups_back() {
     let calls = app.world().get::<Name>(state).unwrap();
     assert_eq!(calls.as_str(), "start 1, end at 1, start 2, end at 2");
 }
+
+#[test]
+fn a_survivors_passive_runs_once_for_each_round() {
+    let (mut game, _) = four(&format!(
+        "{ELIMINATION}\n[abilities.Toll]\npassive = true\ncost = {{ Mana = 1 }}\nsteps = ['commit', 'wait_forever']"
+    ));
+    let (ana, toll) = (game.server().entity("Ana"), game.server().id("Toll"));
+    game.server()
+        .world_mut()
+        .entity_mut(ana)
+        .with_actor(move |mut it| it.grant(toll));
+    kill(&mut game, &["Bo", "Di"]);
+    game.until(|it| round(it.server()).0 == 2);
+    game.wait(0.5);
+    assert_eq!(game.server().value("Ana", "Mana"), 98.0);
+}

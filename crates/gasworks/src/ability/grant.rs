@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Grants, Stop};
+use crate::Refusal;
 use crate::actor::archetype::{AbilityGrant, Revocation};
 use crate::cause::Via;
 use crate::content::Definitions;
@@ -344,6 +345,35 @@ impl<'a> Operation<'a> {
         for (handle, how) in doomed {
             self.revoke(handle, how);
         }
+    }
+
+    /// Starts an ability that the actor need not have. `button` is the run's, but can start no other.
+    pub(crate) fn run_once(
+        &mut self,
+        ability: AbilityId,
+        level: f64,
+        button: Option<InputId>,
+    ) -> Result<(), Refusal> {
+        if self.actor.abilities().len() >= MAX_GRANTED {
+            return Err(Refusal::Limit);
+        }
+        let (cause, handle) = (
+            self.work.origin.cause,
+            AbilityHandle(self.work.origin.cause),
+        );
+        let granted = Granted {
+            input: button,
+            ..Granted::new(handle, ability, level, Grantor::Game)
+        };
+        self.actor.kit_mut().granted.push(granted);
+        if self.content.abilities[ability].recalls.is_some() {
+            self.actor.fit_past(self.content, self.now);
+        }
+        let started = self.start_run(handle, level, cause, None);
+        self.actor
+            .update_grant(handle, |granted| granted.input = None);
+        self.revoke(handle, Revocation::Finish);
+        started
     }
 
     /// Tells whether the grant was there.

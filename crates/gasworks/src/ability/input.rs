@@ -98,7 +98,7 @@ impl Operation<'_> {
         self.stop_where(Stop::Finish, |run, def| {
             toggles(run) && served.contains(&run.ability) && (authority || !def.server_only)
         });
-        if !is_blocked {
+        if !(is_blocked || (content.links.has_item_buttons && self.use_item_on(input, &served))) {
             self.select_item(input);
         }
         for (handle, _) in self.actor.grants_where(|granted| {

@@ -1,5 +1,7 @@
 //! Losing a body, dying, coming back and travelling.
 
+use std::collections::BTreeSet;
+
 use super::Life;
 use crate::ability::Stop;
 use crate::effect::LifecycleEvent;
@@ -97,7 +99,7 @@ impl Operation<'_> {
         for item in self.actor.items().map(|it| it.item).collect::<Vec<_>>() {
             self.apply_item_effects(item, false);
         }
-        self.refresh_bonuses();
+        self.refresh_bonuses(&BTreeSet::new());
     }
 
     /// Before a despawn: nothing of the actor runs any more, not even clean-up or completion effects.

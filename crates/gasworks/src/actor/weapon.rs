@@ -64,16 +64,7 @@ impl Operation<'_> {
         let bound: Vec<_> = carried
             .filter(|&it| items[it].input == Some(input))
             .collect();
-        let usable = self.content.links.has_item_buttons.then(|| {
-            self.actor
-                .inventory()
-                .all()
-                .find(|it| items[it.item].input == Some(input))
-        });
-        if let Some(instance) = usable.flatten() {
-            // A refusal by its ability has been reported.
-            _ = self.use_instance(instance.id);
-        } else if self.actor.has_avatar() && !bound.is_empty() {
+        if self.actor.has_avatar() && !bound.is_empty() {
             self.equip_next(&bound)
                 .unwrap_or_else(|error| self.fault(error));
         }

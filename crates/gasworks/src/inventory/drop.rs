@@ -2,19 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{InstanceId, ItemInstance};
+use super::{InstanceId, ItemInstance, NewItems};
 use crate::content::Definitions;
 use crate::runtime::Operation;
 use crate::{
     AbilitySystem, ActorId, Cause, EventKind, ItemId, RequestRefusal, Spec, Vector, Zone, ZoneId,
 };
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Dropped {
-    pub instance: ItemInstance,
-    /// Nobody else may take it for as long as this actor exists.
-    pub reserved_for: Option<ActorId>,
-}
 
 /// What every machine knows of an item on the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,44 +21,36 @@ pub struct DropView {
     pub count: u32,
     /// How many affixes it has, which tells how rare it is.
     pub affixes: u8,
-    /// The only actor that may take it.
-    pub reserved_for: Option<ActorId>,
-}
-
-impl DropView {
-    /// Whether an actor may take it.
-    pub fn is_for(&self, actor: ActorId) -> bool {
-        self.reserved_for.is_none_or(|it| it == actor)
-    }
 }
 
 impl Zone {
     /// The instance that it carries, if it is a drop.
     pub fn instance(&self) -> Option<&ItemInstance> {
-        Some(&self.dropped.as_ref()?.instance)
+        self.dropped.as_deref()
+    }
+
+    /// The only actor that may take it, if it is somebody's loot.
+    pub fn reserved_for(&self) -> Option<ActorId> {
+        self.reserved_for
     }
 
     /// What clients are told of that.
     pub fn drop_view(&self) -> Option<DropView> {
-        let Dropped {
-            instance,
-            reserved_for,
-        } = self.dropped.as_deref()?;
+        let instance = self.instance()?;
         Some(DropView {
             item: instance.item,
             level: instance.level,
             count: instance.count,
             affixes: instance.affixes.len() as u8,
-            reserved_for: *reserved_for,
         })
     }
 }
 
 impl Operation<'_> {
-    pub(super) fn zone_for(&self, dropped: Dropped, position: Vector) -> Option<Zone> {
+    pub(super) fn zone_for(&self, dropped: ItemInstance, position: Vector) -> Option<Zone> {
         let (kind, id) = (
             self.content.drop_zone?,
-            dropped.instance.id.0.then(self.now.flicks() as u64),
+            dropped.id.0.then(self.now.flicks() as u64),
         );
         Some(Zone {
             dropped: Some(Box::new(dropped)),
@@ -101,13 +86,7 @@ impl Operation<'_> {
             .take(id, count, self.new_instance_id())?;
         if self.work.authority {
             let mut zone = self
-                .zone_for(
-                    Dropped {
-                        instance,
-                        reserved_for: None,
-                    },
-                    position,
-                )
+                .zone_for(instance, position)
                 .ok_or(RequestRefusal::Limit)?;
             // Or it would be picked up again at once.
             zone.inside.push((self.actor.id, Vec::new()));
@@ -134,6 +113,21 @@ impl Operation<'_> {
 }
 
 impl AbilitySystem {
+    /// Whether one of each of these fits, as far as they go in a bag.
+    pub(crate) fn has_room_for_each(&self, content: &Definitions, items: &[ItemId]) -> bool {
+        let (mut trial, capacity) = (None, self.bag_def(content).capacity);
+        items
+            .iter()
+            .filter(|&&it| content.items[it].in_bag.is_some())
+            .all(|&item| {
+                let one = NewItems::new(item).with_id(InstanceId(Cause::default()));
+                trial
+                    .get_or_insert_with(|| self.inventory().clone())
+                    .add(content, capacity, one)
+                    .is_none()
+            })
+    }
+
     pub(crate) fn has_room_for(&self, content: &Definitions, instance: &ItemInstance) -> bool {
         let (inventory, stack) = (self.inventory(), content.bag_item(instance.item).stack);
         inventory

@@ -1,13 +1,11 @@
 //! Equipping and using what is in the bag.
 
 use super::{InstanceId, Inventory, ItemInstance};
-use crate::ability::Grantor;
-use crate::actor::archetype::{AbilityGrant, Revocation};
 use crate::content::Definitions;
 use crate::formula::Scope;
 use crate::runtime::Operation;
 use crate::{
-    AbilityHandle, AbilitySystem, Cause, Content, Context, EventKind, ItemId, Refusal,
+    AbilityId, AbilitySystem, Cause, Content, Context, EventKind, InputId, ItemId, Refusal,
     RequestRefusal,
 };
 
@@ -47,7 +45,7 @@ impl Operation<'_> {
                 .map(|(_, it)| (it.id, it.item))
                 .collect()
         };
-        let before = worn(self.actor);
+        let (before, had) = (worn(self.actor), self.actor.bonus_ids(self.content));
         let result = self.actor.edit_inventory(edit)?;
         let after = worn(self.actor);
         for (these, others, equipped) in [(&before, &after, false), (&after, &before, true)] {
@@ -56,7 +54,7 @@ impl Operation<'_> {
             }
         }
         if before != after {
-            self.refresh_bonuses();
+            self.refresh_bonuses(&had);
         }
         Ok(result)
     }
@@ -158,8 +156,36 @@ impl Operation<'_> {
         }
     }
 
+    /// Uses the first item of a button that the actor may, unless the press was for a run of one of `served`.
+    /// Tells whether it has any.
+    pub(crate) fn use_item_on(&mut self, button: InputId, served: &[AbilityId]) -> bool {
+        let (content, actor) = (self.content, &*self.actor);
+        let bound = actor
+            .inventory()
+            .all()
+            .filter(|it| content.items[it.item].input == Some(button));
+        let Some(instance) = bound.min_by_key(|it| !actor.passes_check(content, it)) else {
+            return false;
+        };
+        if !served
+            .iter()
+            .any(|&it| content.bag_item(instance.item).on_use == Some(it))
+        {
+            match self.use_instance(instance.id, Some(button)) {
+                // Its ability has reported that.
+                Ok(()) | Err(RequestRefusal::Ability(_)) => {}
+                Err(refusal) => self.emit(EventKind::RequestRefused { refusal }),
+            }
+        }
+        true
+    }
+
     /// Starts the item's ability, which the actor has for just that run. One is used up if it starts.
-    pub(crate) fn use_instance(&mut self, id: InstanceId) -> Result<(), RequestRefusal> {
+    pub(crate) fn use_instance(
+        &mut self,
+        id: InstanceId,
+        button: Option<InputId>,
+    ) -> Result<(), RequestRefusal> {
         let instance = self
             .actor
             .inventory()
@@ -178,14 +204,15 @@ impl Operation<'_> {
         blocker
             .map_or_else(|| self.may_start(ability, &Scope::new(level, cause)), Err)
             .map_err(|refusal| self.refuse(ability, refusal))?;
+        let unused = self.actor.inventory().clone();
         // First, or the ability's own steps could sell or take the very item.
         if def.consumed {
             self.remove_items(id, 1)?;
         }
-        let handle = AbilityHandle(cause);
-        self.grant(&AbilityGrant::plain(ability), Grantor::Game, handle, level);
-        let started = self.start_run(handle, level, cause, None);
-        self.revoke(handle, Revocation::Finish);
+        let started = self.run_once(ability, level, button);
+        if started.is_err() {
+            self.change_inventory(|it| Ok(std::mem::replace(it, unused)))?;
+        }
         Ok(started?)
     }
 }

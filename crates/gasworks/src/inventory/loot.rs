@@ -1,6 +1,6 @@
 //! Loot tables, and the `drop` step that rolls one.
 
-use super::{Affix, Dropped, InstanceId, ItemInstance, MAX_AFFIXES};
+use super::{Affix, InstanceId, ItemInstance, MAX_AFFIXES};
 use crate::ability::At;
 use crate::ability::step::Recipient;
 use crate::cause::Via;
@@ -9,7 +9,7 @@ use crate::number::floor;
 use crate::roll::Roll;
 use crate::runtime::Operation;
 use crate::tag::Tagged;
-use crate::{ActorId, AffixId, Cause, Hit, ItemId, LootId, Sweep, Vector, ZoneId};
+use crate::{ActorId, AffixId, Cause, Hit, ItemId, LootId, Sweep, Vector, Zone, ZoneId};
 
 /// Tables may hold one another this deep.
 pub(crate) const MAX_NESTING: usize = 16;
@@ -56,6 +56,7 @@ pub(crate) struct DropStep {
 /// What an entry hands on to the table that it names.
 #[derive(Clone, Copy)]
 struct Terms<'a> {
+    run: Cause,
     cause: Cause,
     level: f64,
     affixes: f64,
@@ -73,6 +74,7 @@ impl<'a> Terms<'a> {
     fn scope(&self) -> Scope<'a> {
         Scope {
             target: self.receiver,
+            run: Some(self.run),
             ..Scope::new(self.level, self.cause)
         }
     }
@@ -108,6 +110,7 @@ impl Operation<'_> {
         for (index, receiver) in (0..).zip(&receivers) {
             let (mut won, cause) = (Vec::new(), at.cursor.then(index));
             let terms = Terms {
+                run: at.run,
                 cause,
                 level,
                 affixes: 0.0,
@@ -267,15 +270,12 @@ impl Operation<'_> {
         position: Vector,
     ) -> Option<()> {
         let zone = match prize {
-            Won::Items(instance) => self.zone_for(
-                Dropped {
-                    instance,
-                    reserved_for,
-                },
-                position,
-            )?,
+            Won::Items(instance) => self.zone_for(instance, position)?,
             Won::Zone(kind, id, level) => self.unowned_zone(kind, id, position, level),
         };
-        self.add_zone(zone)
+        self.add_zone(Zone {
+            reserved_for,
+            ..zone
+        })
     }
 }

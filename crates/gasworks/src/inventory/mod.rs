@@ -17,7 +17,6 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use definition::{AffixDef, BagDef, BagItemDef, Price, SetDef, ShopDef};
 pub use drop::DropView;
-pub(crate) use drop::Dropped;
 pub(crate) use loot::{DropStep, LootDef, LootEntry, MAX_NESTING, Prize};
 pub use shared::SharedInventory;
 pub use trade::TradeOffer;

@@ -112,6 +112,26 @@ impl AbilitySystem {
         pieces
     }
 
+    pub(crate) fn bonus_ids(&self, content: &Definitions) -> BTreeSet<Cause> {
+        self.bonuses(content)
+            .into_iter()
+            .map(|(id, _)| id)
+            .collect()
+    }
+
+    /// Those that it is due, and whose effects it does not have.
+    pub(crate) fn spent_bonuses(&self, content: &Definitions) -> impl Iterator<Item = Cause> {
+        let is_lent = |id| {
+            self.kit()
+                .loans
+                .iter()
+                .any(|it| it.lender == Lender::Bonus(id))
+        };
+        self.bonus_ids(content)
+            .into_iter()
+            .filter(move |&id| !is_lent(id))
+    }
+
     fn bonuses(&self, content: &Definitions) -> Vec<(Cause, BonusSpec)> {
         let named = |owner: Cause| move |bonus: BonusSpec| (bonus.id(content, owner), bonus);
         let worn = self
@@ -133,7 +153,8 @@ impl AbilitySystem {
 }
 
 impl Operation<'_> {
-    pub(crate) fn refresh_bonuses(&mut self) {
+    /// Of those that it `had` already, one that has been used up or removed stays so.
+    pub(crate) fn refresh_bonuses(&mut self, had: &BTreeSet<Cause>) {
         let (content, wanted) = (self.content, self.actor.bonuses(self.content));
         let ids: BTreeSet<_> = wanted.iter().map(|&(id, _)| id).collect();
         self.end_loans(|loan| matches!(loan.lender, Lender::Bonus(id) if !ids.contains(&id)));
@@ -148,6 +169,7 @@ impl Operation<'_> {
                     self.renew_loan(lender, spec)
                 }
                 Some(_) => {}
+                None if had.contains(&id) => {}
                 // The dead get it as they respawn.
                 None if actor.is_dead()
                     && !content.effects[effect]

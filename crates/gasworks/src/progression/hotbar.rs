@@ -73,7 +73,7 @@ impl AbilitySystem {
         kit.bindings.retain(|it| it.ability != binding.ability);
         kit.bindings.push(binding);
         kit.granted.update_all(|granted| {
-            if granted.ability == binding.ability {
+            if granted.ability == binding.ability && !granted.leaving {
                 granted.input = binding.input;
             }
         });

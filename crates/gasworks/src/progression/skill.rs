@@ -229,12 +229,13 @@ impl Operation<'_> {
     }
 
     fn change_rank(&mut self, skill: SkillId, rank: u16, paid: f64) {
+        let had = self.actor.bonus_ids(self.content);
         let skills = &mut self.actor.kit_mut().skills;
         match skills.iter_mut().find(|it| it.skill == skill) {
             Some(learned) => (learned.rank, learned.paid) = (rank, sum(learned.paid, paid)),
             None => skills.push(Learned { skill, rank, paid }),
         }
         skills.retain(|it| it.rank > 0);
-        self.refresh_bonuses();
+        self.refresh_bonuses(&had);
     }
 }

@@ -22,7 +22,7 @@ pub enum KeeperEvent {
     Claimed(CharacterKey, Option<Box<Save>>),
     /// A character may not be played.
     Refused(CharacterKey, StoreError),
-    /// A write has failed. It is tried again, unless a claim was lost.
+    /// A write has failed. It is tried again, unless a claim was lost or a save cannot be encoded.
     WriteFailed(StoreError),
     /// Another server has a character of this one's, or soon could. [Release](Keeper::release) all that are in play.
     Evicted,
@@ -164,7 +164,9 @@ impl Keeper {
             self.finish_job(patience);
             for event in self.events.drain(..) {
                 match event {
-                    KeeperEvent::WriteFailed(lost @ StoreError::ClaimLost(_)) => return Err(lost),
+                    KeeperEvent::WriteFailed(
+                        lost @ (StoreError::ClaimLost(_) | StoreError::Unwritable(_)),
+                    ) => return Err(lost),
                     KeeperEvent::WriteFailed(error) => {
                         last_error = Some(error);
                         std::thread::sleep(RETRY_AFTER.min(patience));
@@ -229,8 +231,7 @@ impl Keeper {
         match (index.and_then(|index| self.wanted.remove(index)), answer) {
             (Some(_), Ok(save)) => {
                 self.in_play.insert(key.clone());
-                self.events
-                    .push(KeeperEvent::Claimed(key, save.map(Box::new)));
+                self.events.push(KeeperEvent::Claimed(key, save));
             }
             (wanted, answer @ (Ok(_) | Err(StoreError::Unreadable(_)))) => {
                 self.unwritten.entry(key.clone()).or_default().releases = true;
@@ -254,7 +255,7 @@ impl Keeper {
             self.unconfirmed_since = None;
             return;
         };
-        if let StoreError::ClaimLost(_) = error {
+        if let StoreError::ClaimLost(_) | StoreError::Unwritable(_) = error {
             // Any of the others may have traded with that character, so all go back to what is stored.
             self.in_play.clear();
             self.unwritten.clear();

@@ -82,6 +82,9 @@ pub enum StoreError {
     /// The save is damaged, or from a later release. It is left as it is.
     #[error("the stored character cannot be read: {0}")]
     Unreadable(String),
+    /// Something of a character cannot be saved, so trying again would not help.
+    #[error("a character cannot be saved whole: {0}")]
+    Unwritable(String),
     /// The database has failed, in these words.
     #[error("the store of characters has failed: {0}")]
     Failed(String),

@@ -21,7 +21,7 @@ pub(super) enum Job {
 }
 
 /// Only a claim gives a save.
-pub(super) type Answer = Result<Option<Save>, StoreError>;
+pub(super) type Answer = Result<Option<Box<Save>>, StoreError>;
 
 pub(super) struct Worker {
     jobs: Sender<Job>,
@@ -62,7 +62,7 @@ impl Job {
             Self::Claim(key) => {
                 let save = store
                     .claim(&key, lease)?
-                    .map(|bytes| Save::from_bytes(&bytes));
+                    .map(|bytes| Save::from_bytes(&bytes).map(Box::new));
                 save.transpose()
                     .map_err(|error| StoreError::Unreadable(error.to_string()))
             }
@@ -76,7 +76,7 @@ impl Job {
 
 fn encode((key, Write { save, releases }): (CharacterKey, Write)) -> Result<Change, StoreError> {
     let save = save.map(|it| it.to_bytes(Encoding::Binary)).transpose();
-    let save = save.map_err(|error| StoreError::Failed(format!("cannot encode {key}: {error}")))?;
+    let save = save.map_err(|error| StoreError::Unwritable(error.to_string()))?;
     Ok(Change {
         key,
         save,

@@ -10,7 +10,7 @@ use preview::Preview;
 use crate::ability::{Aspect, CooldownDef};
 use crate::actor::Validate;
 use crate::content::Definitions;
-use crate::effect::Duration;
+use crate::effect::{Duration, EffectDef, ModifierDef};
 use crate::formula::Scope;
 use crate::number::widen;
 use crate::progression::BonusSpec;
@@ -135,7 +135,10 @@ impl AbilitySystem {
     fn modifiers_of(&self, content: &Definitions, bonus: &BonusSpec) -> Vec<Bonus> {
         let spec = Spec::made_by(content, bonus.effect, self).with_level_f64(bonus.level);
         let scope = Scope::of_spec(&spec, 1);
-        let held = content.effects[bonus.effect].held_modifiers().iter();
+        let def = &content.effects[bonus.effect];
+        let held = def
+            .enabled_modifiers(content, &spec, self)
+            .take(def.held_modifiers().len());
         held.map(|it| Bonus {
             source: bonus.source,
             attribute: it.attribute,
@@ -189,5 +192,21 @@ impl AbilitySystem {
         };
         timer_length(self.altered(content, ability, Aspect::Cooldown, seconds))
             .map(Span::from_formula)
+    }
+}
+
+impl EffectDef {
+    /// Those whose requirements the spec's source and `target` meet.
+    fn enabled_modifiers(
+        &self,
+        content: &Definitions,
+        spec: &Spec,
+        target: &AbilitySystem,
+    ) -> impl Iterator<Item = &ModifierDef> + use<'_> {
+        let disabled = self.disabled_modifiers(content, spec, target);
+        let enabled = (0..)
+            .zip(&self.modifiers)
+            .filter(move |(position, _)| disabled >> position & 1 == 0);
+        enabled.map(|(_, modifier)| modifier)
     }
 }

@@ -175,7 +175,9 @@ impl Context<'_> {
 
     fn changes_to(&mut self, attribute: AttributeId, spec: &Spec) -> Vec<(ModifierOp, f64)> {
         let (content, def) = (self.content, &self.content.effects[spec.effect]);
-        let modifiers = def.modifiers.iter().filter(|it| it.attribute == attribute);
+        let modifiers = def
+            .enabled_modifiers(content, spec, self.actor)
+            .filter(|it| it.attribute == attribute);
         let mut changes: Vec<_> = modifiers
             .map(|it| (it.op, self.evaluate(&it.magnitude)))
             .collect();

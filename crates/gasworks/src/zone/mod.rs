@@ -6,9 +6,9 @@ mod update;
 use serde::{Deserialize, Serialize};
 
 use crate::AbilityId;
+use crate::ItemInstance;
 use crate::actor::Validate;
 use crate::formula::Formula;
-use crate::inventory::Dropped;
 use crate::number::widen;
 use crate::space::TargetFilter;
 use crate::{
@@ -69,7 +69,9 @@ pub struct Zone {
     /// Who is inside, with the infinite effects that each is to have for as long as it stays.
     pub(crate) inside: Vec<(ActorId, Vec<Spec>)>,
     /// If it is an item on the ground. `inside` then has whoever dropped it, until they step away.
-    pub(crate) dropped: Option<Box<Dropped>>,
+    pub(crate) dropped: Option<Box<ItemInstance>>,
+    /// Nobody else is in it for as long as this actor exists.
+    pub(crate) reserved_for: Option<ActorId>,
 }
 
 impl Zone {
@@ -122,6 +124,7 @@ impl Zone {
             ends_at: def.end_of_life(now),
             inside: Vec::new(),
             dropped: None,
+            reserved_for: None,
         }
     }
 

@@ -17,8 +17,7 @@ use crate::runtime::{Action, Operation, Purpose, Rehearsal};
 use crate::space::{Scan, Side, is_exposed};
 use crate::time::FineTime;
 use crate::{
-    ActorId, Cause, Causer, EffectRefusal, Error, EventKind, Hit, Host, InstanceId, NewItems,
-    Runtime, Spec, Time,
+    ActorId, Cause, Causer, EffectRefusal, Error, EventKind, Hit, Host, Runtime, Spec, Time,
 };
 
 impl Runtime {
@@ -87,11 +86,15 @@ impl Update<'_> {
         }
         let lasts = owner_goes_on && now < self.zone.ends_at;
         let is_active = (lasts || opens) && self.zone.has_place && self.zone.available_at <= now;
-        let present = if is_active && self.runtime.is_authority() {
+        let mut present = if is_active && self.runtime.is_authority() {
             self.candidates()
         } else {
             Vec::new()
         };
+        self.zone
+            .reserved_for
+            .take_if(|it| self.host.actor(*it).is_none());
+        present.retain(|&(actor, _)| self.zone.reserved_for.is_none_or(|it| it == actor));
         if self.zone.dropped.is_some() {
             return !self.hand_out(&present) && lasts;
         }
@@ -185,30 +188,26 @@ impl Update<'_> {
             let Some(dropped) = self.zone.dropped.as_deref_mut() else {
                 break;
             };
-            dropped
-                .reserved_for
-                .take_if(|it| self.host.actor(*it).is_none());
-            let may_take = dropped.reserved_for.is_none_or(|it| it == actor)
-                && self
-                    .zone
-                    .inside
-                    .iter()
-                    .all(|(dropper, _)| *dropper != actor)
+            let may_take = self
+                .zone
+                .inside
+                .iter()
+                .all(|(dropper, _)| *dropper != actor)
                 && self
                     .host
                     .actor(actor)
-                    .is_some_and(|it| it.has_room_for(self.content, &dropped.instance));
+                    .is_some_and(|it| it.has_room_for(self.content, dropped));
             if !may_take {
                 continue;
             }
-            let mut rest = Some(dropped.instance.clone());
+            let mut rest = Some(dropped.clone());
             // Whatever goes wrong afterwards has been reported as a fault, and the items are where `rest` says.
             _ = self.runtime.operate(self.host, actor, |op| {
                 rest = rest.take().and_then(|it| op.pick_up(it));
                 Ok(())
             });
             match rest {
-                Some(rest) => dropped.instance = rest,
+                Some(rest) => *dropped = rest,
                 None => self.zone.dropped = None,
             }
             self.enter(actor, hit);
@@ -224,8 +223,10 @@ impl Update<'_> {
     fn consume(&mut self, actor: ActorId, hit: Hit) -> bool {
         // One without effects or items means something to the game's own code.
         let is_token = self.def.effects.is_empty() && self.def.items.is_empty();
-        let taken =
-            is_token || (!self.would_be_wasted(actor, hit) && self.enter(actor, hit).took_anything);
+        let taken = is_token
+            || (self.has_room(actor)
+                && !self.would_be_wasted(actor, hit)
+                && self.enter(actor, hit).took_anything);
         if taken {
             self.note_in_journal(Influence::Pickup);
             self.zone.available_at = self
@@ -243,19 +244,19 @@ impl Update<'_> {
         taken
     }
 
+    fn has_room(&self, id: ActorId) -> bool {
+        self.host
+            .actor(id)
+            .is_some_and(|it| it.has_room_for_each(self.content, &self.def.items))
+    }
+
     /// Whether the actor has all its items, and its effects would change nothing, as a potion does at
     /// full health.
     fn would_be_wasted(&self, id: ActorId, hit: Hit) -> bool {
         let Some(actor) = self.host.actor(id) else {
             return true;
         };
-        let is_carried = |&item: &_| match self.content.items[item].in_bag {
-            Some(_) => !actor.has_room_for(
-                self.content,
-                &NewItems::new(item).with_id(InstanceId(self.zone.id)),
-            ),
-            None => actor.items().any(|carried| carried.item == item),
-        };
+        let is_carried = |&item: &_| actor.items().any(|carried| carried.item == item);
         let changes_nothing = |roll| {
             let mut rehearsal = Rehearsal::new(
                 self.content,
@@ -311,6 +312,7 @@ impl Update<'_> {
                 let is_new = op.actor.items().all(|carried| carried.item != item);
                 match op.give_item(item) {
                     Ok(()) => entry.took_anything |= is_new,
+                    // Only a zone that is not consumed comes to a full bag, and it has more.
                     Err(Error::RequestRefused(_)) => {}
                     Err(error) => op.fault(error),
                 }

@@ -34,10 +34,12 @@ fn the_manuals_examples_load_and_run() {
 }
 
 #[test]
-fn the_examples_of_characters_and_monsters_load() {
+fn the_examples_of_the_other_pages_load() {
     for page in [
         include_str!("../../../../docs/movement.md"),
         include_str!("../../../../docs/ai.md"),
+        include_str!("../../../../docs/items.md"),
+        include_str!("../../../../docs/progression.md"),
     ] {
         let content = Content::builder().toml("page.md", toml_of(page)).check();
         assert_eq!(content.unwrap().warnings(), []);

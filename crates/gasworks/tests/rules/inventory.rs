@@ -353,3 +353,55 @@ fn a_trade_happens_whole_or_not_at_all() {
             .is_some()
     );
 }
+
+const SCROLLS: &str = r#"
+[abilities]
+Blast = { input = "Cast", instancing = "per_execution", steps = [{ apply = "Wound" }, { wait = 1 }] }
+Beam = { channelled = true, steps = ["wait_forever"] }
+[items.Scroll]
+stack = 5
+use = "Blast"
+check = "level == 1"
+input = "Read"
+[items.Wand]
+stack = 1
+use = "Beam"
+consumed = false
+input = "Point"
+"#;
+
+#[test]
+fn a_scroll_casts_once_whatever_is_pressed_meanwhile() {
+    let mut game = Solo::playing(&format!("{GAME}{SCROLLS}"), "Hero");
+    game.add("Scroll", |it| it.with_level(2));
+    game.add("Scroll", |it| it);
+    for button in ["Read", "Cast", "Read"] {
+        game.with(button, |actor, input| {
+            actor.press(input).and(actor.release(input))
+        })
+        .unwrap();
+    }
+    assert_eq!(
+        (game.value("Health"), game.bag()),
+        (99.0, vec![(0, "Scroll", 1)])
+    );
+    assert!(game.events().iter().any(|it| matches!(
+        it,
+        EventKind::RequestRefused {
+            refusal: RequestRefusal::Requirement,
+            ..
+        }
+    )));
+}
+
+#[test]
+fn letting_go_of_an_items_button_ends_what_it_channels() {
+    let mut game = Solo::playing(&format!("{GAME}{SCROLLS}"), "Hero");
+    game.add("Wand", |it| it);
+    game.with("Point", |actor, input| actor.press(input))
+        .unwrap();
+    assert!(game.state().is_running(game.id("Beam")));
+    game.with("Point", |actor, input| actor.release(input))
+        .unwrap();
+    assert!(!game.state().is_running(game.id("Beam")));
+}

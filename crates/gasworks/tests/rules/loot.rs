@@ -103,7 +103,10 @@ fn a_party_shares_the_experience_and_each_gets_loot_that_nobody_else_can_take() 
     }
     assert_eq!(game.bag_of(stranger), []);
     assert_eq!(game.bag_of(friend), [(0, "Ring", 1)]);
-    assert_eq!(game.world.value(stranger, game.id("Gold")), Some(114.0));
+    assert_eq!(
+        [stranger, friend].map(|it| game.world.value(it, game.id("Gold"))),
+        [Some(100.0), Some(107.0)]
+    );
     // What is kept for an actor that has gone is anybody's.
     game.world.despawn(killer).unwrap();
     places.iter().for_each(|&place| game.walk(friend, place));
@@ -155,4 +158,28 @@ fn two_who_reach_a_stack_at_once_get_it_once_between_them() {
     let counts = [game.actor, near, further]
         .map(|it| game.world.actor(it).unwrap().inventory().count(pebble));
     assert_eq!((counts, game.world.zones().len()), ([0, 600, 50], 0));
+}
+
+#[test]
+fn a_pickup_stays_until_all_its_items_fit() {
+    let mut game = Solo::playing(
+        &format!("{GAME}[zones.Chest]\nradius = 1\nconsumed = true\nitems = ['Flask', 'Potion']"),
+        "Hero",
+    );
+    let pebbles = game.add("Pebble", |it| it.with_count(500));
+    let chest = gasworks::Zone::new(
+        game.world.content(),
+        game.id("Chest"),
+        Vector::ZERO,
+        game.world.now(),
+    );
+    game.world.add_zone(chest.unwrap()).unwrap();
+    game.walk(game.actor, Vector::ZERO);
+    assert_eq!((game.bag().len(), game.world.zones().len()), (5, 1));
+    game.world
+        .actor_mut(game.actor)
+        .remove_items(pebbles, 100)
+        .unwrap();
+    game.wait(0.1);
+    assert_eq!((game.bag().len(), game.world.zones().len()), (6, 0));
 }

@@ -104,3 +104,21 @@ fn an_item_shows_its_use_or_its_bonuses() {
         ]
     );
 }
+
+#[test]
+fn a_modifier_whose_requirement_fails_is_left_out() {
+    let game = Solo::new(
+        r#"
+        tags.Undead = ""
+        attributes.Health = 100
+        effects.Smite.modifiers = [{ attribute = "Health", add = -10 }, { attribute = "Health", add = -20, target = ["Undead"] }]
+        abilities.Smite = { description = "{Smite.Health}", steps = [{ apply = "Smite" }] }
+    "#,
+    );
+    assert_eq!(
+        game.state()
+            .ability_tooltip(game.world.content(), game.id("Smite"), 1.0)
+            .text,
+        "10"
+    );
+}

@@ -190,9 +190,41 @@ fn the_sample_of_version_2_opens_whole() {
         ),
         (1, Some(Party(7)))
     );
-    let drops = game.world.zones().iter().filter_map(|it| it.drop_view());
+    let drops = game
+        .world
+        .zones()
+        .iter()
+        .filter(|it| it.instance().is_some());
     assert_eq!(
-        drops.map(|it| it.reserved_for).collect::<Vec<_>>(),
+        drops.map(|it| it.reserved_for()).collect::<Vec<_>>(),
         [None, Some(hero)]
     );
+}
+
+#[test]
+fn an_effect_of_equipment_that_has_been_removed_returns_only_with_a_respawn() {
+    let mut game = equipped_hero();
+    game.with("Thick", |hero, effect| hero.remove_effect(effect));
+    game.with("Might", |hero, skill| {
+        hero.request(ActorRequest::Learn(skill))
+    });
+    game.with("Ring", |hero, ring| hero.give_item(ring));
+    game.patch(GAME);
+    assert_eq!(["Armor", "Power"].map(|it| game.value(it)), [0.0, 4.0]);
+    game.world.actor_mut(game.hero).respawn().unwrap();
+    assert_eq!(game.value("Armor"), 3.0);
+}
+
+#[test]
+fn a_drop_keeps_an_affix_that_content_lacks_for_a_while() {
+    let mut game = equipped_hero();
+    let instance = ring_of(&game);
+    game.world
+        .actor_mut(game.hero)
+        .request(ActorRequest::Drop { instance, count: 1 })
+        .unwrap();
+    game.patch(&GAME.replace("Vital", "Lively"));
+    game.patch(GAME);
+    let mut drops = game.world.zones().iter().filter_map(|it| it.instance());
+    assert_eq!(drops.find(|it| it.id == instance).unwrap().affixes.len(), 2);
 }

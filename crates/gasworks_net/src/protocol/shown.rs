@@ -31,6 +31,8 @@ pub enum Thing {
         is_active: bool,
         /// What lies there, if it is an item on the ground.
         drop: Option<DropView>,
+        /// The only actor that may take it.
+        reserved_for: Option<ActorId>,
     },
 }
 

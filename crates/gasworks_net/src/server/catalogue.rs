@@ -54,7 +54,7 @@ enum Identity {
 enum Kind {
     Actor(Audience),
     Projectile(ProjectileId, ActorId),
-    Zone(ZoneId, bool, Option<DropView>),
+    Zone(ZoneId, bool, Option<DropView>, Option<ActorId>),
 }
 
 impl<'a> Subject<'a> {
@@ -74,7 +74,12 @@ impl<'a> Subject<'a> {
 
     /// A zone as it is `now`.
     pub fn zone(zone: &Zone, content: &Content, now: Time) -> Self {
-        let kind = Kind::Zone(zone.kind(), zone.is_available(now), zone.drop_view());
+        let kind = Kind::Zone(
+            zone.kind(),
+            zone.is_available(now),
+            zone.drop_view(),
+            zone.reserved_for(),
+        );
         Self {
             body: Some(Body::new(zone.position(), zone.radius(content))),
             spawned_by: zone.source(),
@@ -155,10 +160,11 @@ impl<'a> Subject<'a> {
             }
             (Kind::Actor(_), None) => unreachable!("an actor is made with its system"),
             (Kind::Projectile(kind, source), _) => Thing::Projectile { kind, source },
-            (Kind::Zone(kind, is_active, drop), _) => Thing::Zone {
+            (Kind::Zone(kind, is_active, drop, reserved_for), _) => Thing::Zone {
                 kind,
                 is_active,
                 drop,
+                reserved_for,
             },
         };
         let Outline { shape, key, .. } = self.outline();

@@ -71,13 +71,15 @@ fn expected(server: &WorldServer, connection: ConnectionId) -> Vec<(Thing, Place
         if followed.is_some_and(|it| server.net().is_hidden(connection, it)) {
             continue;
         }
-        let (kind, is_active, drop) = (zone.kind(), zone.is_available(now), zone.drop_view());
+        let (kind, is_active) = (zone.kind(), zone.is_available(now));
+        let (drop, reserved_for) = (zone.drop_view(), zone.reserved_for());
         let body = Body::new(zone.position(), zone.radius(content));
         all.push((
             Thing::Zone {
                 kind,
                 is_active,
                 drop,
+                reserved_for,
             },
             Some(body),
         ));
@@ -113,8 +115,15 @@ fn describe(things: &[(Thing, Place)], content: &Content) -> Value {
                 kind,
                 is_active,
                 drop,
+                reserved_for,
             } => {
-                zones.push(json!([content.name(kind), is_active, drop, place]));
+                zones.push(json!([
+                    content.name(kind),
+                    is_active,
+                    drop,
+                    reserved_for,
+                    place
+                ]));
             }
         }
     }

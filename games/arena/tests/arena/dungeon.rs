@@ -53,7 +53,7 @@ fn four_bots_clear_it_under_lag_through_each_phase_of_the_boss() {
         let link = Faults::default()
             .round_trip(Duration::from_millis(150))
             .loss(0.05);
-        let client = game.join(online::join_as(&machine::bot_name(index)), link);
+        let client = game.join(online::join_as_stranger(&machine::bot_name(index)), link);
         game.client(client).insert_resource(Bot::new(index as u64));
     }
     let is_cleared = (0..200).any(|_| {

@@ -5,7 +5,7 @@ mod undrawn;
 
 use std::process::Command;
 
-use gasworks_shell::desktop::{Desktop, until};
+use gasworks_shell::desktop::{Desktop, Window, until};
 
 /// The menu's main button, and a full health bar.
 const AMBER: [u8; 3] = [0xff, 0xb5, 0x47];
@@ -58,6 +58,31 @@ fn one_window_hosts_and_another_joins_by_address_and_casts() {
     guest.press("Escape Down Down Return");
     assert!(guest.finish()["casts"].as_u64().unwrap() >= 3);
     host.wait_for("Bo left");
+}
+
+#[test]
+fn a_click_walks_the_dungeons_hero_and_the_menu_gives_a_spell() {
+    let desktop = Desktop::start(env!("CARGO_BIN_EXE_arena"));
+    let mut hero = desktop.play("Ana", "Boilers");
+    let click = |window: &Window, x, y| {
+        window.point_at(x, y);
+        window.set_button(true);
+        window.set_button(false);
+    };
+    until("the health bar to be drawn", || hero.shows(GREEN));
+    hero.press("k");
+    until("the first spell to be learned", || {
+        click(&hero, 0.225, 0.147);
+        hero.press("1");
+        hero.has_said("Ana casts Flame")
+    });
+    hero.press("k");
+    // The first pack stands east of the door, and comes running.
+    until("a click to land on a monster", || {
+        click(&hero, 0.6, 0.5);
+        click(&hero, 0.53, 0.5);
+        hero.has_said("Ana casts Strike")
+    });
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn connect<S: Sample>(
         faults = faults.bandwidth(kbit_per_second, Duration::from_secs(1));
     }
     let worsen = move |client: &mut Client| client.set_faults(faults, seed);
-    let mut join = online::join_as(&name);
+    let mut join = online::join_as_stranger(&name);
     if let Some(file) = &options.account_file {
         join = join.account(AccountKey::in_file(file)?);
     }

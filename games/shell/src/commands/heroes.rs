@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy_gasworks::store::{
     Change, CharacterKey, CharacterStore, Lease, SqliteStore, StoreError, StoreSettings,
 };
-use bevy_gasworks::{AccountKey, CharacterStorage};
+use bevy_gasworks::{AccountKey, CharacterStorage, LocalAccount};
 use clap::Args;
 
 use super::Failure;
@@ -44,14 +44,17 @@ pub fn in_memory(is_blocking: bool) -> Result<CharacterStorage, Failure> {
     Ok(by_name(SqliteStore::in_memory()?, settings))
 }
 
-/// An account has a hero for each name that it plays under.
+/// An account has a hero for each name that it plays under, who is the same when its player is the host.
 fn by_name(store: impl CharacterStore, settings: StoreSettings) -> CharacterStorage {
-    CharacterStorage::new(store, settings).keyed_by(|_, login| {
-        Some(CharacterKey::new(format!(
-            "{}/{}",
-            login.account()?,
-            login.name()
-        )))
+    CharacterStorage::new(store, settings).keyed_by(|world, login| {
+        let account = match world
+            .get_resource()
+            .filter(|_| login.connection().is_none())
+        {
+            Some(LocalAccount(key)) => key.account().to_string(),
+            None => login.account()?.to_string(),
+        };
+        Some(CharacterKey::new(format!("{account}/{}", login.name())))
     })
 }
 

@@ -128,7 +128,7 @@ pub fn simulation<S: Sample>(
         harness.expect("the rules have been checked to have the map")
     };
     Simulation::new(start)
-        .join(|number| online::join_as(&bot_name(number as usize)))
+        .join(|number| online::join_as_stranger(&bot_name(number as usize)))
         .player(|app, seed| S::add_bot(app, seed, Skill::Hard))
 }
 
@@ -145,7 +145,7 @@ impl BotClient {
     pub fn connect<S: Sample>(rules: &S, seed: u64, server: SocketAddr, name: &str) -> Self {
         let mut app = headless(rules, Some(seed), |_| {});
         S::add_bot(&mut app, seed, Skill::Hard);
-        Self::send(app, server, name, online::join_as(name), |_| {})
+        Self::send(app, server, name, online::join_as_stranger(name), |_| {})
     }
 
     /// Sends an app to a server. `prepare` may change the client before it sends anything.

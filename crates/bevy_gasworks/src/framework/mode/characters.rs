@@ -9,7 +9,7 @@ use super::Game;
 use super::referee::{Referee, referee};
 use super::seats::Roster;
 use crate::framework::storage::{CharacterStorage, StoreFailed};
-use crate::storage::save::{Character, save_character};
+use crate::storage::save::{Character, CharacterComponents};
 
 pub(super) const NO_ACCOUNT: &str =
     "this server keeps characters, and needs an account key or a token";
@@ -47,15 +47,30 @@ fn save_all(world: &mut DeferredWorld, leaving: Option<Entity>) {
     let players = world.resource::<Roster>().players().iter().copied();
     let players = players.filter(|&it| Some(it) != leaving).chain(leaving);
     let held = players.filter(|&it| world.get(it) == Some(&Claim::Held));
-    let saves: Result<Vec<_>, SaveError> = held
+    let held: Vec<_> = held
         .filter_map(|player| Some((key_of(world, player)?, player)))
-        .map(|(key, player)| Ok((key, save_character(world, player)?)))
         .collect();
-    let saves = saves.unwrap_or_else(|error| {
-        report(world, StoreError::Failed(error.to_string()));
-        Vec::new()
-    });
+    let saves = held
+        .into_iter()
+        .map(|(key, player)| Some((key, save_one(world, player)?)));
+    // Without one of them, the rest could hold half of a trade.
+    let saves: Vec<_> = saves.collect::<Option<_>>().unwrap_or_default();
     with_keeper(world, |keeper| keeper.save(saves));
+}
+
+/// A component that cannot be saved, such as one with a NaN, is stored as it last was.
+fn save_one(world: &mut DeferredWorld, player: Entity) -> Option<Save> {
+    let (components, mut errors) = world
+        .get::<CharacterComponents>(player)?
+        .updated(world, player);
+    let save = components
+        .save(world, player)
+        .map_err(|error| errors.push(error));
+    *world.get_mut(player)? = components;
+    for error in errors {
+        report(world, StoreError::Unwritable(error.to_string()));
+    }
+    save.ok()
 }
 
 /// However a player's entity goes, their character is saved.
@@ -93,9 +108,21 @@ impl Game<'_> {
         save_all(&mut self.world.into(), None);
     }
 
-    /// Saves all characters, and lets other servers have them.
+    /// A new map takes off what the last mode's `init_player` added, and its own adds that afresh.
+    /// A stored character keeps what it has been saved with.
+    pub(super) fn put_back_saved_components(&mut self) {
+        for player in self.players() {
+            if self.get(player) == Some(&Claim::Held)
+                && let Some(components) = self.entity_mut(player).take::<CharacterComponents>()
+            {
+                components.put_back(self, player);
+                self.insert_on(player, components);
+            }
+        }
+    }
+
+    /// Lets other servers have all characters, as they were last saved.
     pub(super) fn release_characters(&mut self) {
-        self.save_characters();
         for player in self.players() {
             if let (Some(key), Some(_)) = (
                 key_of(self, player),
@@ -156,6 +183,17 @@ impl Game<'_> {
 }
 
 impl Referee<'_> {
+    /// Of two seats with one character, that of somebody who is here comes first.
+    pub(super) fn claim_for_travellers(&mut self) {
+        let mut players = self.game.players();
+        players.sort_by_key(|&it| self.game.player(it).is_some_and(|state| state.is_away));
+        for player in players {
+            if let Err(reason) = self.game.claim_character(player) {
+                self.kick(player, reason);
+            }
+        }
+    }
+
     fn follow_store(&mut self, event: KeeperEvent) {
         match event {
             KeeperEvent::Claimed(key, save) => {
@@ -197,7 +235,8 @@ impl Referee<'_> {
         if let Some(Err(error)) = save.map(|save| self.game.restore_character(player, *save)) {
             return self.refuse_character(player, &StoreError::Unreadable(error.to_string()));
         }
-        self.game.insert_on(player, Claim::Held);
+        let (components, _) = CharacterComponents::default().updated(&self.game, player);
+        self.game.insert_on(player, (Claim::Held, components));
         self.mode.character_loaded(&mut self.game, player, is_new);
         if has_map {
             self.start_player(player);

@@ -75,9 +75,6 @@ impl Referee<'_> {
     pub fn introduce(&mut self, player: Entity) {
         self.game.renew_actor(player);
         self.join_map(player);
-        if let Err(reason) = self.game.claim_character(player) {
-            self.kick(player, reason);
-        }
     }
 
     fn join_map(&mut self, player: Entity) {

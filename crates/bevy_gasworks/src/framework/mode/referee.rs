@@ -1,5 +1,7 @@
 //! Calling the mode at the right moments, from entering a map to leaving it.
 
+use std::collections::VecDeque;
+
 use bevy::prelude::*;
 use gasworks::{EventKind, Span};
 
@@ -108,6 +110,7 @@ pub(super) fn log_everyone_out(world: &mut World) {
         for player in referee.game.players() {
             referee.log_out(player);
         }
+        referee.game.save_characters();
         referee.game.release_characters();
         // A bot that the mode has added meanwhile is not admitted, as no logout would follow.
         referee.game.running_mut().orders.clear();
@@ -162,17 +165,11 @@ impl Referee<'_> {
         let (old, new) = (None, MatchState::EnteringMap);
         self.game.write_message(MatchStateChanged { old, new });
         let travellers = self.game.players();
-        travellers.iter().for_each(|&it| self.game.strip(it));
-        let failed = |error: BevyError| {
-            // Bevy's error goes on with a backtrace.
-            let text = error.to_string();
-            TravelError::Mode(text.lines().next().unwrap_or_default().to_owned())
-        };
-        self.mode.init(&mut self.game).map_err(failed)?;
-        self.game.decide_on_storage()?;
-        // What `init` has ordered, such as bots or an early start, follows the host's login.
-        let ordered = std::mem::take(&mut self.game.running_mut().orders);
-        travellers.iter().for_each(|&it| self.introduce(it));
+        self.game.save_characters();
+        let ordered = self.init_mode(&travellers);
+        self.game.put_back_saved_components();
+        let ordered = ordered?;
+        self.claim_for_travellers();
         self.enter(MatchState::WaitingToStart);
         for player in travellers {
             if self.game.seat(player).is_some_and(|seat| seat.is_here()) {
@@ -186,6 +183,21 @@ impl Referee<'_> {
         self.game.running_mut().orders.extend(ordered);
         self.review();
         Ok(())
+    }
+
+    /// Gives what `init` has ordered, such as bots or an early start, which follows the host's login.
+    fn init_mode(&mut self, travellers: &[Entity]) -> Result<VecDeque<ModeCommand>, TravelError> {
+        travellers.iter().for_each(|&it| self.game.strip(it));
+        let failed = |error: BevyError| {
+            // Bevy's error goes on with a backtrace.
+            let text = error.to_string();
+            TravelError::Mode(text.lines().next().unwrap_or_default().to_owned())
+        };
+        self.mode.init(&mut self.game).map_err(failed)?;
+        self.game.decide_on_storage()?;
+        let ordered = std::mem::take(&mut self.game.running_mut().orders);
+        travellers.iter().for_each(|&it| self.introduce(it));
+        Ok(ordered)
     }
 
     pub fn follow_orders(&mut self) {

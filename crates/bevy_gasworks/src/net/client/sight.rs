@@ -141,12 +141,18 @@ impl Shown {
                 kind,
                 is_active,
                 drop,
+                reserved_for,
             } => {
                 self.set_body(world, sighting.body, pawn);
                 let active = is_active;
                 set(
                     &mut world.entity_mut(self.entity),
-                    Some(Area { kind, active, drop }),
+                    Some(Area {
+                        kind,
+                        active,
+                        drop,
+                        reserved_for,
+                    }),
                 );
             }
         }

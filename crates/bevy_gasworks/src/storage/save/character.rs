@@ -25,27 +25,75 @@ pub const MAX_CHARACTER_BYTES: usize = 1 << 20;
 ///
 /// A server with a private key signs it, and whatever is [`set`](Save::set) on it afterwards.
 pub fn save_character(world: &World, entity: Entity) -> Result<Save, SaveError> {
-    let actor =
-        ActorRef::of(world, entity).and_then(|actor| Some((actor.entity(), actor.system()?)));
-    let (entity, system) = actor.ok_or(SaveError::NotACharacter)?;
-    let mut saver = Saver::new(world.resource::<Rules>());
-    saver.add_character(system);
-    let mut ids = Ids::default();
-    let id = ids.of(entity);
-    let components = Codecs::for_characters(world).encode(world.entity(entity), world, &mut ids)?;
-    let mut save = record::write(
-        saver.finish(),
-        vec![Record {
-            id,
-            actor: Some(0),
-            components,
-            ..default()
-        }],
-    )?;
-    if let Some(key) = key::for_signing(world) {
-        save.sign(key)?;
+    let entity = ActorRef::of(world, entity)
+        .ok_or(SaveError::NotACharacter)?
+        .entity();
+    let (components, failures) = CharacterComponents::default().updated(world, entity);
+    match failures.into_iter().next() {
+        Some(error) => Err(error),
+        None => components.save(world, entity),
     }
-    Ok(save)
+}
+
+/// The game's components on a character's entity, as a save holds them.
+#[derive(Component, Default)]
+pub(crate) struct CharacterComponents(Record);
+
+impl CharacterComponents {
+    /// Those that the entity has now. One that cannot be saved keeps the value that it has here, and gives an error.
+    pub fn updated(&self, world: &World, entity: Entity) -> (Self, Vec<SaveError>) {
+        let mut ids = Ids::default();
+        let id = ids.of(entity);
+        let (mut components, failures) =
+            Codecs::for_characters(world).encode_each(world.entity(entity), world, &mut ids);
+        let (names, errors): (Vec<_>, _) = failures.into_iter().unzip();
+        components.extend(
+            names
+                .into_iter()
+                .filter_map(|name| Some((name.clone(), self.0.components.get(&name)?.clone()))),
+        );
+        (
+            Self(Record {
+                id,
+                actor: Some(0),
+                components,
+                ..default()
+            }),
+            errors,
+        )
+    }
+
+    /// The entity's actor, with these.
+    pub fn save(&self, world: &World, entity: Entity) -> Result<Save, SaveError> {
+        let mut saver = Saver::new(world.resource::<Rules>());
+        saver.add_character(
+            world
+                .get::<Abilities>(entity)
+                .ok_or(SaveError::NotACharacter)?,
+        );
+        let mut save = record::write(saver.finish(), vec![self.0.clone()])?;
+        if let Some(key) = key::for_signing(world) {
+            save.sign(key)?;
+        }
+        Ok(save)
+    }
+
+    /// Gives the entity back each of these that it has lost, or that has changed.
+    pub fn put_back(&self, world: &mut World, entity: Entity) {
+        let (codecs, present) = (
+            Codecs::for_characters(world),
+            Self::default().updated(world, entity).0,
+        );
+        let mut links = LoadedEntities::default();
+        links.entities.insert(self.0.id, entity);
+        for (name, value) in &self.0.components {
+            if present.0.components.get(name) != Some(value)
+                && let Ok(component) = codecs.decode(name, value, world, &mut links)
+            {
+                component.insert(&mut world.entity_mut(entity));
+            }
+        }
+    }
 }
 
 /// A saved character that has not yet entered the game, to look at first.

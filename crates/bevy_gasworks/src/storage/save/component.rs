@@ -195,14 +195,30 @@ impl Codecs {
         world: &World,
         ids: &mut Ids,
     ) -> Result<BTreeMap<String, Value>, SaveError> {
-        let encoded = self.0.iter().filter_map(|(name, codec)| {
-            let value =
-                (codec.encode)(entity, world, ids)?.map_err(|why| SaveError::data(name, why));
-            Some(value.map(|value| (name.clone(), value)))
-        });
-        let mut components = encoded.collect::<Result<BTreeMap<_, _>, _>>()?;
+        let (components, failures) = self.encode_each(entity, world, ids);
+        match failures.into_iter().next() {
+            Some((_, error)) => Err(error),
+            None => Ok(components),
+        }
+    }
+
+    /// Those that can be encoded, and the names of the others with why not.
+    pub fn encode_each(
+        &self,
+        entity: EntityRef,
+        world: &World,
+        ids: &mut Ids,
+    ) -> (BTreeMap<String, Value>, Vec<(String, SaveError)>) {
+        let (mut components, mut failures) = (BTreeMap::new(), Vec::new());
+        for (name, codec) in &self.0 {
+            match (codec.encode)(entity, world, ids) {
+                Some(Ok(value)) => _ = components.insert(name.clone(), value),
+                Some(Err(why)) => failures.push((name.clone(), SaveError::data(name, why))),
+                None => {}
+            }
+        }
         components.extend(dormant::encode(entity, self, world, ids));
-        Ok(components)
+        (components, failures)
     }
 
     /// The entity's component of that name, in a form that is good for comparing.

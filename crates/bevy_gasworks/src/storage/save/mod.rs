@@ -34,6 +34,7 @@ mod platforms;
 mod record;
 mod world;
 
+pub(crate) use character::CharacterComponents;
 pub use character::{Character, MAX_CHARACTER_BYTES, save_character};
 pub use component::SaveAppExt;
 pub(crate) use content::{BeforeContentChange, change_content};

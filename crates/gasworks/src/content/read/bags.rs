@@ -197,10 +197,10 @@ impl ContentReader<'_> {
             .iter()
             .filter(|&&it| self.content.items[it].in_bag.is_some())
             .count();
-        if starts_with > 0 && def.bag.is_none() {
+        if starts_with > def.bag.as_ref().map_or(0, |bag| bag.capacity.into()) {
             self.report(
                 at,
-                "it starts with an item that has a `stack`, so it needs a `bag`",
+                "it needs a `bag` with a place for each item with a `stack` that it starts with",
             );
         }
     }

@@ -97,6 +97,10 @@ impl Saver<'_> {
             items: items.iter().map(|held| self.item(held)).collect(),
             inventory: self.inventory(actor.inventory()),
             skills: skills.iter().map(|it| self.skill(it)).collect(),
+            spent_bonuses: actor
+                .spent_bonuses(self.content)
+                .map(schema::Hex::from)
+                .collect(),
             bindings: bindings.iter().map(|it| self.binding(it)).collect(),
             party: party.map(|party| party.0),
             abilities: granted

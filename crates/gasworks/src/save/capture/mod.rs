@@ -134,10 +134,8 @@ impl<'a> Saver<'a> {
             placeless: !zone.has_place,
             unopened: zone.is_unopened,
             ability_level: zone.ability_level,
-            dropped: zone.dropped.as_ref().map(|it| schema::Dropped {
-                instance: self.instance(&it.instance),
-                reserved_for: it.reserved_for.map(SavedActorId),
-            }),
+            dropped: zone.instance().map(|it| self.instance(it)),
+            reserved_for: zone.reserved_for.map(SavedActorId),
         });
     }
 

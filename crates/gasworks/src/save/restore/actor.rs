@@ -111,6 +111,7 @@ impl Loader<'_> {
         self.items(saved, &mut actor, &mut upkeep);
         actor.set_inventory(self.inventory(saved, dormant)?);
         actor.kit_mut().skills = self.skills(saved, dormant);
+        upkeep.spent_bonuses = saved.spent_bonuses.iter().map(|&id| id.into()).collect();
         self.bindings_and_party(saved, &mut actor);
         self.attributes(saved, &mut actor, &mut upkeep);
         self.loose_tags(saved, &mut actor, &upkeep);

@@ -33,6 +33,8 @@ pub(super) struct Upkeep {
     pub new_effects: Vec<(Option<ItemId>, EffectId)>,
     /// By index: those that it did not have in the save, although content gave them.
     pub lacked_abilities: HashSet<usize>,
+    /// Of its equipment and skills, whose effects it had lost.
+    pub spent_bonuses: BTreeSet<Cause>,
     /// Those that have just become dormant.
     pub effects_set_aside: HashSet<EffectHandle>,
     pub lacked_secrets: HashMap<EffectHandle, LackedSecrets>,
@@ -317,7 +319,7 @@ impl Operation<'_> {
                 Some(_) => {}
             }
         }
-        self.refresh_bonuses();
+        self.refresh_bonuses(&upkeep.spent_bonuses);
         self.review_effects();
     }
 }

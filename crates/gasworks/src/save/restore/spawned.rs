@@ -1,7 +1,6 @@
 //! Restores projectiles, zones and summons.
 
 use super::Loader;
-use crate::inventory::Dropped;
 use crate::save::dormant::Kept;
 use crate::save::{DormantZone, LossKind, SaveError, schema};
 use crate::{Cause, EffectId, Kind, Projectile, Spec, Summon, Team, Zone, ZoneId};
@@ -38,13 +37,15 @@ impl Loader<'_> {
 
     pub(super) fn zone(&mut self, saved: &schema::Zone) -> Option<Zone> {
         let kind: ZoneId = self.find(&saved.kind)?;
+        let mut unknown_affixes = Vec::new();
         let dropped = match &saved.dropped {
-            Some(dropped) => Some(Box::new(Dropped {
-                instance: self.instance(&dropped.instance, &mut Vec::new())?,
-                reserved_for: self.link(dropped.reserved_for),
-            })),
+            Some(instance) => Some(Box::new(self.instance(instance, &mut unknown_affixes)?)),
             None => None,
         };
+        // It lies dormant as a whole, since nobody else could keep them.
+        if !unknown_affixes.is_empty() {
+            return None;
+        }
         let (effects, owner) = (&self.content.0.zones[kind].effects, self.link(saved.owner));
         let mut specs = self.listed(&saved.specs, effects);
         let level = saved
@@ -66,6 +67,7 @@ impl Loader<'_> {
             is_unopened: saved.unopened,
             ability_level: saved.ability_level,
             dropped,
+            reserved_for: self.link(saved.reserved_for),
             owner,
             team: saved.team.map(Team),
             run: saved.run.map(Cause::from),
@@ -93,8 +95,10 @@ impl Loader<'_> {
             ..saved.clone()
         };
         let of_specs = zone.specs.iter_mut().flat_map(schema::Spec::links_mut);
-        let reserved = zone.dropped.iter_mut().flat_map(|it| &mut it.reserved_for);
-        for link in of_specs.chain(&mut zone.owner).chain(reserved) {
+        for link in of_specs
+            .chain(&mut zone.owner)
+            .chain(&mut zone.reserved_for)
+        {
             link.0 = self.ids.get(*link);
         }
         Ok(Some(DormantZone(Kept::new(zone, usize::MAX)?)))

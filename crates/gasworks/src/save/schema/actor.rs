@@ -47,6 +47,9 @@ pub(crate) struct Actor {
     pub inventory: Vec<super::Owned>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skills: Vec<super::Skill>,
+    /// The effects of its equipment and skills that it has used up or lost.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spent_bonuses: Vec<Hex>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bindings: Vec<super::Binding>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Hex, SavedActorId, is_default};
+use super::{Hex, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,14 +24,6 @@ pub(crate) struct Owned {
     pub equipped: bool,
     /// In the bag, or else in its slot.
     pub place: u16,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Dropped {
-    pub instance: Instance,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reserved_for: Option<SavedActorId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

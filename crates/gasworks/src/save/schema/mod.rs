@@ -194,7 +194,9 @@ pub(crate) struct Zone {
     pub unopened: bool,
     /// If it is an item on the ground.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub dropped: Option<Dropped>,
+    pub dropped: Option<Instance>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reserved_for: Option<SavedActorId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -27,7 +27,7 @@ pub(super) fn fight(
     let is_monster = |entity| actors.get(entity).is_some_and(|it| rules.is_monster(&it));
     let is_close = |at: Vec3| at.distance(own) < THREAT_RANGE && in_sight(&scenery, own, at);
     let has_room = hero.inventory().bag().len() < hero.bag_capacity(&rules.content).into();
-    let is_loot = |area: &Area| area.drop.is_none_or(|it| has_room && it.is_for(hero.id()));
+    let is_loot = |area: &Area| area.is_for(hero.id()) && (has_room || area.drop.is_none());
     let monsters = around.iter().filter(|it| is_monster(it.0));
     let threat = monsters.clone().find(|it| is_close(it.1));
     let loot = around.iter().find(|it| it.2.is_some_and(is_loot));

@@ -58,6 +58,9 @@ impl GameMode for Dungeon {
 
     fn ready_to_end(&mut self, game: &mut Game) -> bool {
         let has_any = |all: Actors, rules: Res<Rules>| all.iter().any(|it| rules.is_monster(&it));
-        matches!(game.run_system_cached(has_any), Ok(false))
+        // Nobody respawns after the end, and the fallen want their loot too.
+        let is_down = |it| game.player(it).map(PlayerState::status) == Some(PlayerStatus::Waiting);
+        !game.players().into_iter().any(is_down)
+            && matches!(game.run_system_cached(has_any), Ok(false))
     }
 }

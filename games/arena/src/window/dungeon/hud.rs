@@ -50,10 +50,12 @@ pub fn spawn(ids: &Ids, ui: &mut Ui) {
 #[derive(Component)]
 struct Hotbar;
 
+type Pictured<T> = (T, Handle<Image>);
+
 #[derive(Clone, PartialEq)]
 struct Buttons {
-    abilities: Vec<(&'static str, Option<(AbilityId, Handle<Image>)>)>,
-    draughts: (u64, Handle<Image>),
+    abilities: Vec<(&'static str, Option<Pictured<AbilityId>>)>,
+    draughts: Pictured<u64>,
 }
 
 impl WidgetController for Hotbar {

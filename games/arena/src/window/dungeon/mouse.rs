@@ -23,7 +23,8 @@ pub fn plugin(app: &mut App) {
 fn give_order(
     (mouse, keys): (Res<ButtonInput<MouseButton>>, Res<ButtonInput<KeyCode>>),
     (window, view): (Single<&Window>, Res<View>),
-    (actors, rules, bodies): (Actors, Res<Rules>, Query<(Entity, &Body, &Transform)>),
+    (actors, rules): (Actors, Res<Rules>),
+    bodies: Query<(Entity, &Body, &Transform)>,
     (mut order, mut is_leading): (ResMut<Order>, Local<bool>),
 ) {
     if keys.any_just_pressed([KeyCode::KeyW, KeyCode::KeyA, KeyCode::KeyS, KeyCode::KeyD]) {

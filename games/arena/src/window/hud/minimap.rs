@@ -110,7 +110,7 @@ fn mark_bodies(
             (Some(actor), _) if colours.is_local(&actor) => (3.5, colours.of(actor.id()), TEXT),
             (Some(actor), _) if colours.is_player(&actor) => (3.5, colours.of(actor.id()), INK),
             (Some(_), _) => (2.0, GHOUL, INK),
-            (_, Some(Area { drop: Some(_), .. })) => continue,
+            (_, Some(area)) if area.drop.is_some() || area.reserved_for.is_some() => continue,
             (_, Some(area)) if area.active => (1.5, INK, pickup_colour(content.name(area.kind))),
             _ => continue,
         };

@@ -95,7 +95,7 @@ fn name_loot(
     mut commands: Commands,
 ) {
     for (entity, area) in &areas {
-        if let Some(drop) = area.drop.filter(|it| is_for_me(it, &actors)) {
+        if let Some(drop) = area.drop.filter(|_| is_for_me(area, &actors)) {
             let name = bold(
                 in_words(content.name(drop.item)),
                 11.0,

@@ -10,7 +10,6 @@ use crate::game::{ControlPoint, Layout};
 use crate::window::canvas::{Canvas, faded, noise};
 use crate::window::icons::lightning;
 use crate::window::theme::*;
-use bevy_gasworks::gasworks::DropView;
 
 /// The length of a link in a hook's chain.
 const LINK: f32 = 0.25;
@@ -88,17 +87,15 @@ pub fn paint_pickups(
     (content, time, actors): (Res<GameContent>, Res<Time>, Actors),
 ) {
     let seconds = time.elapsed_secs_wrapped();
-    for (area, transform) in &areas {
+    for (area, transform) in areas.iter().filter(|it| is_for_me(it.0, &actors)) {
         let (pad, name) = (transform.translation.xy(), content.name(area.kind));
         if let Some(drop) = area.drop {
-            if is_for_me(&drop, &actors) {
-                loot(
-                    &mut canvas,
-                    pad,
-                    rarity_colour(drop.affixes.into()),
-                    seconds,
-                );
-            }
+            loot(
+                &mut canvas,
+                pad,
+                rarity_colour(drop.affixes.into()),
+                seconds,
+            );
             continue;
         }
         if name == "Gold" {
@@ -121,8 +118,8 @@ pub fn paint_pickups(
 }
 
 /// What is kept for another hero is not shown.
-pub fn is_for_me(drop: &DropView, actors: &Actors) -> bool {
-    actors.local().is_some_and(|me| drop.is_for(me.id()))
+pub fn is_for_me(area: &Area, actors: &Actors) -> bool {
+    area.reserved_for.is_none() || actors.local().is_some_and(|me| area.is_for(me.id()))
 }
 
 fn loot(canvas: &mut Canvas, at: Vec2, colour: Color, seconds: f32) {
