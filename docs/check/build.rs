@@ -10,6 +10,8 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 const README: &str = "../../README.md";
 const MANUAL: &str = "..";
 const STARTER: &str = "../../crates/gasworks_cli/starter";
+/// They need the feature `media`, with which `.ci/slow` compiles them.
+const MEDIA_BLOCKS: [&str; 2] = ["presentation_sound", "presentation_montages"];
 
 struct Block {
     /// The nearest one above it.
@@ -35,6 +37,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             *count += 1;
             if *count > 1 {
                 write!(name, "_{count}")?;
+            }
+            if MEDIA_BLOCKS.contains(&&*name) && env::var_os("CARGO_FEATURE_MEDIA").is_none() {
+                continue;
             }
             // Blank lines give each line of code its number in the page, for the compiler's errors.
             let (file, blank_lines) = (out.join(format!("{name}.rs")), "\n".repeat(block.line));

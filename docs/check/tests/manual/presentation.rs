@@ -33,10 +33,6 @@ fn cue_handlers(app: &mut App, lifetime: Duration, texture: Soft<Image>) {
     presentation_cue_handlers!();
 }
 
-#[cfg(not(feature = "media"))]
-#[expect(unused_imports, reason = "`.ci/slow` compiles these blocks")]
-use {presentation_montages as _, presentation_sound as _};
-
 #[cfg(feature = "media")]
 fn sound(app: &mut App, assets: AssetServer) {
     presentation_sound!();
