@@ -102,6 +102,7 @@ pub use base::role::{Role, has_authority};
 pub use base::unsent::TooLargeToSend;
 pub use base::url::{Url, UrlError};
 pub use framework::dedicated::{Dedicated, DedicatedPlugins};
+pub use framework::mode::storage::{CharacterStorage, StoreFailed};
 pub use framework::mode::{
     Death, Game, GameMode, GameModeAppExt, GameModePlugin, LoginRequest, WithGame, with_game,
 };
@@ -113,7 +114,6 @@ pub use framework::player::{
 pub use framework::player::{LocalAccount, Rejoin};
 pub use framework::round::{Round, RoundResult};
 pub use framework::state::{GameState, MatchState, MatchStateChanged, in_match_state};
-pub use framework::storage::{CharacterStorage, StoreFailed};
 pub use framework::systems::GameModeSystems;
 pub use framework::travel::{
     Arrived, Travel, TravelCommands, TravelError, TravelFailed, Whereabouts,

@@ -6,6 +6,5 @@ pub(crate) mod mode;
 pub(crate) mod player;
 pub(crate) mod round;
 pub(crate) mod state;
-pub(crate) mod storage;
 pub(crate) mod systems;
 pub(crate) mod travel;

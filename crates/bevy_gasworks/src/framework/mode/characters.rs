@@ -8,7 +8,7 @@ use gasworks::store::{CharacterKey, Keeper, KeeperEvent, StoreError};
 use super::Game;
 use super::referee::{Referee, referee};
 use super::seats::Roster;
-use crate::framework::storage::{CharacterStorage, StoreFailed};
+use super::storage::{CharacterStorage, StoreFailed};
 use crate::storage::save::{Character, CharacterComponents};
 
 pub(super) const NO_ACCOUNT: &str =

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::referee::{self, Referee};
 use super::seats::Occupant;
+use super::storage::CharacterStorage;
 use super::{Game, LoginRequest};
 use crate::base::body::Body;
 use crate::base::hook::add_hook;
@@ -20,7 +21,6 @@ use crate::framework::player::{
     Controller, ControllerOf, PlayerRequest, PlayerScore, Restraint, take_requests,
 };
 use crate::framework::state::{GameState, MapSerial, MatchState};
-use crate::framework::storage::CharacterStorage;
 use crate::framework::systems::GameModeSystems;
 use crate::framework::travel::Whereabouts;
 use crate::net::{

@@ -7,12 +7,12 @@ use super::characters::{CharacterOwner, NO_ACCOUNT};
 use super::login::LoginChecks;
 use super::referee::Referee;
 use super::seats::Occupant;
+use super::storage::CharacterStorage;
 use super::{Game, LoginRequest};
 use crate::base::clock::Clock;
 use crate::base::input::LocalPlayer;
 use crate::framework::player::PlayerRequest;
 use crate::framework::state::MatchState;
-use crate::framework::storage::CharacterStorage;
 use crate::framework::travel::TravelError;
 
 impl Referee<'_> {

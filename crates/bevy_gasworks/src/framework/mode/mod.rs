@@ -15,6 +15,7 @@ mod rounds;
 mod seats;
 #[cfg(any(unix, windows))]
 mod signals;
+pub(crate) mod storage;
 
 use bevy::prelude::*;
 
@@ -31,13 +32,13 @@ use crate::base::clock::{Authoritative, TickSystems};
 use crate::base::exit::ExitSystems;
 use crate::base::role::has_authority;
 use crate::framework::dedicated::Dedicated;
-use crate::framework::storage::{CharacterStorage, StoreFailed};
 use crate::framework::systems::GameModeSystems;
 #[cfg(feature = "net")]
 use crate::framework::travel::Networked;
 use crate::framework::travel::Travel;
 use crate::framework::{kill_cam, player, state, travel};
 use crate::simulation::map::MapPlugin;
+use storage::{CharacterStorage, StoreFailed};
 
 /// Runs game modes, players and travel.
 ///

@@ -7,6 +7,7 @@ use gasworks::{EventKind, Span};
 
 use super::game::{ModeCommand, Running};
 use super::seats::Roster;
+use super::storage::CharacterStorage;
 use super::{Game, GameMode, LoginRequest};
 use crate::base::clock::Clock;
 use crate::base::content::Rules;
@@ -16,7 +17,6 @@ use crate::base::url::Url;
 use crate::framework::dedicated::Dedicated;
 use crate::framework::player::PlayerRequest;
 use crate::framework::state::{GameState, MatchState, MatchStateChanged};
-use crate::framework::storage::CharacterStorage;
 use crate::framework::travel::TravelError;
 use crate::simulation::gameplay::with_actor;
 use crate::simulation::map::CurrentMap;

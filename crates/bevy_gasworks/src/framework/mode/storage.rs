@@ -5,8 +5,8 @@ use std::sync::Mutex;
 use bevy::prelude::*;
 use gasworks::store::{CharacterKey, CharacterStore, Keeper, StoreError, StoreSettings};
 
+use super::LoginRequest;
 use crate::base::random::random_u64;
-use crate::framework::mode::LoginRequest;
 
 type ChooseKey = Box<dyn Fn(&World, &LoginRequest) -> Option<CharacterKey> + Send + Sync>;
 
