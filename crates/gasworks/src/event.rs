@@ -146,6 +146,8 @@ pub enum EventKind {
     CueRetracted(Box<Cue>),
     /// An execution on this actor reported its outcome.
     Hit(Box<Outcome>),
+    /// An effect executed on an attribute. It is reported only while a [ledger](crate::World::keep_ledger) is kept.
+    Transaction(Box<Transaction>),
     /// The actor received a gameplay event.
     Gameplay(Box<GameplayEvent>),
     /// The actor's level changed.
@@ -235,6 +237,24 @@ pub enum Reason {
     Item(ItemId),
     /// The server said so. Only clients see this.
     Replicated,
+}
+
+/// What one execute did to one attribute, for a damage meter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Transaction {
+    /// Which attribute.
+    pub attribute: AttributeId,
+    /// The effect that executed.
+    pub effect: EffectId,
+    /// The ability that applied the effect, if one did.
+    pub ability: Option<AbilityId>,
+    /// Who applied it.
+    pub source: Option<ActorId>,
+    /// How far the value moved. It is negative for damage.
+    pub change: f64,
+    /// What a bound kept from it, such as overhealing. It has the sign of what was tried.
+    pub excess: f64,
 }
 
 /// What an execution did to its target.

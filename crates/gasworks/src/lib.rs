@@ -92,14 +92,14 @@ pub use actor::{AbilitySystem, AimOffset, Ammo, CarriedItem, Motion};
 pub use attribute::{Contribution, Explanation, ModifierOp, Standing};
 pub use cause::Cause;
 pub use content::{
-    Content, ContentBuilder, ContentErrors, ContentFolder, ContentHash, Definition, Flaw, Problem,
-    ProjectSettings, Setting, UnknownName, UnknownNames,
+    Cell, Content, ContentBuilder, ContentErrors, ContentFolder, ContentHash, DataTable,
+    Definition, Flaw, Problem, ProjectSettings, Setting, UnknownName, UnknownNames,
 };
 pub use controls::Controls;
 pub use cue::{Cue, CueKind, CueRouter, Montage};
 pub use effect::{ActiveEffect, Causer, EffectHandle, Spec};
 pub use error::{EffectRefusal, Error, Refusal};
-pub use event::{Event, EventKind, GameplayEvent, Outcome, Payload, Reason};
+pub use event::{Event, EventKind, GameplayEvent, Outcome, Payload, Reason, Transaction};
 pub use formula::Context;
 pub use id::{
     AbilityId, ActorId, AffixId, ArchetypeId, AttributeId, ContentId, CurveId, EffectId, InputId,

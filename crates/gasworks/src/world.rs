@@ -80,6 +80,11 @@ impl World {
         self.runtime.set_friendly_fire(on);
     }
 
+    /// See [`Runtime::keep_ledger`].
+    pub fn keep_ledger(&mut self) {
+        self.runtime.keep_ledger();
+    }
+
     /// Makes an actor from an archetype or a [`NewActor`].
     pub fn spawn(&mut self, new: impl Into<NewActor>) -> Result<ActorId, Error> {
         let new = new.into();
@@ -199,6 +204,10 @@ impl World {
             }
             self.runtime.advance_to(&mut self.store, next);
             self.step_space(next);
+            if !self.run_minds() && next < time {
+                let last = self.skip_quiet_ticks(time);
+                self.runtime.advance_to(&mut self.store, last);
+            }
         }
     }
 
@@ -290,7 +299,6 @@ impl World {
         self.update_zones(|_| true);
         self.despawn_dismissed();
         self.store.scene.record(now);
-        self.run_minds();
     }
 
     fn despawn_dismissed(&mut self) {

@@ -115,9 +115,13 @@ impl Operation<'_> {
         self.initialise_attributes(def, |_, _| true)?;
         self.settle_tags();
         self.grant_for_levels(def, 0);
-        def.items
-            .iter()
-            .try_for_each(|&item| self.give_item(item))?;
+        let extra_items = std::mem::take(&mut self.work.outfit.items);
+        let mut items = extra_items.iter().chain(&def.items);
+        items.try_for_each(|&item| self.give_item(item))?;
+        let mut given = self.work.outfit.bases.iter();
+        if let Some(&(lacking, _)) = given.find(|it| self.actor.slot(it.0).is_none()) {
+            return Err(content.lacks(lacking));
+        }
         let (executed, held): (Vec<_>, Vec<_>) = def
             .effects
             .iter()
@@ -184,8 +188,11 @@ impl Operation<'_> {
             return Ok(());
         };
         let def = &self.content.attributes[attribute];
-        let inherited = self.actor.inherited_base(attribute);
-        let base = inherited.unwrap_or_else(|| {
+        let given = self.work.outfit.bases.iter().find(|it| it.0 == attribute);
+        let given = given
+            .map(|it| it.1)
+            .or_else(|| self.actor.inherited_base(attribute));
+        let base = given.unwrap_or_else(|| {
             self.actor
                 .evaluate(self.content, def.formula.as_ref().unwrap_or(start))
         });

@@ -1,6 +1,7 @@
 //! Who is where, sorted by team and by place.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use crate::{AbilitySystem, ActorId, Body, Grid, Team, Vector};
 
@@ -12,7 +13,9 @@ const ELBOW_ROOM: f32 = 1.25;
 /// A search for enemies never looks at allies, so a horde costs no more for each monster than a few.
 #[derive(Clone, Debug, Default)]
 pub struct Census {
-    teams: BTreeMap<Option<Team>, Grid<Pawn>>,
+    pawns: Vec<(Option<Team>, Vector, Pawn)>,
+    /// Sorted when a mind first asks, which on many ticks none does.
+    teams: OnceLock<BTreeMap<Option<Team>, Grid<Pawn>>>,
     largest_radius: f32,
 }
 
@@ -25,31 +28,35 @@ struct Pawn {
 impl Census {
     /// Of those among `pawns` that are alive.
     pub fn new<'a>(pawns: impl Iterator<Item = (&'a AbilitySystem, Body)>) -> Self {
-        let (mut teams, mut largest_radius) = (BTreeMap::<_, Vec<_>>::new(), 0.0f32);
+        let mut census = Self::default();
         for (actor, body) in pawns.filter(|(actor, _)| actor.has_avatar()) {
             let pawn = Pawn {
                 actor: actor.id(),
                 radius: body.radius,
             };
+            census.pawns.push((actor.team(), body.position, pawn));
+            census.largest_radius = census.largest_radius.max(body.radius);
+        }
+        census
+    }
+
+    fn teams(&self) -> &BTreeMap<Option<Team>, Grid<Pawn>> {
+        self.teams.get_or_init(|| {
+            let mut teams = BTreeMap::<_, Vec<_>>::new();
+            for &(team, position, pawn) in &self.pawns {
+                teams.entry(team).or_default().push((position, pawn));
+            }
+            let teams = teams.into_iter();
             teams
-                .entry(actor.team())
-                .or_default()
-                .push((body.position, pawn));
-            largest_radius = largest_radius.max(body.radius);
-        }
-        let teams = teams
-            .into_iter()
-            .map(|(team, pawns)| (team, Grid::new(pawns)));
-        Self {
-            teams: teams.collect(),
-            largest_radius,
-        }
+                .map(|(team, pawns)| (team, Grid::new(pawns)))
+                .collect()
+        })
     }
 
     /// An actor without a team is everybody's enemy.
     fn enemies_of(&self, own: Option<Team>) -> impl Iterator<Item = &Grid<Pawn>> {
         let teams = self
-            .teams
+            .teams()
             .iter()
             .filter(move |&(&team, _)| own.is_none() || team != own);
         teams.map(|(_, grid)| grid)
@@ -80,7 +87,7 @@ impl Census {
 
     /// The way to steer so as to keep apart from the actor's own team. It is 1 long for each that it touches.
     pub fn separation(&self, actor: &AbilitySystem, body: &Body) -> Vector {
-        let (Some(grid), id) = (self.teams.get(&actor.team()), actor.id()) else {
+        let (Some(grid), id) = (self.teams().get(&actor.team()), actor.id()) else {
             return Vector::ZERO;
         };
         let mut pushes = smallvec::SmallVec::<[_; 8]>::new();

@@ -69,6 +69,19 @@ impl Mind {
             .map(|_| Self::default())
     }
 
+    /// Whether a tick of `step` would bring neither a thought nor the release of a button.
+    pub(crate) fn can_rest(&self, step: Span) -> bool {
+        let seconds = step.as_secs() as f32;
+        self.next_thought - seconds > 0.0 && (self.holds_for == 0.0 || self.holds_for > seconds)
+    }
+
+    /// All that such a tick does, while nothing about it changes.
+    pub(crate) fn rest(&mut self, step: Span) {
+        let seconds = step.as_secs() as f32;
+        self.next_thought -= seconds;
+        self.holds_for = (self.holds_for - seconds).max(0.0);
+    }
+
     /// Whom it is after.
     pub fn enemy(&self) -> Option<ActorId> {
         Some(self.enemy?.actor)

@@ -9,7 +9,7 @@ use super::document::{Document, NATIVE_SECTIONS};
 use super::folder::{ContentFolder, EXTENSIONS};
 use super::problem::Problems;
 use super::read::{ContentReader, NativeNames};
-use super::source::{Format, MAX_FILE_BYTES, Source, unreadable};
+use super::source::{Format, MAX_FILE_BYTES, Source, is_workbook, unreadable};
 use super::spare_inputs::add_spare_inputs;
 use super::{Content, ContentErrors, Definition, Flaw, LevelFiles, Problem};
 use crate::Natives;
@@ -56,7 +56,7 @@ impl ContentBuilder {
                 for file in &folder.files {
                     let length = file.metadata().map_or(0, |it| it.len());
                     let length = usize::try_from(length).unwrap_or(usize::MAX);
-                    self.add(&file.to_string_lossy(), length, || Source::read(file));
+                    self.add(&file.to_string_lossy(), length, || Source::read_all(file));
                 }
                 self.found_in(folder)
             }
@@ -80,16 +80,24 @@ impl ContentBuilder {
     }
 
     /// Reads a source of about `length` bytes, unless the sources no longer fit in memory.
-    fn add(&mut self, name: &str, length: usize, read: impl FnOnce() -> Result<Source, Problem>) {
+    fn add(
+        &mut self,
+        name: &str,
+        length: usize,
+        read: impl FnOnce() -> Result<Vec<Source>, Problem>,
+    ) {
         if self.budget.status().is_ok() {
             let spent = self.budget.spend(length.min(MAX_FILE_BYTES));
             let spent = spent.map_err(|refusal| Problem::about(name, refusal.into()));
-            self.sources.push(spent.and_then(|()| read()));
+            match spent.and_then(|()| read()) {
+                Ok(sources) => self.sources.extend(sources.into_iter().map(Ok)),
+                Err(problem) => self.sources.push(Err(problem)),
+            }
         }
     }
 
     /// Adds the bytes of a package, a content file or a map's level. Unless the extension of `name` makes
-    /// the file a level or one of Unreal's, it is TOML.
+    /// the file a level, a table or one of Unreal's, it is TOML.
     pub fn file(mut self, name: impl Into<String>, bytes: impl AsRef<[u8]>) -> Self {
         let (name, bytes) = (name.into(), bytes.as_ref());
         if Package::is_package(bytes) || Package::is_named(name.as_ref()) {
@@ -99,7 +107,9 @@ impl ContentBuilder {
             self.level_files.give(&name, bytes.to_vec().into());
             return self;
         }
-        self.add(&name, bytes.len(), || Source::decode(name.clone(), bytes));
+        self.add(&name, bytes.len(), || {
+            Source::decode_all(name.clone(), bytes)
+        });
         self
     }
 
@@ -123,7 +133,7 @@ impl ContentBuilder {
         for (name, text) in package.sources() {
             let name = format!("{prefix}{name}");
             self.add(&name, text.len(), || {
-                Source::decode(name.clone(), text.as_bytes())
+                Source::decode(name.clone(), text.as_bytes()).map(|it| vec![it])
             });
         }
         self
@@ -202,7 +212,11 @@ impl ContentBuilder {
                 .is_some_and(|it| it.tables.ignores(table.stem()))
         };
         sources.retain(|source| {
-            !is_table(source) || (unreal::may_be_content(source) && !is_ignored(source))
+            let is_named = |it: &Document| it.shelf.tables().contains_key(source.stem());
+            let is_unreals = || !source.is_sheet() && unreal::may_be_content(source);
+            !is_table(source)
+                || document.as_ref().is_some_and(is_named)
+                || is_unreals() && !is_ignored(source)
         });
         problems.check().map(|()| sources)
     }
@@ -228,10 +242,10 @@ impl ContentBuilder {
         attempt: &mut Attempt,
         reports_unused: bool,
     ) -> Result<(Content, Document), ContentErrors> {
-        let found_tsv = self.folders.iter().flat_map(|folder| &folder.found_tsv);
-        if found_tsv.clone().count() < self.sources.len() && self.budget.status().is_ok() {
+        let dispensable = self.folders.iter().flat_map(|folder| &folder.dispensable);
+        if dispensable.clone().count() < self.sources.len() && self.budget.status().is_ok() {
             let skip = |file: &PathBuf| Concession::Skip(file.display().to_string());
-            attempt.possible.extend(found_tsv.map(skip));
+            attempt.possible.extend(dispensable.map(skip));
         }
         let mut problems = Problems::default();
         let sources = self.readable_sources(attempt, &mut problems);
@@ -241,7 +255,19 @@ impl ContentBuilder {
         let mut document = Document::merge(sources, self.budget, attempt, &mut problems)?;
         let is_ignored = |name: &str| document.tables.ignores(name);
         let unread = self.folders.iter().flat_map(|it| it.warnings(is_ignored));
-        let warnings: Vec<_> = unread.chain(attempt.warnings_of_skipped()).collect();
+        let mut skipped = attempt.warnings_of_skipped();
+        let is_exported = |name: &str| {
+            document
+                .sources
+                .iter()
+                .any(|it| it.format != Format::Toml && it.stem() == name)
+        };
+        let is_expected = |file: &str| {
+            let name = Source::stem_of(file);
+            is_ignored(name) || is_workbook(file) && is_exported(name)
+        };
+        skipped.retain(|it| !is_expected(it.file()));
+        let warnings: Vec<_> = unread.chain(skipped).collect();
         for warning in warnings {
             document.warnings.add(|| warning);
         }

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
+use std::sync::Arc;
 
+use super::DataTable;
 use super::problem::nearest;
 use super::source::Source;
 use super::{ContentHash, Problem, ProjectSettings};
@@ -22,6 +24,7 @@ pub(crate) struct Catalogue {
     pub descriptions: HashMap<(Kind, usize), Box<str>>,
     /// The file that holds each `[game.KEY]`.
     pub game: BTreeMap<String, Source>,
+    pub tables: BTreeMap<String, Arc<DataTable>>,
 }
 
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! Keeps content loading that depends on which tables are read.
 //!
 //! Stored content always opens. Version 0.1 read any table with a `BaseValue` column, and passed over
-//! a folder's `.tsv` files. Content that loads only in that way gets its way for the files that it
+//! a folder's `.tsv` files and workbooks. Content that loads only in that way gets its way for the files that it
 //! depends on, each with a warning.
 
 use super::{ContentErrors, Flaw, Problem};
@@ -14,7 +14,7 @@ const MAX_TRIALS: usize = 32;
 pub(super) enum Concession {
     /// It has columns that are not Unreal's, and is read all the same.
     Read(String),
-    /// It is a `.tsv` that was found in a folder, and is not read.
+    /// It is a `.tsv` or a workbook that was found in a folder, and is not read.
     Skip(String),
 }
 

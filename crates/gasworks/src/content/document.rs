@@ -6,8 +6,10 @@ use super::concession::Attempt;
 use super::import::{self, Import, Tables};
 use super::keys::file::{FileKey, NativeKey};
 use super::node::{Entry, Location, Node, Value, hash_entries, hash_text};
+use super::patch::Patches;
 use super::problem::Problems;
-use super::source::{Format, Source};
+use super::source::{Format, Origin, Source};
+use super::table::{Desk, Shelf, expand_template};
 use super::{ContentErrors, ContentHash, Flaw, Problem, footprint};
 use crate::grammar::{Key, Table};
 use crate::memory::MemoryBudget;
@@ -39,6 +41,9 @@ pub(crate) struct Document {
     files_used_by_game: BTreeSet<u32>,
     /// What `[tables]` says. It is no section, since only what the tables give counts for the hash.
     pub tables: Tables,
+    pub shelf: Shelf,
+    templates: Vec<Entry>,
+    patches: Patches,
     /// Those of Unreal's files that have been read.
     imported: BTreeSet<u32>,
     /// Compiling goes on to spend from it.
@@ -62,6 +67,9 @@ impl Document {
             scenarios: Vec::new(),
             files_used_by_game: BTreeSet::new(),
             tables: Tables::default(),
+            shelf: Shelf::default(),
+            templates: Vec::new(),
+            patches: Patches::default(),
             imported: BTreeSet::new(),
             budget,
         };
@@ -91,7 +99,13 @@ impl Document {
             .flatten()
             .filter(|entry| entry.key == FileKey::Tables.name());
         document.tables = Tables::read(declared, &document.sources, problems);
-        let mut imports = Import::read_all(&mut document, attempt, problems)?;
+        let templates = files
+            .iter()
+            .flatten()
+            .filter(|it| it.key == FileKey::Templates.name());
+        let templates = templates.filter_map(|it| it.node.as_table()).flatten();
+        let templated: Vec<_> = templates.map(|it| it.key.as_str()).collect();
+        let mut imports = Import::read_all(&mut document, &templated, attempt, problems)?;
         if lacks_files {
             problems.check()?;
         } else if !problems.listed().is_empty() {
@@ -106,6 +120,7 @@ impl Document {
             .into_iter()
             .flatten()
             .for_each(|entry| document.add(entry, problems));
+        document.fill_templates(problems);
         document.sort(problems);
         if !imports.is_empty() {
             document.imported = imports.iter().map(|import| import.file).collect();
@@ -113,8 +128,69 @@ impl Document {
             document.sort(problems);
         }
         drop(imports);
+        document.patch_and_read_tables(problems);
         document.make_room_to_compile()?;
         Ok(document)
+    }
+
+    fn fill_templates(&mut self, problems: &mut Problems) {
+        let (first_row, reported) = (self.sources.len() as u32, problems.count());
+        let desk = &mut Desk {
+            sources: &mut self.sources,
+            budget: &mut self.budget,
+            problems,
+        };
+        // That a declared table is missing has been reported.
+        let is_there = |name: &str, shelf: &Shelf| shelf.split(name) == Some((name, ""));
+        for (name, at) in self.tables.of_rows() {
+            if is_there(name, &self.shelf) {
+                self.shelf.open(name, at, desk);
+            }
+        }
+        self.patches.apply_to_tables(&mut self.shelf, desk);
+        for template in std::mem::take(&mut self.templates) {
+            let table = self.shelf.open(&template.key, template.at, desk).cloned();
+            self.shelf.label_cells(desk.sources);
+            for (section, entry) in table
+                .iter()
+                .flat_map(|it| expand_template(&template, it, desk))
+            {
+                self.sections.entry(section).or_default().push(entry);
+            }
+        }
+        if problems.count() > reported {
+            problems.hold_back_unknown_names();
+        }
+        // Like an imported table, a spreadsheet holds far more than content names.
+        self.files_used_by_game
+            .extend(first_row..self.sources.len() as u32);
+    }
+
+    fn patch_and_read_tables(&mut self, problems: &mut Problems) {
+        let desk = &mut Desk {
+            sources: &mut self.sources,
+            budget: &mut self.budget,
+            problems,
+        };
+        self.patches.apply(&mut self.sections, desk);
+        let has_formulas = |name: &str| name != FileKey::Game.name();
+        let sections = self.sections.iter().filter(|(name, _)| has_formulas(name));
+        let definitions = sections.flat_map(|(_, entries)| entries);
+        let aliases = self.aliases.iter().map(|(_, alias, _)| alias.as_str());
+        let curves = self.shelf.read_by_formulas(definitions, aliases, desk);
+        if !curves.is_empty() {
+            self.section_mut("curves").extend(curves);
+            self.sort(problems);
+        }
+        for warning in self.shelf.warnings(&self.sources) {
+            self.warnings.add(|| warning);
+        }
+    }
+
+    /// The text from which a game reads its own table at this place.
+    pub fn source_for_game(&self, at: Location) -> Source {
+        let patched = self.patches.rewritten.get(&at.file);
+        patched.unwrap_or(&self.sources[at.file as usize]).clone()
     }
 
     /// Refuses the content as a whole, at the section that takes most.
@@ -141,7 +217,8 @@ impl Document {
 
     pub fn into_content_sources(self) -> Vec<Source> {
         let is_content = |(file, source): &(u32, Source)| {
-            source.format == Format::Toml || self.imported.contains(file)
+            let is_read = self.imported.contains(file) || self.shelf.holds(*file);
+            is_read || source.format == Format::Toml && matches!(source.origin, Origin::File)
         };
         let sources = (0..).zip(self.sources).filter(is_content);
         sources.map(|(_, source)| source).collect()
@@ -182,6 +259,7 @@ impl Document {
             hash_text(&mut hasher, name);
             hash_entries(&mut hasher, entries);
         }
+        self.shelf.hash_into(&mut hasher);
         ContentHash(hasher.finalize().into())
     }
 
@@ -216,6 +294,18 @@ impl Document {
             }
             (Some(FileKey::Native), Value::Table(lists)) => {
                 self.add_natives(Table::new(&lists, at), problems)
+            }
+            (Some(FileKey::Templates), Value::Table(templates)) => self.templates.extend(templates),
+            (Some(FileKey::Patch), Value::Table(changes)) => {
+                let (sources, budget) = (&mut self.sources, &mut self.budget);
+                self.patches.add(
+                    changes,
+                    &mut Desk {
+                        sources,
+                        budget,
+                        problems,
+                    },
+                );
             }
             (Some(section), Value::Table(entries)) => {
                 self.section_mut(section.name()).extend(entries)

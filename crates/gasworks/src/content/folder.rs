@@ -11,10 +11,10 @@ use super::source::MAX_FILE_BYTES;
 use super::{Flaw, LevelFiles, Problem};
 
 /// What the files of a content folder end in.
-pub(crate) const EXTENSIONS: [&str; 5] = ["toml", "ini", "csv", "tsv", "json"];
+pub(crate) const EXTENSIONS: [&str; 6] = ["toml", "ini", "csv", "tsv", "json", "xlsx"];
 
 const SPREADSHEETS: &[&str] = &[
-    "xlsx", "xlsm", "xlsb", "xls", "ods", "fods", "numbers", "gsheet", "tab", "psv",
+    "xlsm", "xlsb", "xls", "ods", "fods", "numbers", "gsheet", "tab", "psv",
 ];
 const OTHER_DATA: &[&str] = &[
     "yaml", "yml", "ron", "xml", "json5", "jsonc", "jsonl", "tml", "cfg", "conf",
@@ -31,8 +31,8 @@ pub struct ContentFolder {
     pub files: Vec<PathBuf>,
     /// The glTF files and buffers among the rest, which maps may name.
     pub level_files: Vec<PathBuf>,
-    /// The `.tsv` files that were found, as opposed to named.
-    pub(super) found_tsv: Vec<PathBuf>,
+    /// The `.tsv` files and workbooks that were found, as opposed to named.
+    pub(super) dispensable: Vec<PathBuf>,
     /// What looks like content but is not read, each with the remedy.
     unread: Vec<(PathBuf, &'static str)>,
 }
@@ -69,7 +69,10 @@ impl ContentFolder {
     }
 
     fn add(&mut self, file: PathBuf) {
-        if has_extension(&file, &["tsv"]) {
+        if is_lock(&file) {
+            return;
+        }
+        if has_extension(&file, &["tsv", "xlsx"]) {
             if file
                 .metadata()
                 .is_ok_and(|it| it.len() > MAX_FILE_BYTES as u64)
@@ -78,7 +81,7 @@ impl ContentFolder {
                     .unread
                     .push((file, "it is larger than a content file may be, so split it"));
             }
-            self.found_tsv.push(file.clone());
+            self.dispensable.push(file.clone());
         }
         if has_extension(&file, &EXTENSIONS) {
             self.files.push(file);
@@ -89,7 +92,7 @@ impl ContentFolder {
         }
     }
 
-    /// `Stats.xlsx` is at home beside the `Stats.csv` that was exported from it.
+    /// `Stats.ods` is at home beside the `Stats.csv` that was exported from it.
     fn forget_exported(&mut self) {
         let read: HashSet<_> = self
             .files
@@ -136,13 +139,16 @@ fn is_hidden(path: &Path) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }
 
+/// Excel keeps such a file beside each that is open.
+fn is_lock(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default();
+    name.as_encoded_bytes().starts_with(b"~$") && !has_extension(file, &["toml", "ini"])
+}
+
 /// How to make a file that looks like content into one that is read.
 fn remedy_for(file: &Path) -> Option<&'static str> {
-    // Excel keeps such a file beside each that is open.
-    if file.file_name()?.as_encoded_bytes().starts_with(b"~$") {
-        None
-    } else if has_extension(file, SPREADSHEETS) {
-        Some("save it as `.csv`")
+    if has_extension(file, SPREADSHEETS) {
+        Some("save it as `.csv` or `.xlsx`")
     } else if has_extension(file, &["uasset"]) {
         Some("export a table from Unreal's editor as `.csv` or `.json`")
     } else if has_extension(file, OTHER_DATA) {

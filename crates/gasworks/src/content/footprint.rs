@@ -36,7 +36,7 @@ pub(super) fn of_merging(files: &[Vec<Entry>]) -> usize {
     sections.flatten().map(definition).sum()
 }
 
-fn of_node(node: &Node) -> usize {
+pub(super) fn of_node(node: &Node) -> usize {
     match &node.value {
         Value::Text(text) => of_text(text),
         Value::List(items) => {

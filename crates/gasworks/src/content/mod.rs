@@ -18,11 +18,13 @@ mod level_files;
 mod link;
 mod node;
 mod outline;
+mod patch;
 pub(crate) mod problem;
 mod project;
 mod read;
 pub(crate) mod source;
 mod spare_inputs;
+mod table;
 mod toml_footprint;
 pub(crate) mod toml_text;
 
@@ -44,6 +46,7 @@ pub(crate) use outline::Outline;
 pub use problem::{ContentErrors, Flaw, Problem};
 pub use project::ProjectSettings;
 pub(crate) use source::Source;
+pub use table::{Cell, DataTable};
 
 use crate::number::widen;
 use crate::{AbilityId, AttributeId, ContentId, CurveId, InputId, Kind, Tag};
@@ -170,6 +173,20 @@ impl Content {
         self.0.attributes.get(attribute).is_some_and(|def| def.meta)
     }
 
+    /// Whether an effect has no `duration`, and so is over as soon as it is applied.
+    pub fn is_instant(&self, effect: crate::EffectId) -> bool {
+        self.0
+            .effects
+            .get(effect)
+            .is_some_and(|def| def.is_instant())
+    }
+
+    /// Whether an attribute follows from a `formula`, and so has no base to set.
+    pub fn is_derived(&self, attribute: AttributeId) -> bool {
+        let def = self.0.attributes.get(attribute);
+        def.is_some_and(|def| def.formula.is_some())
+    }
+
     /// Whether any archetype has a `movement`.
     pub fn has_characters(&self) -> bool {
         self.0.links.has_characters
@@ -210,6 +227,16 @@ impl Content {
     /// What loads, but is probably a mistake.
     pub fn warnings(&self) -> &[Problem] {
         &self.0.catalogue.warnings
+    }
+
+    /// A table with the game's own columns, if a template, a formula or `[tables]` names it.
+    pub fn table(&self, name: &str) -> Option<&DataTable> {
+        self.0.catalogue.tables.get(name).map(|table| &**table)
+    }
+
+    /// All of those, in order of name.
+    pub fn tables(&self) -> impl Iterator<Item = &DataTable> {
+        self.0.catalogue.tables.values().map(|table| &**table)
     }
 
     /// Reads the game's own table `[game.KEY]`. A table that no file has reads as an empty one.

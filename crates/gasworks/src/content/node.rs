@@ -5,10 +5,10 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::grammar::Entries;
+use crate::grammar::{Entries, Tree};
 
 /// Some bytes of one of the sources.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Location {
     pub file: u32,
     start: u32,
@@ -106,6 +106,26 @@ impl Node {
         }
     }
 
+    pub fn member(&self, key: &str) -> Option<&Node> {
+        self.as_table()?.value(key)
+    }
+
+    /// Gives a table's key a value. `at` is where the key is written.
+    pub fn set_member(&mut self, key: &str, at: Location, node: Node) {
+        if let Value::Table(entries) = &mut self.value {
+            entries.retain(|entry| entry.key != key);
+            let place = entries.partition_point(|entry| *entry.key < *key);
+            entries.insert(
+                place,
+                Entry {
+                    key: key.into(),
+                    at,
+                    node,
+                },
+            );
+        }
+    }
+
     /// A single item counts as a list of one.
     pub fn items(&self) -> &[Node] {
         match &self.value {
@@ -148,6 +168,15 @@ impl Node {
 }
 
 impl Entry {
+    /// One whose key and value are in one place.
+    pub fn new(key: &str, at: Location, value: Value) -> Self {
+        Self {
+            key: key.into(),
+            at,
+            node: Node { value, at },
+        }
+    }
+
     pub fn all_from_toml(file: u32, table: DeTable) -> Vec<Self> {
         let entry = |(key, value): (Spanned<std::borrow::Cow<str>>, _)| Self {
             at: Location::new(file, key.span()),
@@ -158,6 +187,21 @@ impl Entry {
         // Another crate in the build may have asked `toml` to preserve order.
         entries.sort_by(|a, b| a.key.cmp(&b.key));
         entries
+    }
+}
+
+impl Tree for Node {
+    fn members(&self) -> Option<Vec<(&str, &Self)>> {
+        let entries = self.as_table()?.iter();
+        Some(entries.map(|it| (it.key.as_str(), &it.node)).collect())
+    }
+
+    fn list(&self) -> Option<&[Self]> {
+        matches!(self.value, Value::List(_)).then(|| self.items())
+    }
+
+    fn text(&self) -> Option<&str> {
+        self.as_text()
     }
 }
 

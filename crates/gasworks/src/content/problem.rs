@@ -166,6 +166,8 @@ struct ProblemDetails {
     source_line: String,
     /// In bytes of `source_line`.
     underline: Range<usize>,
+    /// The row and column of a table that it is in, or comes from.
+    cell: Option<String>,
     flaw: Flaw,
 }
 
@@ -179,6 +181,7 @@ impl Problem {
             span: 0..0,
             source_line: String::new(),
             underline: 0..0,
+            cell: None,
             flaw,
         }))
     }
@@ -200,6 +203,7 @@ impl Problem {
             column: text[line_start..start].chars().count() + 1,
             source_line: text[from..to].into(),
             underline: start - from..text.floor_char_boundary(span.end).clamp(start, to) - from,
+            cell: source.cell_at(&span),
             span,
             flaw,
         }))
@@ -234,6 +238,14 @@ impl Problem {
     pub fn flaw(&self) -> &Flaw {
         &self.0.flaw
     }
+
+    /// The flaw in words, with the row and column if it is in a table or comes from one.
+    pub fn message(&self) -> String {
+        match &self.0.cell {
+            Some(cell) => format!("{} ({cell})", self.0.flaw),
+            None => self.0.flaw.to_string(),
+        }
+    }
 }
 
 impl fmt::Display for Problem {
@@ -244,12 +256,11 @@ impl fmt::Display for Problem {
             column,
             source_line,
             underline,
-            flaw,
             ..
         } = &*self.0;
         // A file's control characters must not reach a terminal.
         let printable = |text: &str| text.replace(char::is_control, " ");
-        let flaw = printable(&flaw.to_string());
+        let flaw = printable(&self.message());
         if *line == 0 {
             return write!(f, "{file}: {flaw}");
         }
@@ -322,6 +333,7 @@ impl std::error::Error for ContentErrors {}
 pub(crate) struct Problems {
     listed: Vec<Problem>,
     omitted: usize,
+    repeats: usize,
     holds_back_unknown_names: bool,
 }
 
@@ -337,9 +349,20 @@ impl Problems {
             return;
         }
         let problem = problem();
-        if !(self.holds_back_unknown_names && problem.flaw().is_unknown_name()) {
+        // A mistake in a template comes up for every row, and one in a cell for all that read it.
+        let repeats = |it: &Problem| {
+            (it.file(), it.span(), it.flaw()) == (problem.file(), problem.span(), problem.flaw())
+        };
+        if problem.0.cell.is_some() && self.listed.iter().any(repeats) {
+            self.repeats += 1;
+        } else if !(self.holds_back_unknown_names && problem.flaw().is_unknown_name()) {
             self.listed.push(problem);
         }
+    }
+
+    /// How many have been added, listed or not.
+    pub fn count(&self) -> usize {
+        self.listed.len() + self.omitted + self.repeats
     }
 
     /// For when a file that may define them has been reported, and left out.

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,8 +11,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::node::Entry;
+use super::table::{columns_in, workbook};
 use super::toml_text::{TomlError, parse_toml};
-use super::{Flaw, Problem};
+use super::{DataTable, Flaw, Problem};
 
 const MAX_FILE_MEGABYTES: usize = 32;
 pub(super) const MAX_FILE_BYTES: usize = MAX_FILE_MEGABYTES << 20;
@@ -41,6 +43,19 @@ pub(crate) struct Source {
     pub name: String,
     pub text: Arc<str>,
     pub format: Format,
+    pub origin: Origin,
+}
+
+/// What a mistake needs to say beside its line, to be found in a spreadsheet.
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    File,
+    Table(Arc<DataTable>),
+    /// A template, as it is filled in from a row of the table in that file.
+    Template {
+        table: String,
+        row: String,
+    },
 }
 
 impl Source {
@@ -53,15 +68,24 @@ impl Source {
             name,
             text: text.strip_prefix('\u{feff}').unwrap_or(text).into(),
             format: Format::Toml,
+            origin: Origin::File,
         })
     }
 
     pub fn read(path: &Path) -> Result<Self, Problem> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| unreadable(path, error))?;
-        Self::decode(path.display().to_string(), &bytes)
+        Self::decode(path.display().to_string(), &read_bytes(path)?)
+    }
+
+    /// A file, or each sheet of a workbook.
+    pub fn read_all(path: &Path) -> Result<Vec<Self>, Problem> {
+        Self::decode_all(path.display().to_string(), &read_bytes(path)?)
+    }
+
+    pub fn decode_all(name: String, bytes: &[u8]) -> Result<Vec<Self>, Problem> {
+        match is_workbook(&name) && bytes.len() <= MAX_FILE_BYTES {
+            true => workbook::sheets(&name, bytes),
+            false => Ok(vec![Self::decode(name, bytes)?]),
+        }
     }
 
     /// A file's bytes, in the format that its name gives. Unreal's files often have comments in a
@@ -94,8 +118,40 @@ impl Source {
 
     /// The name without folders and extension.
     pub fn stem(&self) -> &str {
-        let file = self.name.rsplit(['/', '\\']).next().unwrap_or(&self.name);
+        Self::stem_of(&self.name)
+    }
+
+    pub fn stem_of(name: &str) -> &str {
+        let file = name.rsplit(['/', '\\']).next().unwrap_or(name);
         file.rsplit_once('.').map_or(file, |(stem, _)| stem)
+    }
+
+    /// The name of the workbook that it is a sheet of.
+    pub fn workbook(&self) -> Option<&str> {
+        let (folder, _) = self.name.rsplit_once(['/', '\\'])?;
+        is_workbook(folder).then_some(folder)
+    }
+
+    pub fn is_sheet(&self) -> bool {
+        self.workbook().is_some()
+    }
+
+    /// The row and column that some of its bytes are, or were filled in from.
+    pub fn cell_at(&self, span: &Range<usize>) -> Option<String> {
+        match &self.origin {
+            Origin::File => None,
+            Origin::Table(table) => table.describe(span.start),
+            Origin::Template { table, row } => {
+                let mut columns: Vec<_> =
+                    columns_in(self.text.get(span.clone()).unwrap_or("")).collect();
+                columns.dedup();
+                let columns: String = columns
+                    .iter()
+                    .map(|it| format!(", column `{it}`"))
+                    .collect();
+                Some(format!("{table}, row `{row}`{columns}"))
+            }
+        }
     }
 
     pub fn line_at(&self, offset: usize) -> usize {
@@ -170,6 +226,19 @@ impl Source {
             Flaw::Syntax(error.message.clone())
         }
     }
+}
+
+pub(super) fn is_workbook(name: &str) -> bool {
+    let extension = Path::new(name).extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("xlsx")
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>, Problem> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| unreadable(path, error))?;
+    Ok(bytes)
 }
 
 pub(super) fn unreadable(path: &Path, why: impl ToString) -> Problem {

@@ -11,7 +11,7 @@ use crate::number::{is_storable, sum};
 use crate::runtime::{Action, Operation};
 use crate::{
     ActorMut, AttributeId, CueKind, Error, EventKind, GameplayEvent, ModifierOp, Outcome, Payload,
-    Spec,
+    Spec, Transaction,
 };
 
 /// One modifier, evaluated and about to execute.
@@ -42,7 +42,7 @@ impl Operation<'_> {
             announce(op);
             for change in changes {
                 if let Some(slot) = op.actor.slot(change.attribute) {
-                    op.execute_on_base(slot, change.op, change.magnitude)?;
+                    op.execute_for(spec, slot, *change)?;
                 }
             }
             Ok(())
@@ -172,7 +172,7 @@ impl Operation<'_> {
             }
             None => {
                 let change = self.divert(spec, change, report);
-                self.change_base(slot, change)?
+                self.change_base(spec, slot, change)?
             }
             Some(hooks) => self.execute_hooked(hooks, scope, spec, change, report)?,
         }
@@ -205,12 +205,47 @@ impl Operation<'_> {
     }
 
     #[inline]
-    fn change_base(&mut self, slot: usize, change: Change) -> Result<(), NotFinite> {
+    fn change_base(&mut self, spec: &Spec, slot: usize, change: Change) -> Result<(), NotFinite> {
         if !is_storable(change.magnitude) {
             return Err(NotFinite(change.attribute));
         }
         self.audit_cost(change);
-        self.execute_on_base(slot, change.op, change.magnitude)
+        self.execute_for(spec, slot, change)
+    }
+
+    #[inline(always)]
+    fn execute_for(&mut self, spec: &Spec, slot: usize, change: Change) -> Result<(), NotFinite> {
+        match self.work.keeps_ledger {
+            true => self.execute_and_record(spec, slot, change),
+            false => self.execute_on_base(slot, change.op, change.magnitude),
+        }
+    }
+
+    #[cold]
+    fn execute_and_record(
+        &mut self,
+        spec: &Spec,
+        slot: usize,
+        change: Change,
+    ) -> Result<(), NotFinite> {
+        let before = self.actor.attributes[slot];
+        self.execute_on_base(slot, change.op, change.magnitude)?;
+        let (def, after) = (
+            &self.content.attributes[before.id],
+            self.actor.attributes[slot].current,
+        );
+        let (moved, bounds) = (after - before.current, self.actor.bounds(self.content, def));
+        let rest = change.op.executed(before.current, change.magnitude) - after;
+        let is_held_back = rest > 0.0 && after >= bounds.max || rest < 0.0 && after <= bounds.min;
+        self.emit(EventKind::Transaction(Box::new(Transaction {
+            attribute: before.id,
+            effect: spec.effect,
+            ability: spec.ability(),
+            source: spec.source,
+            change: moved,
+            excess: if is_held_back { rest } else { 0.0 },
+        })));
+        Ok(())
     }
 
     fn execute_hooked(
@@ -260,7 +295,7 @@ impl Operation<'_> {
             },
             report,
         );
-        self.change_base(slot, diverted)?;
+        self.change_base(spec, slot, diverted)?;
         let magnitude = if !self.content.attributes[change.attribute].per_actor {
             diverted.magnitude
         } else {

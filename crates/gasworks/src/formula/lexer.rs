@@ -36,6 +36,15 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Mista
     Ok(tokens)
 }
 
+/// The names in a text, if it could be a formula.
+pub(crate) fn names_in(text: &str) -> impl Iterator<Item = String> {
+    let tokens = tokens(text).unwrap_or_default().into_iter();
+    tokens.filter_map(|(token, _)| match token {
+        Token::Name(name) => Some(name.replace('`', "")),
+        _ => None,
+    })
+}
+
 /// Whether two formulas differ only in spacing, and in names that `same` takes for one.
 pub(crate) fn same_but_for_names(old: &str, new: &str, same: impl Fn(&str, &str) -> bool) -> bool {
     let (Ok(old), Ok(new)) = (tokens(old), tokens(new)) else {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use context::Context;
 pub(crate) use context::Scope;
-pub(crate) use lexer::same_but_for_names;
+pub(crate) use lexer::{names_in, same_but_for_names};
 pub(crate) use parser::{Dialect, Names, parse};
 
 use linear::Linear;

@@ -29,6 +29,8 @@ pub(crate) enum Dialect {
 pub(crate) trait Names {
     fn attribute(&self, name: &str) -> Result<AttributeId, Flaw>;
     fn is_attribute(&self, name: &str) -> bool;
+    /// The number in a cell such as `Weapons.Sword.Damage`, if the name starts with a table.
+    fn cell(&mut self, name: &str) -> Option<Result<f64, Flaw>>;
     fn tag(&self, name: &str) -> Result<Tag, Flaw>;
     fn curve(&self, name: &str) -> Option<CurveId>;
     fn calculation(&self, name: &str) -> Option<usize>;

@@ -66,6 +66,11 @@ impl Parser<'_> {
             return Ok(word);
         }
         let (side, rest) = self.side(name)?;
+        if !self.names.is_attribute(rest)
+            && let Some(number) = self.names.cell(name)
+        {
+            return number.map(Expr::Number);
+        }
         if rest == "level" {
             return Ok(Expr::Variable(Variable::ActorLevel(side)));
         }

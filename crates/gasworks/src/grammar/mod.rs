@@ -25,10 +25,12 @@
 //! ```
 
 mod key;
+pub(crate) mod path;
 pub mod shape;
 mod table;
 
 pub use key::{Declaration, Key, Presence};
+pub use path::{Followed, PathStep, Tree, follow};
 pub use shape::Shape;
 pub use table::{Entries, Table, TableError};
 

@@ -115,6 +115,11 @@ impl Runtime {
         self.work.friendly_fire = on;
     }
 
+    /// Reports each [`Transaction`](crate::Transaction) from now on. A save does not keep this.
+    pub fn keep_ledger(&mut self) {
+        self.work.keeps_ledger = true;
+    }
+
     /// Whether pawns stand in one another's way.
     pub fn pawns_block(&self) -> bool {
         self.work.pawns_block

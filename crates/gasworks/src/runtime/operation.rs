@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::Purpose;
 use super::deferred::Deferred;
+use super::spawn::Outfit;
 use crate::ability::Signal;
 use crate::attribute::{AttributeState, Initialising, NotFinite};
 use crate::content::Definitions;
@@ -51,6 +52,7 @@ pub(crate) struct Work {
     pub authority: bool,
     pub friendly_fire: bool,
     pub pawns_block: bool,
+    pub keeps_ledger: bool,
     pub dice: Dice,
     /// Clients give the game's present commands too.
     pub are_commands_predicted: bool,
@@ -95,6 +97,8 @@ pub(crate) struct Work {
     pub provocations: BTreeMap<ActorId, ActorId>,
     pub host_orders: Vec<HostOrder>,
     pub birth: Option<Birth>,
+    /// What the actor that is being made has beyond its archetype.
+    pub outfit: Outfit,
     pub rehearsing: Option<Purpose>,
     pub is_on_stowed_item: bool,
     pub tags_changed: bool,

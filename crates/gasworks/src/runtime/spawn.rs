@@ -4,7 +4,9 @@ use super::operation::Birth;
 use super::{Host, Operation, Origin, Runtime};
 use crate::actor::Validate;
 use crate::cause::Via;
-use crate::{AbilitySystem, ActorId, ArchetypeId, Cause, Error, Summon, Team, Vector};
+use crate::{
+    AbilitySystem, ActorId, ArchetypeId, AttributeId, Cause, Error, ItemId, Summon, Team, Vector,
+};
 
 /// What to make an actor from.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +17,14 @@ pub struct NewActor {
     position: Option<Vector>,
     /// If an ability asked for it.
     summon: Option<Box<Summon>>,
+    outfit: Outfit,
+}
+
+/// What one actor starts with beyond its archetype.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Outfit {
+    pub bases: Vec<(AttributeId, f64)>,
+    pub items: Vec<ItemId>,
 }
 
 impl NewActor {
@@ -50,6 +60,21 @@ impl NewActor {
         }
     }
 
+    /// Starts an attribute at this base in place of the archetype's. Starting values that read it follow.
+    #[must_use]
+    pub fn with_base(mut self, attribute: AttributeId, base: f64) -> Self {
+        self.outfit.bases.retain(|it| it.0 != attribute);
+        self.outfit.bases.push((attribute, base));
+        self
+    }
+
+    /// Gives it an item before those of its archetype, so that this one takes the slot.
+    #[must_use]
+    pub fn with_item(mut self, item: ItemId) -> Self {
+        self.outfit.items.push(item);
+        self
+    }
+
     pub(crate) fn position(&self) -> Option<Vector> {
         self.position
     }
@@ -69,6 +94,7 @@ impl From<Summon> for NewActor {
             team: summon.team,
             position: summon.place(),
             summon: Some(Box::new(summon)),
+            outfit: Outfit::default(),
         }
     }
 }
@@ -81,7 +107,9 @@ impl Runtime {
         if let Some(summon) = &new.summon {
             summon.validate(&self.content.0)?;
         }
+        self.check_outfit(&new)?;
         let id = self.roster.allocate()?;
+        self.work.outfit = new.outfit;
         let blank = AbilitySystem::blank(id, self.work.dice.seed_for(id));
         self.stand_in = AbilitySystem {
             archetype: new.archetype,
@@ -112,7 +140,7 @@ impl Runtime {
             &mut self.stand_in,
             AbilitySystem::blank(ActorId::NOBODY, Cause::default()),
         );
-        self.work.birth = None;
+        (self.work.birth, self.work.outfit) = (None, Outfit::default());
         if let Err(error) = started {
             self.work.abandon(events);
             self.forget(id);
@@ -120,6 +148,20 @@ impl Runtime {
         }
         self.drain(host);
         Ok(actor)
+    }
+
+    fn check_outfit(&self, new: &NewActor) -> Result<(), Error> {
+        let content = &self.content.0;
+        for &(attribute, _) in &new.outfit.bases {
+            content.check(attribute)?;
+            if content.attributes[attribute].formula.is_some() {
+                return Err(Error::Derived(content.name(attribute).into()));
+            }
+        }
+        new.outfit
+            .items
+            .iter()
+            .try_for_each(|&item| content.check(item))
     }
 
     /// Stops an actor's looping cues and takes back what its abilities hold on others. The host then

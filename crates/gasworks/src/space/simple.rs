@@ -70,6 +70,11 @@ impl SimpleSpace {
         &self.walls
     }
 
+    /// Whether it has neither walls nor a mesh.
+    pub(crate) fn is_open(&self) -> bool {
+        self.walls().is_empty() && self.mesh.is_none()
+    }
+
     /// Makes a level's mesh count as walls too.
     pub fn set_mesh(&mut self, mesh: Option<Collision>) {
         self.mesh = mesh;

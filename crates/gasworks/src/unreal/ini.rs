@@ -160,7 +160,7 @@ fn member(text: &str) -> (String, &str) {
 }
 
 /// The text up to the closing quote, without its escapes, and what follows.
-fn quoted(text: &str) -> (String, &str) {
+pub(crate) fn quoted(text: &str) -> (String, &str) {
     let (mut value, mut letters) = (String::new(), text.chars());
     while let Some(letter) = letters.next() {
         match letter {

@@ -8,12 +8,14 @@ use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
 
+use super::grid::Grid;
 use super::number::DecimalMark;
 use super::table::{Cell, Kind, Row, Table};
-use super::{Reading, UnknownFormat, UnrealReader};
-use crate::Flaw;
+use super::{UnknownFormat, UnrealReader};
+use crate::content::Source;
 use crate::memory::MemoryBudget;
 use crate::save::footprint;
+use crate::{Flaw, MemoryError, Problem};
 
 const NOT_A_LIST: UnknownFormat = UnknownFormat(
     "this is no tag, curve or attribute table: those are a list of rows, such as `[{ \"Name\": \"Damage\", \"1\": 20 }]`",
@@ -52,19 +54,20 @@ impl UnrealReader<'_> {
         if !text.trim_start().starts_with('[') {
             return Err(NOT_A_LIST);
         }
-        // Any other list fails at its first item. Rows are kept as members, and then as cells.
-        if text.trim_start()[1..].trim_start().starts_with('{') {
-            let cells = text.matches(':').count().saturating_mul(CELL_FOOTPRINT);
-            let footprint = footprint::of_value(text.as_bytes()).saturating_add(cells);
-            if let Err(refusal) = MemoryBudget::allows(footprint) {
-                self.refuse(refusal);
-                return Ok(());
-            }
+        if let Err(refusal) = make_room(text) {
+            self.refuse(refusal);
+            return Ok(());
         }
         match serde_json::from_str::<Vec<Members>>(text) {
             Ok(rows) if rows.is_empty() => {}
             Ok(rows) => {
-                let table = table(text, rows, self.reading).ok_or(self.reading.no_header())?;
+                let Grid { columns, rows, .. } = rows_of(text, rows, None);
+                let table = Table {
+                    kind: Kind::of(columns.iter(), self.reading).ok_or(self.reading.no_header())?,
+                    columns,
+                    rows,
+                    usual_mark: Some(DecimalMark::Point),
+                };
                 if self.accepts_columns(table.kind, table.columns.iter()) {
                     self.table(&table);
                 }
@@ -73,12 +76,49 @@ impl UnrealReader<'_> {
                 return Err(NOT_A_LIST);
             }
             Err(error) => {
-                let flaw = Flaw::Syntax(format!("this is not JSON: {error}"));
-                self.fail::<()>(&place_of(text, &error), flaw);
+                self.problems.add(|| not_json(self.source, &error));
             }
         }
         Ok(())
     }
+}
+
+/// Reads a table whose keys may be any. Without a `Name`, the first key names the rows.
+pub(super) fn grid(source: &Source) -> Result<Grid, Problem> {
+    let text = &*source.text;
+    make_room(text).map_err(|refusal| Problem::about(&source.name, refusal.into()))?;
+    let rows: Vec<Members> = serde_json::from_str(text).map_err(|error| match error.is_data() {
+        true => {
+            let why =
+                "a table is a list of rows, such as `[{ \"Name\": \"Sword\", \"Damage\": 20 }]`";
+            Problem::about(&source.name, why.into())
+        }
+        false => not_json(source, &error),
+    })?;
+    let keys: Vec<_> = rows.iter().flat_map(|row| &row.0).collect();
+    let heading = |(key, _): &&(String, Value)| Cell {
+        text: key.trim().into(),
+        span: 0..0,
+    };
+    let mut headings = keys.iter().map(heading);
+    let marked = headings.clone().find(Cell::heads_names);
+    let names = marked.or_else(|| headings.next()).map(|it| it.text);
+    Ok(rows_of(text, rows, names))
+}
+
+fn make_room(text: &str) -> Result<(), MemoryError> {
+    // Any other list fails at its first item. Rows are kept as members, and then as cells.
+    let list = text.trim_start().strip_prefix('[');
+    if !list.is_some_and(|it| it.trim_start().starts_with('{')) {
+        return Ok(());
+    }
+    let cells = text.matches(':').count().saturating_mul(CELL_FOOTPRINT);
+    MemoryBudget::allows(footprint::of_value(text.as_bytes()).saturating_add(cells))
+}
+
+fn not_json(source: &Source, error: &serde_json::Error) -> Problem {
+    let flaw = Flaw::Syntax(format!("this is not JSON: {error}"));
+    Problem::new(source, place_of(&source.text, error), flaw)
 }
 
 fn place_of(text: &str, error: &serde_json::Error) -> Range<usize> {
@@ -90,7 +130,8 @@ fn place_of(text: &str, error: &serde_json::Error) -> Range<usize> {
     at..at
 }
 
-fn table(text: &str, objects: Vec<Members>, reading: Reading) -> Option<Table> {
+/// `names` is the key that names the rows, unless that is one of Unreal's.
+fn rows_of(text: &str, objects: Vec<Members>, names: Option<String>) -> Grid {
     let mut keys = Keys {
         text,
         from: 0,
@@ -109,7 +150,10 @@ fn table(text: &str, objects: Vec<Members>, reading: Reading) -> Option<Table> {
                 text: text_of(value),
                 span,
             };
-            if key.heads_names() && name.is_none() {
+            let is_name = names
+                .as_ref()
+                .map_or(key.heads_names(), |it| *it == key.text);
+            if is_name && name.is_none() {
                 name = Some(cell);
                 continue;
             }
@@ -127,12 +171,12 @@ fn table(text: &str, objects: Vec<Members>, reading: Reading) -> Option<Table> {
         };
         rows.extend(name.or_else(nameless).map(|name| Row { name, cells }));
     }
-    Some(Table {
-        kind: Kind::of(columns.iter(), reading)?,
+    Grid {
+        name_heading: names.unwrap_or_default(),
         columns,
         rows,
-        usual_mark: Some(DecimalMark::Point),
-    })
+        mark: Some(DecimalMark::Point),
+    }
 }
 
 fn text_of(value: Value) -> String {

@@ -12,13 +12,14 @@
 //! ```
 
 mod config;
-mod ini;
+pub(crate) mod grid;
+pub(crate) mod ini;
 mod json;
-mod number;
+pub(crate) mod number;
 mod path;
 mod settings;
 mod sheet;
-mod table;
+pub(crate) mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;

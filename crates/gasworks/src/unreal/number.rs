@@ -4,7 +4,7 @@ use crate::number::is_storable;
 
 /// What stands between the whole and the fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum DecimalMark {
+pub(crate) enum DecimalMark {
     Point,
     Comma,
 }
@@ -50,6 +50,12 @@ impl DecimalMark {
     }
 }
 
+/// Whether a cell is a number in any language.
+pub(crate) fn is_numeral(text: &str) -> bool {
+    let marks = [DecimalMark::Point, DecimalMark::Comma];
+    marks.iter().any(|mark| mark.read(text).is_some())
+}
+
 /// `1234567` for `1,234,567`. `None` unless the groups are thousands.
 fn ungrouped(whole: &str) -> Option<String> {
     let is_separator =
@@ -68,7 +74,7 @@ fn ungrouped(whole: &str) -> Option<String> {
 /// Reads a cell of a table whose decimal mark is `mark`, as far as that is known.
 ///
 /// `1,500` is one and a half where the mark is a comma. Elsewhere it could be either, and is refused.
-pub(super) fn parse(text: &str, mark: Option<DecimalMark>) -> Result<f64, String> {
+pub(crate) fn parse(text: &str, mark: Option<DecimalMark>) -> Result<f64, String> {
     let is_marked = |wanted: DecimalMark| mark == Some(wanted) && text.contains(wanted.letter());
     let number = match (DecimalMark::Point.read(text), DecimalMark::Comma.read(text)) {
         (Some(number), None) | (None, Some(number)) => number,

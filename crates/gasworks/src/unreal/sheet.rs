@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use super::grid::Grid;
 use super::number::{self, DecimalMark};
-use super::table::{Cell, Kind, Row, SECOND_HEADER, Table};
+use super::table::{Cell, Kind, Row, SECOND_HEADER, TOTAL, Table};
 use super::{Reading, UnknownFormat, UnrealReader};
-use crate::MemoryError;
+use crate::content::Source;
 use crate::memory::MemoryBudget;
+use crate::{MemoryError, Problem};
 
 /// Each with the decimal mark that goes with it. Spreadsheets use semicolons where that is a comma.
 const DELIMITERS: [(u8, Option<DecimalMark>); 3] = [
@@ -16,6 +18,8 @@ const DELIMITERS: [(u8, Option<DecimalMark>); 3] = [
 ];
 /// A title and notes may take this many rows above the header.
 const MAX_TITLE_ROWS: usize = 20;
+
+const UNCLOSED_QUOTE: &str = "a quote opens in this row and is never closed";
 
 /// What a row takes in memory while it is read, and what each of its cells does.
 const ROW_FOOTPRINT: usize = 450;
@@ -98,15 +102,9 @@ impl UnrealReader<'_> {
         Ok(())
     }
 
-    /// A quote that is never closed would swallow the rows below it.
     fn check_quotes(&mut self, record: &Record) {
-        let written = self.source.text.get(record.span.clone()).unwrap_or("");
-        let long = record
-            .cells
-            .iter()
-            .find(|(_, cell)| cell.text.contains(['\n', '\r']));
-        if let Some((_, cell)) = long.filter(|_| written.matches('"').count() % 2 == 1) {
-            self.fail::<()>(&cell.span, "a quote opens in this row and is never closed");
+        if let Some(cell) = record.unclosed_quote(&self.source.text) {
+            self.fail::<()>(&cell.span, UNCLOSED_QUOTE);
         }
     }
 
@@ -139,12 +137,73 @@ impl UnrealReader<'_> {
 
     fn warn_of_total(&mut self, rows: &[Row]) {
         if let Some(Row { name, .. }) = rows.last().filter(|row| row.name.is("Total")) {
-            self.warn(
-                &name.span,
-                "this is read as a row like the others; remove it if it is their sum",
-            );
+            self.warn(&name.span, TOTAL);
         }
     }
+}
+
+/// Reads a table whose headings may be any. Its delimiter is the one that gives the widest header.
+pub(super) fn grid(source: &Source) -> Result<Grid, Problem> {
+    let text = &*source.text;
+    let refuse = |refusal: MemoryError| Problem::about(&source.name, refusal.into());
+    let mut best = None;
+    let is_possible = |(delimiter, _): &(u8, _)| *delimiter == b',' || !source.is_sheet();
+    for (delimiter, mark) in DELIMITERS.into_iter().filter(is_possible) {
+        let top = records(text, delimiter).take(MAX_TITLE_ROWS + 2);
+        let top = top.collect::<Result<Vec<_>, _>>().map_err(refuse)?;
+        let found = own_header(&top).map(|(fit, titles)| (fit, titles, delimiter, mark));
+        best = found.into_iter().chain(best).max_by_key(|it| it.0);
+    }
+    let no_header = || Problem::about(&source.name, NO_OWN_HEADER.into());
+    let (_, titles, delimiter, mark) = best.ok_or_else(no_header)?;
+    let records = records(text, delimiter).skip(titles);
+    let mut records = records.collect::<Result<Vec<_>, _>>().map_err(refuse)?;
+    if let Some(cell) = records.iter().find_map(|it| it.unclosed_quote(text)) {
+        return Err(Problem::new(
+            source,
+            cell.span.clone(),
+            UNCLOSED_QUOTE.into(),
+        ));
+    }
+    let first = records.iter().map(|record| record.cells[0].0).min();
+    let headings = records.remove(0);
+    let marked = headings.cells.iter().find(|(_, cell)| cell.heads_names());
+    let names = marked.map(|(column, _)| *column).or(first).unwrap_or(0);
+    let last = headings.cells.last().map_or(0, |(column, _)| *column);
+    MemoryBudget::allows(last * BLANK_CELL_FOOTPRINT).map_err(refuse)?;
+    records.retain(|record| !record.repeats(&headings));
+    let headings = headings.into_row(names);
+    Ok(Grid {
+        name_heading: headings.name.text,
+        columns: by_column(headings.cells),
+        rows: records.into_iter().map(|it| it.into_row(names)).collect(),
+        mark,
+    })
+}
+
+const NO_OWN_HEADER: &str =
+    "a table needs a row of headings, with a column of names and at least one more";
+
+/// How well the header fits its delimiter, and how many titles stand above it.
+fn own_header(top: &[Record]) -> Option<((bool, usize), usize)> {
+    let width = |record: &Record| record.cells.len();
+    // Notes in the margin make some rows wider than the table.
+    let mut widths: Vec<_> = top.iter().map(width).filter(|&it| it > 1).collect();
+    widths.sort_unstable();
+    let usual = *widths.get(widths.len() / 2)?;
+    let is_marked =
+        |it: &Record| width(it) > 1 && it.cells.iter().any(|(_, cell)| cell.heads_names());
+    // The column of names may have no heading, and a title fills few cells.
+    let is_wide = |it: &Record| {
+        let width = width(it) + usize::from(it.cells[0].0 > 0);
+        width > 1 && 2 * width > usual
+    };
+    let marked = top.iter().position(is_marked);
+    let titles = marked.or_else(|| top.iter().position(is_wide))?;
+    // A wrong delimiter may split rows at their decimal commas, but leaves numbers in the header.
+    let headings = top[titles].cells.iter().map(|(_, cell)| &cell.text);
+    let is_word = |text: &&String| !text.contains([';', '\t']) && !number::is_numeral(text);
+    Some(((marked.is_some(), headings.filter(is_word).count()), titles))
 }
 
 /// Finds the header, if `delimiter` is the file's.
@@ -251,6 +310,14 @@ impl Record {
             })
             .collect();
         Self { cells, span }
+    }
+
+    /// A quote that is never closed would swallow the rows below it.
+    fn unclosed_quote(&self, text: &str) -> Option<&Cell> {
+        let written = text.get(self.span.clone()).unwrap_or("");
+        let mut cells = self.cells.iter().map(|(_, cell)| cell);
+        let long = cells.find(|cell| cell.text.contains(['\n', '\r']));
+        long.filter(|_| written.matches('"').count() % 2 == 1)
     }
 
     fn repeats(&self, header: &Self) -> bool {

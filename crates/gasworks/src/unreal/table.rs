@@ -8,8 +8,11 @@ use super::number::{self, DecimalMark};
 use super::{AttributeRow, Named, Reading, UnknownFormat, UnrealReader};
 use crate::content::import::how_to_declare;
 
-pub(super) const SECOND_HEADER: &str =
+pub(crate) const SECOND_HEADER: &str =
     "this is a second header; save each table as a file of its own";
+
+pub(crate) const TOTAL: &str =
+    "this is read as a row like the others; remove it if it is their sum";
 
 const ATTRIBUTE_COLUMNS: [&str; 3] = ["BaseValue", "MinValue", "MaxValue"];
 /// The other columns of Unreal's attribute table, as it exports them and as its editor shows them.
@@ -41,12 +44,12 @@ impl Reading {
 
 /// Trimmed text, and where it stands.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Cell {
+pub(crate) struct Cell {
     pub text: String,
     pub span: Range<usize>,
 }
 
-pub(super) struct Row {
+pub(crate) struct Row {
     pub name: Cell,
     /// Those that are not blank, each with the number of its column.
     pub cells: Vec<(usize, Cell)>,

@@ -1,8 +1,12 @@
 //! A world's map, and what moves its pawns: movers and minds.
 
+use smallvec::SmallVec;
+
 use super::{SPACE_STEP, World};
-use crate::ai::{Census, Mind, Situation};
-use crate::{ActorId, ArchetypeId, Body, Error, Map, MapId, Mover, Platforms, Time, Vector};
+use crate::ai::{Census, Decision, Mind, Situation};
+use crate::{
+    ActorId, ArchetypeId, Body, Error, Host, Map, MapId, Mover, Platforms, Span, Time, Vector,
+};
 
 impl World {
     /// Takes a map's walls, level and platforms in place of those that it has. The authority also
@@ -167,10 +171,35 @@ impl World {
         runtime.follow_moves(store);
     }
 
-    /// All decide on the same state of things, and then all act.
-    pub(super) fn run_minds(&mut self) {
+    /// After a tick on which no mind acted, passes over the ticks up to `time` on which nothing can
+    /// happen either. Gives the last of them. It is most of a fight between actors that stand.
+    pub(super) fn skip_quiet_ticks(&mut self, time: Time) -> Time {
+        let (mut last, store) = (self.now(), &mut self.store);
+        if !store.stands_still() {
+            return last;
+        }
+        let end = time.min(self.runtime.next_deadline() - Span::from_flicks(1));
+        // The mind of a dead actor has nothing to count down.
+        let is_active = |id: &ActorId| {
+            store.scene.space.body(*id).is_some()
+                && store.actor(*id).is_some_and(|it| it.has_avatar())
+        };
+        let active: SmallVec<[bool; 16]> = store.scene.minds.keys().map(is_active).collect();
+        let minds = store.scene.minds.values_mut().zip(active);
+        let mut minds: SmallVec<[_; 16]> = minds
+            .filter_map(|(mind, is_active)| is_active.then_some(mind))
+            .collect();
+        while last + SPACE_STEP <= end && minds.iter().all(|mind| mind.can_rest(SPACE_STEP)) {
+            minds.iter_mut().for_each(|mind| mind.rest(SPACE_STEP));
+            last += SPACE_STEP;
+        }
+        last
+    }
+
+    /// All decide on the same state of things, and then all act. Tells whether any has acted.
+    pub(super) fn run_minds(&mut self) -> bool {
         if self.store.scene.minds.is_empty() {
-            return;
+            return false;
         }
         let (census, map) = (Census::new(self.store.pawns()), self.map().cloned());
         let nav_meshes = map.as_ref().and_then(Map::nav_meshes).map(|it| &**it);
@@ -187,8 +216,15 @@ impl World {
                     .think(store, id, (mind, store.scene.movers.get(&id)), situation)?,
             ))
         });
-        let decisions: Vec<_> = decisions.collect();
+        let is_news = |(id, decision): &(ActorId, Decision)| {
+            let is_same = store
+                .actor(*id)
+                .is_some_and(|it| *it.controls() == decision.controls);
+            decision.activation.is_some() || !is_same
+        };
+        let decisions: Vec<_> = decisions.filter(is_news).collect();
         self.store.scene.minds = minds;
+        let has_acted = !decisions.is_empty();
         for (id, decision) in decisions {
             // A refusal is an event, and whatever goes wrong is reported as a fault.
             let mut actor = self.actor_mut(id);
@@ -197,5 +233,6 @@ impl World {
                 let _ = actor.activate_with(ability, payload);
             }
         }
+        has_acted
     }
 }

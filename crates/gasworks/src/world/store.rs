@@ -100,6 +100,19 @@ impl Store {
         bodies.filter_map(|(id, &body)| Some((self.actor(id)?, body)))
     }
 
+    /// Whether there may be bodies, but nothing that moves them, hides them or looks back at them.
+    pub fn stands_still(&self) -> bool {
+        self.population() == Population::default()
+            && self.spawns.dismissed.is_empty()
+            && self.scene.map.is_none()
+            && self.scene.space.is_open()
+            && self.scene.movers.is_empty()
+            && self.scene.history.rewind().is_none()
+            && self
+                .pawns()
+                .all(|(actor, _)| actor.kit().motions.is_empty())
+    }
+
     pub fn is_still(&self) -> bool {
         self.population() == Population::default()
             && self.spawns.dismissed.is_empty()

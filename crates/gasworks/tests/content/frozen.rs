@@ -25,6 +25,7 @@ fn keys_that_were_added_later_still_load() {
         include_str!("v1/between_actors.toml"),
         include_str!("v1/weapons.toml"),
         include_str!("v1/items.toml"),
+        include_str!("v1/item_notes.toml"),
     ] {
         assert_eq!(Content::from_toml(source).unwrap().warnings().len(), 0);
     }

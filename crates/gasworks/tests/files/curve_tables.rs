@@ -143,7 +143,7 @@ fn a_games_other_files_are_skipped_with_a_warning() {
         &["Items.csv: this is no tag, curve or attribute table"],
     );
     assert_eq!(content.all::<CurveId>().len(), 0);
-    assert!(build(&others[..1]).is_err());
+    assert!(build(&others[..1]).is_ok() && build(&others[1..2]).is_err());
 }
 
 #[test]

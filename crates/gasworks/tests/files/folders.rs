@@ -58,7 +58,7 @@ fn a_tsv_does_not_stop_a_folder_that_loads_without_it() {
 #[test]
 fn a_file_that_is_not_read_says_how_to_make_it_so() {
     for (name, text, remedy) in [
-        ("Stats.xlsx", "PK", "save it as `.csv`"),
+        ("Stats.xls", "PK", "save it as `.csv`"),
         ("Stats.ODS", "PK", "save it as `.csv`"),
         ("Stats.uasset", "", "export a table"),
         ("spells.yaml", "", "content is `.toml`"),
@@ -69,7 +69,7 @@ fn a_file_that_is_not_read_says_how_to_make_it_so() {
         let alone = build(&[(name, text)]).unwrap_err().to_string();
         assert!(alone.contains(remedy), "{alone}");
     }
-    let several = build(&[PLAIN, ("A.xlsx", ""), ("B.xlsx", ""), ("C.xlsx", "")]).unwrap();
+    let several = build(&[PLAIN, ("A.xls", ""), ("B.xls", ""), ("C.xls", "")]).unwrap();
     warned(several.warnings(), &["this file and 2 more"]);
 }
 

@@ -19,6 +19,7 @@ mod outcomes;
 mod pawns;
 mod play;
 mod properties;
+mod quiet_ticks;
 mod shortcuts;
 mod skills;
 mod splash;

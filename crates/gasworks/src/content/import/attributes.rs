@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::sets::{Row, Start, last_part};
 use super::tables::{Bounds, names_row};
-use super::{Import, entry, fill, find, has_key};
+use super::{Import, fill, find, has_key};
 use crate::Kind;
 use crate::content::document::Document;
 use crate::content::node::{Entry, Location, Value};
@@ -162,7 +162,7 @@ fn define(
     let mut definition = match place.map(|place| document.section("attributes")[place].clone()) {
         Some(written) if has_key(&written.node, "formula") => return None,
         Some(written) if written.node.as_table().is_some() => written,
-        Some(written) => entry(
+        Some(written) => Entry::new(
             name,
             written.at,
             Value::Table(vec![Entry {
@@ -170,7 +170,7 @@ fn define(
                 ..written
             }]),
         ),
-        None => entry(name, at, Value::Table(Vec::new())),
+        None => Entry::new(name, at, Value::Table(Vec::new())),
     };
     let differing = versions.iter().find(|(_, row)| row.base != base);
     if let Some(&(at, _)) = differing.filter(|_| !has_key(&definition.node, "base")) {
@@ -186,7 +186,7 @@ fn define(
         ("min", widest(|row| row.min, f64::min)),
         ("max", widest(|row| row.max, f64::max)),
     ];
-    let key = |(key, value): (_, Option<f64>)| Some(entry(key, at, Value::Number(value?)));
+    let key = |(key, value): (_, Option<f64>)| Some(Entry::new(key, at, Value::Number(value?)));
     fill(
         &mut definition.node,
         keys.into_iter().filter_map(key).collect(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::sets::{Row, Start};
-use super::{Import, entry, fill, find, has_key};
+use super::{Import, fill, find, has_key};
 use crate::Kind;
 use crate::content::document::Document;
 use crate::content::node::{Entry, Location, Node, Value};
@@ -54,7 +54,7 @@ fn define(name: &str, keys: Entry, document: &mut Document) -> Option<Entry> {
             fill(&mut section[place].node, vec![keys]);
             None
         }
-        None => Some(entry(name, keys.at, Value::Table(vec![keys]))),
+        None => Some(Entry::new(name, keys.at, Value::Table(vec![keys]))),
     }
 }
 
@@ -65,5 +65,5 @@ fn keys(keys: &[[f64; 2]], at: Location) -> Entry {
             key.map(|part| node(Value::Number(part))).into(),
         ))
     };
-    entry("keys", at, Value::List(keys.iter().map(key).collect()))
+    Entry::new("keys", at, Value::List(keys.iter().map(key).collect()))
 }

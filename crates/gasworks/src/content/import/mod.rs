@@ -10,18 +10,20 @@ mod sets;
 mod tables;
 mod tags;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 pub(crate) use tables::{Tables, how_to_declare};
 
-use super::Problem;
 use super::concession::{Attempt, Concession};
 use super::document::Document;
 use super::keys::words::TableKind;
 use super::node::{Entry, Location, Node, Value};
 use super::problem::Problems;
 use super::source::{Format, Source};
+use super::{Flaw, Problem};
 use crate::memory::MemoryBudget;
+use crate::unreal::grid::Grid;
 use crate::unreal::{Reading, UnrealFile};
 
 /// One of Unreal's files among the sources.
@@ -33,10 +35,12 @@ pub(super) struct Import {
 }
 
 impl Import {
-    /// Reads every source that is not TOML. One of no known kind is a warning, since a game may keep
-    /// other tables beside its content, unless there is nothing else.
+    /// Reads every source that is not TOML. A table of no known kind goes on the shelf, as do those
+    /// that are `templated`. Any other file is a warning, since a game may keep other data beside its
+    /// content, unless there is nothing else.
     pub fn read_all(
         document: &mut Document,
+        templated: &[&str],
         attempt: &mut Attempt,
         problems: &mut Problems,
     ) -> Result<Vec<Self>, Problem> {
@@ -45,28 +49,49 @@ impl Import {
             tables,
             warnings,
             budget,
+            shelf,
             ..
         } = document;
         let (mut imports, mut foreign) = (Vec::new(), Vec::new());
         let is_table = |source: &&Source| matches!(source.format, Format::Csv | Format::Json);
         let names = sources.iter().filter(is_table).map(Source::stem).collect();
+        let exports = sources.iter().filter(is_table).filter(|it| !it.is_sheet());
+        let exports: HashMap<_, _> = exports.map(|it| (it.stem(), &it.name)).collect();
         for (file, source) in (0..).zip(&*sources) {
+            if let Some(workbook) = source.workbook() {
+                if tables.ignores(Source::stem_of(workbook)) {
+                    continue;
+                } else if let Some(export) = exports.get(source.stem()) {
+                    let why = format!("this sheet is not read, since {export} has its name");
+                    warnings.add(|| Problem::about(&source.name, why.into()));
+                    continue;
+                }
+            }
             let declaration = tables.get(source.stem()).filter(|_| is_table(&source));
             let reading = match declaration.and_then(|it| it.kind) {
                 _ if source.format == Format::Toml || tables.ignores(source.stem()) => continue,
                 Some(TableKind::Attributes) => Reading::Attributes,
                 Some(TableKind::Tags) => Reading::Tags,
+                kind if is_table(&source)
+                    && (kind.is_some()
+                        || templated.contains(&source.stem())
+                        || source.is_sheet()) =>
+                {
+                    shelf.put(file, source, [unnamed(source, "")]);
+                    continue;
+                }
                 _ if attempt.reads_anyway(&source.name) => Reading::DespiteOtherColumns,
                 _ => Reading::ByColumns,
             };
             match UnrealFile::parse(source, reading, &names, problems) {
                 Ok(data) => {
-                    for warning in data.warnings() {
-                        warnings.add(|| warning.clone());
-                    }
                     if data.has_other_columns {
                         attempt.possible.push(Concession::Read(source.name.clone()));
+                        shelf.put(file, source, data.warnings().iter().cloned());
                         continue;
+                    }
+                    for warning in data.warnings() {
+                        warnings.add(|| warning.clone());
                     }
                     let recorded = budget.record(data.footprint(source.stem()));
                     recorded.map_err(|refusal| Problem::about(&source.name, refusal.into()))?;
@@ -74,7 +99,20 @@ impl Import {
                     imports.push(Self { file, name, data });
                 }
                 Err(problem) if declaration.is_some() => problems.add(|| problem),
-                Err(problem) => foreign.push((source, problem)),
+                Err(problem) if is_table(&source) && Grid::read(source).is_ok() => {
+                    shelf.put(
+                        file,
+                        source,
+                        [unnamed(source, &format!("{}; ", problem.flaw()))],
+                    );
+                }
+                Err(problem) => {
+                    // A formula that reads it will hear why it cannot.
+                    if is_table(&source) {
+                        shelf.put(file, source, None);
+                    }
+                    foreign.push((source, problem));
+                }
             }
         }
         let is_all_foreign = foreign.len() == sources.len();
@@ -103,6 +141,15 @@ impl Import {
     }
 }
 
+/// The warning of a table with the game's own columns that nothing reads.
+fn unnamed(source: &Source, preface: &str) -> Problem {
+    let declare = how_to_declare(source.stem(), "rows");
+    let why = format!(
+        "{preface}no template or formula reads it, so it is skipped. For the game's code to read it, {declare}, or to keep it quietly, `kind = \"ignored\"`"
+    );
+    Problem::about(&source.name, Flaw::Unreached(why))
+}
+
 /// The document's sections must be sorted, and need sorting afterwards.
 pub(super) fn add(
     imports: &[Import],
@@ -119,14 +166,6 @@ pub(super) fn add(
     let mut rows = attributes::add(imports, document, problems);
     rows.extend(curves::add(imports, document));
     sets::add(&rows, document, problems)
-}
-
-fn entry(key: &str, at: Location, value: Value) -> Entry {
-    Entry {
-        key: key.into(),
-        at,
-        node: Node { value, at },
-    }
 }
 
 /// The place of a name in a sorted section or table.

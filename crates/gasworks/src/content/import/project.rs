@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Import, entry, fill, find};
+use super::{Import, fill, find};
 use crate::content::document::Document;
 use crate::content::node::{Entry, Value};
 use crate::unreal::{Named, Setting, Settings, short_name};
@@ -29,7 +29,7 @@ fn singles(import: &Import) -> impl Iterator<Item = Entry> {
     let settings = &import.data.settings;
     let name = |key, setting: &Option<Setting<String>>| {
         let Setting { value, span } = setting.as_ref()?;
-        Some(entry(
+        Some(Entry::new(
             key,
             import.at(span),
             Value::Text(short_name(value).into()),
@@ -37,7 +37,11 @@ fn singles(import: &Import) -> impl Iterator<Item = Entry> {
     };
     let count = |key, setting: &Option<Setting<u32>>| {
         let Setting { value, span } = setting.as_ref()?;
-        Some(entry(key, import.at(span), Value::Number((*value).into())))
+        Some(Entry::new(
+            key,
+            import.at(span),
+            Value::Number((*value).into()),
+        ))
     };
     let entries = [
         name("default_map", &settings.default_map),
@@ -65,14 +69,14 @@ fn modes(
     let imported = imports.iter().flat_map(|import| {
         list(&import.data.settings).iter().map(|mode| {
             let name = Value::Text(short_name(&mode.value).into());
-            entry(&mode.name, import.at(&mode.span), name)
+            Entry::new(&mode.name, import.at(&mode.span), name)
         })
     });
     let place = find(document.section("project"), key);
     let written = place.and_then(|place| document.section("project")[place].node.as_table());
     let written = written.unwrap_or_default().to_vec();
     let added = first_of_each(imported, document, &written);
-    let mut table = entry(key, added.first()?.at, Value::Table(Vec::new()));
+    let mut table = Entry::new(key, added.first()?.at, Value::Table(Vec::new()));
     match place {
         Some(place) => fill(&mut document.section_mut("project")[place].node, added),
         None => fill(&mut table.node, added),

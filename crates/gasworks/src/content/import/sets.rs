@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{entry, find, has_key};
+use super::{find, has_key};
 use crate::content::Problem;
 use crate::content::document::Document;
 use crate::content::node::{Entry, Location, Value};
@@ -54,12 +54,12 @@ pub(super) fn add(
         spent.map_err(|refusal| document.too_large(at, refusal))?;
         if !members.is_empty() {
             let bases = bases(&members, &mut undeclared, document, problems);
-            let attributes = entry("attributes", at, Value::Table(bases));
-            let set = entry(&group, at, Value::Table(vec![attributes]));
+            let attributes = Entry::new("attributes", at, Value::Table(bases));
+            let set = Entry::new(&group, at, Value::Table(vec![attributes]));
             document.section_mut("attribute_sets").push(set);
         }
     }
-    let declare = |(name, at)| entry(name, at, Value::Table(Vec::new()));
+    let declare = |(name, at)| Entry::new(name, at, Value::Table(Vec::new()));
     document
         .section_mut("attributes")
         .extend(undeclared.into_iter().map(declare));
@@ -137,8 +137,10 @@ fn bases<'r>(
         }
     }
     let base = |(attribute, row): (&str, &Row)| match &row.start {
-        Start::Base(_, base) => entry(attribute, row.at, Value::Number(*base)),
-        Start::Curve(curve) => entry(attribute, row.at, Value::Text(format!("`{curve}`(level)"))),
+        Start::Base(_, base) => Entry::new(attribute, row.at, Value::Number(*base)),
+        Start::Curve(curve) => {
+            Entry::new(attribute, row.at, Value::Text(format!("`{curve}`(level)")))
+        }
     };
     firsts.into_iter().map(base).collect()
 }

@@ -80,6 +80,15 @@ impl Tables {
         self.0.get(table)
     }
 
+    /// Those that are declared to have the game's own columns.
+    pub fn of_rows(&self) -> impl Iterator<Item = (&str, Location)> {
+        let declared = self
+            .0
+            .iter()
+            .filter(|(_, it)| it.kind == Some(TableKind::Rows));
+        declared.map(|(name, it)| (name.as_str(), it.at))
+    }
+
     pub fn ignores(&self, table: &str) -> bool {
         self.get(table)
             .is_some_and(|it| it.kind == Some(TableKind::Ignored))
@@ -123,7 +132,10 @@ impl TablesReader<'_> {
         match (kind, &bounds) {
             // What is ignored need not be there, and in a package it is not.
             (Some(TableKind::Ignored), Bounds::None) => {}
-            (Some(TableKind::Ignored | TableKind::Tags), Bounds::All | Bounds::Of(_)) => {
+            (
+                Some(TableKind::Ignored | TableKind::Tags | TableKind::Rows),
+                Bounds::All | Bounds::Of(_),
+            ) => {
                 self.report(table.at, "only an attribute table has `bounds`");
             }
             _ => self.check_exists(table),

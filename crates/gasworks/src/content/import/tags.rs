@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Import, entry};
+use super::Import;
 use crate::content::document::Document;
-use crate::content::node::Value;
+use crate::content::node::{Entry, Value};
 use crate::content::read::MAX_REDIRECTS_IN_A_ROW;
 use crate::unreal::parents;
 
@@ -25,7 +25,7 @@ fn add_tags(imports: &[Import], document: &mut Document) {
     for (import, tag) in tags {
         if declared.insert(tag.name.to_lowercase()) {
             let comment = Value::Text(tag.value.clone());
-            section.push(entry(&tag.name, import.at(&tag.span), comment));
+            section.push(Entry::new(&tag.name, import.at(&tag.span), comment));
         }
     }
 }
@@ -73,7 +73,7 @@ fn add_redirects(imports: &[Import], document: &mut Document) {
             .take(MAX_REDIRECTS_IN_A_ROW)
             .any(|name| tags.contains(name))
         {
-            let redirect = entry(&redirect.name, at, Value::Text(redirect.value.clone()));
+            let redirect = Entry::new(&redirect.name, at, Value::Text(redirect.value.clone()));
             document.section_mut("redirects").push(redirect);
         } else {
             let new = &redirect.value;

@@ -36,6 +36,10 @@ crate::keys! {
         Curves = "curves": named(curve());
         /// What the CSV and JSON tables beside the content are, each by the name of its file without the extension.
         Tables = "tables": named(table(&[DeclaredTableKey::declarations()]));
+        /// Definitions to make of each row of a table, by the table's name. `$Column` stands for a cell.
+        Templates = "templates": named(named(named(Anything)));
+        /// Changes to single values of other files, as in `effects.Burn.duration = 4`. The highest `layer` wins.
+        Patch = "patch": named(Anything);
         /// Changes to attributes and tags. Without a `duration`, an effect is instant.
         Effects = "effects": named(effect());
         /// Calculations that effects and attributes run.

@@ -59,7 +59,7 @@ keywords! {
     LifeFilter { "alive" => Alive, "dead" => Dead, "any" => Any }
     Side { "target" => Own, "source" => Other }
     Direction { "up" => Up, "down" => Down }
-    TableKind { "attributes" => Attributes, "tags" => Tags, "ignored" => Ignored }
+    TableKind { "attributes" => Attributes, "tags" => Tags, "rows" => Rows, "ignored" => Ignored }
     TargetShape {
         "clicked" => Clicked,
         "ray" => Ray,
@@ -95,6 +95,8 @@ pub(crate) enum Direction {
 pub(crate) enum TableKind {
     Attributes,
     Tags,
+    /// The game's own columns.
+    Rows,
     Ignored,
 }
 

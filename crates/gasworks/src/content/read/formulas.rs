@@ -7,6 +7,7 @@ use crate::ability::step::Recipient;
 use crate::content::Flaw;
 use crate::content::node::{Location, Node, Value};
 use crate::content::problem::{CALLEE, nearest};
+use crate::content::table::CellError;
 use crate::formula::{self, Dialect, Formula, Names};
 use crate::number::is_storable;
 use crate::{AbilityId, AttributeId, Cause, CurveId, EffectId, Kind, Span, Tag, UnknownName};
@@ -145,6 +146,21 @@ impl Names for ContentReader<'_> {
             .is_some()
     }
 
+    fn cell(&mut self, name: &str) -> Option<Result<f64, Flaw>> {
+        if self.content.catalogue.index(Kind::Curve, name).is_some() {
+            return None;
+        }
+        Some(match self.document.shelf.number(name)? {
+            Ok(number) => Ok(number),
+            Err(CellError::Path(flaw)) => Err(flaw),
+            Err(CellError::Spoilt(at, why)) => {
+                self.report(at, why);
+                // The content is refused, so any number will do that causes no further mistake.
+                Ok(1.0)
+            }
+        })
+    }
+
     fn tag(&self, name: &str) -> Result<Tag, Flaw> {
         self.find(name)
     }
@@ -206,6 +222,7 @@ impl Names for ContentReader<'_> {
     }
 
     fn unknown_function(&self, name: &str, functions: &[&str]) -> Flaw {
+        let columns = self.document.shelf.curves_like(name);
         let defined = self
             .content
             .catalogue
@@ -215,6 +232,7 @@ impl Names for ContentReader<'_> {
             .iter()
             .copied()
             .chain(defined)
+            .chain(columns.iter().map(String::as_str))
             .take_while(|_| !self.problems.is_full());
         Flaw::unknown_word(CALLEE, name, nearest(name, known).as_slice())
     }

@@ -86,7 +86,7 @@ impl FromNode for Map {
                 scene: fields.get(MapKey::Scene),
                 game: fields.with(MapKey::Game, |reader, table| {
                     reader.entries(table)?;
-                    Some(reader.document.sources[table.at.file as usize].clone())
+                    Some(reader.document.source_for_game(table.at))
                 }),
                 fingerprint: fingerprint(name, entries, level_hash),
                 mesh,

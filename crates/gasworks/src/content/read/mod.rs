@@ -179,15 +179,11 @@ impl<'a> ContentReader<'a> {
         let catalogue = &mut self.content.catalogue;
         catalogue.warnings = warnings.take_sorted();
         catalogue.hash = hash;
+        catalogue.tables = document.shelf.tables().clone();
         catalogue.game = document
             .section("game")
             .iter()
-            .map(|entry| {
-                (
-                    entry.key.clone(),
-                    document.sources[entry.at.file as usize].clone(),
-                )
-            })
+            .map(|entry| (entry.key.clone(), document.source_for_game(entry.at)))
             .collect();
         self.content
     }
