@@ -69,6 +69,27 @@ impl<'a> Console<'a> {
         self.write(|out| writeln!(out, "{line}"));
     }
 
+    /// Prints rows in columns. The first `labels` of those are set left, and the rest right.
+    pub fn print_table(&mut self, rows: &[Vec<String>], labels: usize) {
+        let mut widths = Vec::new();
+        for row in rows {
+            widths.resize(widths.len().max(row.len()), 0);
+            for (width, cell) in widths.iter_mut().zip(row) {
+                *width = cell.chars().count().max(*width);
+            }
+        }
+        for row in rows {
+            let cells = row.iter().zip(&widths).enumerate();
+            let line: String = cells
+                .map(|(column, (cell, &width))| match column < labels {
+                    true => format!("  {cell:<width$}"),
+                    false => format!("  {cell:>width$}"),
+                })
+                .collect();
+            self.print(printable(line.trim_end()));
+        }
+    }
+
     pub fn print_json(&mut self, value: &impl Serialize) {
         self.write(|out| serde_json::to_writer_pretty(out, value).map_err(io::Error::from));
         self.print("");

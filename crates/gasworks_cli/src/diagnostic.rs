@@ -74,6 +74,13 @@ impl Diagnostic {
         }
     }
 
+    pub fn into_warning(self) -> Self {
+        Self {
+            severity: Severity::Warning,
+            ..self
+        }
+    }
+
     /// An error in some bytes of a file.
     pub fn at(file: &File, span: Range<usize>, message: impl ToString) -> Self {
         let (text, start) = (&file.text, file.text.floor_char_boundary(span.start));
@@ -123,12 +130,12 @@ impl Diagnostic {
             .iter()
             .find(|file| line.is_some() && file.name == problem.file())
         {
-            Some(file) => Self::at(file, problem.span(), problem.flaw()),
+            Some(file) => Self::at(file, problem.span(), problem.message()),
             None => Self {
                 line,
                 column: line.map(|_| problem.column()),
                 excerpt: Excerpt::of(problem),
-                ..Self::about(problem.file(), problem.flaw())
+                ..Self::about(problem.file(), problem.message())
             },
         };
         Self { severity, ..placed }

@@ -20,6 +20,8 @@ pub(crate) struct File {
     pub identity: PathBuf,
     pub name: String,
     pub text: String,
+    /// The bytes of a workbook, which has no text. The core reads its sheets.
+    pub workbook: Option<Vec<u8>>,
     /// The levels of the package that it is in, under the names that it finds them by.
     pub levels: Option<Arc<Package>>,
     /// Worked out when a place is first asked for. The limit on a file's size keeps them within 32 bits.
@@ -44,6 +46,12 @@ impl File {
                 format!("a file may have {MAX_FILE_MEGABYTES} MB at most; split it"),
             ));
         }
+        if is_workbook(path) {
+            return Ok(Self {
+                workbook: Some(bytes),
+                ..Self::new(path, name, String::new())
+            });
+        }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         let file = Self::new(path, name, text.into_owned());
         match file
@@ -66,6 +74,7 @@ impl File {
             identity: path.canonicalize().unwrap_or_else(|_| path.into()),
             name,
             text,
+            workbook: None,
             levels: None,
             line_starts: OnceLock::new(),
         }
@@ -81,6 +90,10 @@ impl File {
         file.identity.push(name);
         file.levels = Some(levels);
         file
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.workbook.as_deref().unwrap_or(self.text.as_bytes())
     }
 
     /// Whether it is not one of Unreal's files.
@@ -123,6 +136,11 @@ pub(crate) fn is_unreals(path: &Path) -> bool {
     ["ini", "csv", "tsv", "json"]
         .iter()
         .any(|known| found.eq_ignore_ascii_case(known))
+}
+
+pub(crate) fn is_workbook(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("xlsx"))
 }
 
 /// What some paths stand for.

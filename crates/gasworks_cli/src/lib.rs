@@ -13,6 +13,7 @@
 //! [`Tool::run`] does the same from a test, so that a game's scenarios run with `cargo test`.
 
 mod check;
+mod compare;
 mod console;
 mod diagnostic;
 mod files;
@@ -30,8 +31,11 @@ mod schema;
 mod seconds;
 mod simulate;
 mod simulation;
+mod solve;
 mod statistics;
+mod study;
 mod walk;
+mod weights;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
@@ -51,6 +55,7 @@ Examples:
   gasworks simulate potion.toml --explain hero.Health
   gasworks simulate duel.toml --runs 1000 --plot duel.svg
   gasworks netsim duel.toml --seeds 1000
+  gasworks compare game/ hotfix.toml
   gasworks rotation mage.toml --minimise dummy.Health --seconds 10
   gasworks walk castle.glb --from=0,0,0 --to=12,4,-7 --plot route.svg
 
@@ -66,6 +71,15 @@ enum Arguments {
     /// Run scenarios and test their expectations
     #[command(after_help = simulate::EXAMPLES)]
     Simulate(simulate::Options),
+    /// List the measures that differ between two versions of content by more than chance
+    #[command(after_help = compare::EXAMPLES)]
+    Compare(compare::Options),
+    /// Find the value that brings a measure to a goal
+    #[command(after_help = solve::EXAMPLES)]
+    Solve(solve::Options),
+    /// Say what a point of each attribute is worth
+    #[command(after_help = weights::EXAMPLES)]
+    Weights(weights::Options),
     /// Play scenarios with random input over bad links, and check what clients predict
     #[command(after_help = netsim::EXAMPLES)]
     Netsim(netsim::Options),
@@ -80,7 +94,7 @@ enum Arguments {
     Schema(schema::Options),
     /// Make one checksummed package of a content folder
     Pack(pack::Options),
-    /// Show what a package, a save or one of Unreal's files holds
+    /// Show what a package, a save, a table or one of Unreal's files holds
     Inspect(inspect::Options),
     /// Write a small multiplayer game to start from
     New(new::Options),
@@ -162,6 +176,13 @@ impl Tool {
                 Ok(Arguments::Check(options)) => check::run(&options, &self.natives, &mut console),
                 Ok(Arguments::Simulate(options)) => {
                     simulate::run(&options, &self.natives, &mut console)
+                }
+                Ok(Arguments::Compare(options)) => {
+                    compare::run(&options, &self.natives, &mut console)
+                }
+                Ok(Arguments::Solve(options)) => solve::run(&options, &self.natives, &mut console),
+                Ok(Arguments::Weights(options)) => {
+                    weights::run(&options, &self.natives, &mut console)
                 }
                 Ok(Arguments::Netsim(options)) => {
                     netsim::run(&options, &self.natives, &mut console)

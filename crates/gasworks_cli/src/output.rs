@@ -5,12 +5,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use gasworks::file;
+use gasworks::grammar::{FileKey, Key, parse_toml};
 use gasworks::package::Package;
 use gasworks::save::{self, Encoding};
 use gasworks::unreal::UnrealFile;
+use gasworks::{DataTable, Flaw, file};
 
 use crate::diagnostic::Diagnostic;
+use crate::files::{is_unreals, is_workbook};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -59,7 +61,37 @@ fn holds_data(path: &Path) -> bool {
     }
     path.extension()
         .is_some_and(|it| it.eq_ignore_ascii_case("toml"))
+        || is_workbook(path)
+        || is_own_table(path, &bytes)
+        || is_content(&bytes)
         || Package::is_package(&bytes)
         || Encoding::of(&bytes).is_some()
         || (!bytes.is_empty() && UnrealFile::from_bytes(path.to_string_lossy(), &bytes).is_ok())
+}
+
+/// Tables that this command writes start with this heading, and may be written again.
+pub(crate) const FIRST_HEADING: &str = "scenario";
+
+/// One with a mistake in it counts too.
+fn is_own_table(path: &Path, bytes: &[u8]) -> bool {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let header = text
+        .lines()
+        .next()
+        .and_then(|it| it.strip_prefix(FIRST_HEADING));
+    let is_export = header.is_some_and(|it| it.starts_with(",time") || it.contains(",runs,passed"));
+    let has_rows = || match DataTable::read_all(path) {
+        Ok(tables) => tables.iter().any(|it| it.rows().len() > 0),
+        Err(errors) => errors
+            .problems()
+            .iter()
+            .any(|it| it.line() > 0 && !matches!(it.flaw(), Flaw::Syntax(_))),
+    };
+    !bytes.is_empty() && is_unreals(path) && !is_export && has_rows()
+}
+
+/// Under any name, as a patch may have.
+fn is_content(bytes: &[u8]) -> bool {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    parse_toml(&text).is_ok_and(|root| FileKey::names().iter().any(|&key| root.contains_key(key)))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use gasworks::{
     Content, ContentBuilder, ContentErrors, ContentFolder, ContentHash, Flaw, MemoryBudget,
@@ -17,8 +18,10 @@ type Build = fn(ContentBuilder) -> Result<Content, ContentErrors>;
 
 /// A file's scenario, once for each variant, with the content that it runs on.
 pub(crate) struct Suite {
-    pub file: File,
+    pub file: Arc<File>,
     pub content: Content,
+    /// What the content was built from, if it was loaded to be [revised](crate::study::revised).
+    pub builder: Option<ContentBuilder>,
     pub scenarios: Vec<Scenario>,
 }
 
@@ -39,6 +42,16 @@ impl Staging<'_> {
     }
 }
 
+/// How to load a project, beyond its paths.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Loading<'a> {
+    pub keeps_builders: bool,
+    /// Scenarios to play in place of the project's own. The `content` that they name is not read.
+    pub scenarios_from: &'a [PathBuf],
+    /// The identity of a file that is not read.
+    pub left_out: Option<&'a Path>,
+}
+
 pub(crate) struct Project {
     pub suites: Vec<Suite>,
     pub file_count: usize,
@@ -51,7 +64,12 @@ pub(crate) struct Project {
 impl Project {
     /// A file without a `[scenario]` is content for all the others.
     pub fn load(paths: &[PathBuf], natives: &Natives, build: Build) -> Self {
+        Self::load_with(paths, natives, build, Loading::default())
+    }
+
+    pub fn load_with(paths: &[PathBuf], natives: &Natives, build: Build, loading: Loading) -> Self {
         let mut loader = Loader {
+            loading,
             natives,
             build,
             diagnostics: BTreeSet::new(),
@@ -66,6 +84,7 @@ impl Project {
             let Some(file) = loader
                 .keep(file)
                 .filter(|file| seen.insert(file.identity.clone()))
+                .filter(|file| loading.left_out != Some(&file.identity))
             else {
                 continue;
             };
@@ -73,6 +92,18 @@ impl Project {
                 Some(true) => staged.push(file),
                 Some(false) => shared.push(file),
                 None => {}
+            }
+        }
+        if !loading.scenarios_from.is_empty() {
+            staged.clear();
+            for file in files::read_all(loading.scenarios_from, &mut loader.budget).files {
+                let Some(file) = loader.keep(file) else {
+                    continue;
+                };
+                if loader.keep(file.parse().map(|root| root.contains_key("scenario"))) == Some(true)
+                {
+                    staged.push(file);
+                }
             }
         }
         loader.lacks_files = !loader.diagnostics.is_empty();
@@ -160,6 +191,7 @@ impl Project {
 }
 
 struct Loader<'a> {
+    loading: Loading<'a>,
     natives: &'a Natives,
     build: Build,
     diagnostics: BTreeSet<Diagnostic>,
@@ -176,9 +208,10 @@ struct Loader<'a> {
 impl Loader<'_> {
     fn note_unreached(&mut self, warnings: &[&Problem], files: &[&File]) {
         for file in files {
+            // A workbook's sheets lie as if it were their folder.
             let own = warnings
                 .iter()
-                .filter(|warning| warning.file() == file.name);
+                .filter(|it| Path::new(it.file()).starts_with(&file.name));
             let found: BTreeMap<_, _> = own
                 .map(|it| {
                     (
@@ -204,9 +237,11 @@ impl Loader<'_> {
         let root = self.keep(file.parse())?;
         let table = root.get("scenario")?;
         let folder = file.path.parent().unwrap_or(Path::new(""));
-        let paths = self.keep(
-            scenario::content_paths(table, folder).map_err(|mistake| mistake.in_file(&file)),
-        )?;
+        let paths = match self.loading.scenarios_from {
+            [] => scenario::content_paths(table, folder),
+            _ => Ok(Vec::new()),
+        };
+        let paths = self.keep(paths.map_err(|mistake| mistake.in_file(&file)))?;
         // These files are let go once the content is built.
         let found = files::read_all(&paths, &mut self.budget.clone());
         let named: Vec<_> = found
@@ -215,8 +250,11 @@ impl Loader<'_> {
             .map(|other| self.keep(other))
             .collect();
         let named: Vec<_> = named.into_iter().collect::<Option<_>>()?;
-        let files = std::iter::once(&file).chain(shared).chain(&named).collect();
-        let content = self.content(files, &[folders, &found.folders].concat())?;
+        let named = named
+            .iter()
+            .filter(|it| self.loading.left_out != Some(&it.identity));
+        let files = std::iter::once(&file).chain(shared).chain(named).collect();
+        let (content, builder) = self.content(files, &[folders, &found.folders].concat())?;
         let content = self
             .contents
             .entry(content.hash())
@@ -231,17 +269,22 @@ impl Loader<'_> {
         let scenarios = scenario::read(table, &content).map_err(report).ok()?;
         drop(root);
         Some(Suite {
-            file,
+            file: Arc::new(file),
             content,
+            builder,
             scenarios,
         })
     }
 
-    fn content(&mut self, mut files: Vec<&File>, folders: &[ContentFolder]) -> Option<Content> {
+    fn content(
+        &mut self,
+        mut files: Vec<&File>,
+        folders: &[ContentFolder],
+    ) -> Option<(Content, Option<ContentBuilder>)> {
         let mut seen = BTreeSet::new();
         files.retain(|&file| seen.insert(&file.identity));
         let builder = files.iter().fold(Content::builder(), |builder, file| {
-            builder.file(&file.name, &file.text)
+            builder.file(&file.name, file.bytes())
         });
         let levels = files.iter().filter_map(|file| file.levels.as_deref());
         let builder = levels.fold(builder, ContentBuilder::package);
@@ -249,7 +292,9 @@ impl Loader<'_> {
             .iter()
             .cloned()
             .fold(builder, ContentBuilder::found_in);
-        let built = (self.build)(builder.natives(self.natives.clone()));
+        let builder = builder.natives(self.natives.clone());
+        let kept = self.loading.keeps_builders.then(|| builder.clone());
+        let built = (self.build)(builder);
         let (problems, severity) = match &built {
             Ok(content) => (content.warnings(), Severity::Warning),
             Err(errors) => (errors.problems(), Severity::Error),
@@ -279,6 +324,6 @@ impl Loader<'_> {
                 format!("{omitted} more problems are not listed"),
             ));
         }
-        built.ok().filter(|_| !self.lacks_files)
+        Some((built.ok().filter(|_| !self.lacks_files)?, kept))
     }
 }

@@ -1,6 +1,6 @@
 //! How the commands that play scenarios end.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -11,7 +11,8 @@ use crate::diagnostic::{Diagnostic, Severity};
 #[derive(Serialize)]
 struct Report<'a, T> {
     passed: bool,
-    scenarios: &'a [T],
+    #[serde(flatten)]
+    results: T,
     problems: &'a BTreeSet<Diagnostic>,
 }
 
@@ -19,12 +20,23 @@ pub(crate) fn has_errors(problems: &BTreeSet<Diagnostic>) -> bool {
     problems.iter().any(|it| it.severity == Severity::Error)
 }
 
-/// Prints the problems and gives the exit status. With `json`, it prints those scenarios and the
-/// problems as one document.
+/// [`conclude_with`], for results that are a list of scenarios.
 pub(crate) fn conclude<T: Serialize>(
     all_passed: bool,
     problems: &BTreeSet<Diagnostic>,
     json: Option<&[T]>,
+    console: &mut Console,
+) -> Status {
+    let json = json.map(|scenarios| BTreeMap::from([("scenarios", scenarios)]));
+    conclude_with(all_passed, problems, json, console)
+}
+
+/// Prints the problems and gives the exit status. With `json`, it prints those results and the
+/// problems as one document.
+pub(crate) fn conclude_with<T: Serialize>(
+    all_passed: bool,
+    problems: &BTreeSet<Diagnostic>,
+    json: Option<T>,
     console: &mut Console,
 ) -> Status {
     let status = if has_errors(problems) {
@@ -35,9 +47,9 @@ pub(crate) fn conclude<T: Serialize>(
         Status::Failed
     };
     match json {
-        Some(scenarios) => console.print_json(&Report {
+        Some(results) => console.print_json(&Report {
             passed: status == Status::Passed,
-            scenarios,
+            results,
             problems,
         }),
         None => console.report(problems),

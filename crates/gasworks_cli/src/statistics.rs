@@ -2,6 +2,10 @@
 
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// Of intervals, and of all that `compare` lists together.
+pub(crate) const CONFIDENCE: f64 = 0.95;
 
 /// Gathered by Welford's method, so that equal values have no spread at all.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,6 +34,39 @@ impl Spread {
         (self.squares / (self.count.max(2) - 1) as f64).sqrt()
     }
 
+    /// How far the true mean may be from this one, by Student's t. One value does not tell.
+    pub fn margin(&self) -> Option<f64> {
+        let (student, error) = self.student()?;
+        Some(match self.varies() {
+            true => student.inverse_cdf((1.0 + CONFIDENCE) / 2.0) * error,
+            false => 0.0,
+        })
+    }
+
+    /// The chance of a mean this far from 0, if the true one were 0.
+    pub fn p_value(&self) -> f64 {
+        match self.student() {
+            Some((student, error)) if error > 0.0 => 2.0 * student.sf(self.mean.abs() / error),
+            _ if self.mean == 0.0 || self.count < 2 => 1.0,
+            _ => 0.0,
+        }
+    }
+
+    fn student(&self) -> Option<(StudentsT, f64)> {
+        let count = self.count as f64;
+        let student = StudentsT::new(0.0, 1.0, count - 1.0).ok()?;
+        Some((student, self.deviation() / count.sqrt()))
+    }
+
+    /// Such as `20.5 ± 0.3`.
+    pub fn with_margin(&self) -> String {
+        match self.margin().filter(|&it| it > 0.0) {
+            _ if self.count == 0 => "-".into(),
+            Some(margin) => format!("{} ± {}", rounded(self.mean), two_digits(margin)),
+            None => rounded(self.mean),
+        }
+    }
+
     pub fn varies(&self) -> bool {
         self.min < self.max
     }
@@ -37,11 +74,15 @@ impl Spread {
 
 impl Serialize for Spread {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Spread", 4)?;
-        fields.serialize_field("mean", &self.mean)?;
-        fields.serialize_field("deviation", &self.deviation())?;
-        fields.serialize_field("min", &self.min)?;
-        fields.serialize_field("max", &self.max)?;
+        let mut fields = serializer.serialize_struct("Spread", 6)?;
+        let known = |number: f64| (self.count > 0).then_some(number);
+        let interval = self.margin().map(|it| [self.mean - it, self.mean + it]);
+        fields.serialize_field("mean", &known(self.mean))?;
+        fields.serialize_field("interval", &interval)?;
+        fields.serialize_field("deviation", &known(self.deviation()))?;
+        fields.serialize_field("min", &known(self.min))?;
+        fields.serialize_field("max", &known(self.max))?;
+        fields.serialize_field("count", &self.count)?;
         fields.end()
     }
 }
@@ -59,4 +100,8 @@ pub(crate) fn rounded(number: f64) -> String {
         }
         _ => text,
     }
+}
+
+fn two_digits(number: f64) -> String {
+    rounded(format!("{number:.1e}").parse().unwrap_or(number))
 }

@@ -1,13 +1,57 @@
 //! Tags, redirects, curves and settings, in one form for Unreal's files and for packages.
 
+use std::path::Path;
+
 use gasworks::unreal::UnrealFile;
-use gasworks::{Content, CurveId, ProjectSettings, Tag};
+use gasworks::{Content, ContentErrors, CurveId, DataTable, ProjectSettings, Tag};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Findings;
 
-pub(super) fn of_unreal_file(file: &UnrealFile) -> Findings {
+/// One of Unreal's kinds if it is that, and otherwise a table with the game's own columns.
+pub(super) fn of_file(path: &Path) -> Result<Findings, ContentErrors> {
+    let is_table = !path
+        .extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("ini"));
+    let is_of_no_kind = |errors: &ContentErrors| errors.problems().iter().all(|it| it.line() == 0);
+    let has_place = |errors: &ContentErrors| !is_of_no_kind(errors);
+    match UnrealFile::read(path) {
+        Err(errors) if is_table && is_of_no_kind(&errors) => match DataTable::read_all(path) {
+            Ok(tables) => Ok(of_tables(&tables)),
+            Err(own) => Err(Some(own).filter(has_place).unwrap_or(errors)),
+        },
+        read => Ok(of_unreal_file(&read?)),
+    }
+}
+
+pub(super) fn of_tables(tables: &[DataTable]) -> Findings {
+    let mut findings = Findings {
+        json: json!({ "kind": "tables", "tables": {} }),
+        ..Findings::default()
+    };
+    for table in tables {
+        let cells = |row| {
+            by_name(
+                table
+                    .columns()
+                    .filter_map(|it| Some((it, table.cell(row, it)?))),
+            )
+        };
+        let line = |row| {
+            let cells = table
+                .columns()
+                .filter_map(|it| Some(format!("{it}: {}", json!(table.cell(row, it)?))));
+            format!("{row}  {}", cells.collect::<Vec<_>>().join(", "))
+        };
+        findings.warn(table.warnings());
+        findings.section(table.name(), table.rows().map(line));
+        findings.json["tables"][table.name()] = by_name(table.rows().map(|row| (row, cells(row))));
+    }
+    findings
+}
+
+fn of_unreal_file(file: &UnrealFile) -> Findings {
     let mut findings = Findings {
         json: json!({ "kind": "unreal" }),
         ..Findings::default()

@@ -10,15 +10,14 @@ use std::path::{Path, PathBuf};
 
 use gasworks::package::Package;
 use gasworks::save::{Encoding, MAX_BYTES, Save};
-use gasworks::unreal::UnrealFile;
-use gasworks::{Natives, Problem};
+use gasworks::{DataTable, Natives, Problem};
 
 use serde_json::{Value, json};
 
 use crate::Status;
 use crate::console::{Console, printable};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::files::is_unreals;
+use crate::files::{is_unreals, is_workbook};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,7 +26,7 @@ Examples:
   gasworks inspect slot1.sav
   gasworks inspect Config/DefaultGameplayTags.ini --json")]
 pub(crate) struct Options {
-    /// A package, a save, or one of Unreal's `.ini`, `.csv`, `.tsv` or `.json` files
+    /// A package, a save, a workbook, or an `.ini`, `.csv`, `.tsv` or `.json` file
     file: PathBuf,
     /// Print it as JSON
     #[arg(long)]
@@ -99,9 +98,11 @@ fn inspect(options: &Options, natives: &Natives) -> Result<Findings, Vec<Diagnos
     } else if is_save(path).map_err(|error| mistake(&error))? {
         let save = Save::read(path).map_err(|error| mistake(&error))?;
         save::findings(save, options.json).map_err(|error| mistake(&error))
+    } else if is_workbook(path) {
+        let tables = DataTable::read_all(path).map_err(|errors| Diagnostic::all(&errors))?;
+        Ok(data::of_tables(&tables))
     } else if is_unreals(path) {
-        let file = UnrealFile::read(path).map_err(|errors| Diagnostic::all(&errors))?;
-        Ok(data::of_unreal_file(&file))
+        data::of_file(path).map_err(|errors| Diagnostic::all(&errors))
     } else {
         Err(mistake(
             &"this is not a package, a save, or one of Unreal's `.ini`, `.csv`, `.tsv` or `.json` files; `check` reads TOML, and Unreal's editor exports a table's `.uasset` as CSV",

@@ -3,6 +3,7 @@
 mod command;
 mod expectation;
 pub(crate) mod keys;
+mod measure;
 mod read;
 
 use std::ops::Range;
@@ -15,6 +16,7 @@ use gasworks::{
 
 pub(crate) use command::{Change, Command, Message, Recipe, SpecSource};
 pub(crate) use expectation::{Column, EventFilter, Expectation, Gauge, Reading, Test, Value};
+pub(crate) use measure::{Condition, ConditionId, Direction, Flow, Measure, Quantity, State};
 pub(crate) use read::{content_paths, footprint, read};
 
 use crate::diagnostic::Diagnostic;
@@ -28,7 +30,12 @@ pub(crate) struct Scenario {
     pub rolls: Vec<f32>,
     /// The most that the clock advances at once.
     pub step: Span,
+    /// The latest.
     pub end: Time,
+    /// All that the measures and `stop_when` watch.
+    pub conditions: Vec<Condition>,
+    pub stop_when: Vec<ConditionId>,
+    pub measures: Vec<Measure>,
     pub actors: Vec<Actor>,
     pub map: Option<MapId>,
     pub pawns_block: bool,
@@ -99,6 +106,19 @@ impl TableError<Range<usize>> for Mistake {
 }
 
 impl Scenario {
+    pub fn expectations(&self) -> impl Iterator<Item = &Expectation> {
+        self.timeline.iter().flat_map(|entry| match &entry.action {
+            Action::Expect(expectations) => &expectations[..],
+            _ => &[],
+        })
+    }
+
+    /// Whether an expectation needs all the events of a run to be kept.
+    pub fn counts_events(&self) -> bool {
+        let mut readings = self.expectations().map(|it| &it.reading);
+        readings.any(|it| matches!(it, Reading::EventCount(_) | Reading::Events(..)))
+    }
+
     /// What a path such as `hero.Health` names.
     pub fn attribute(&self, content: &Content, path: &str) -> Result<(Role, AttributeId), String> {
         read::Names {

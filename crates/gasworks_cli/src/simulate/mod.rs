@@ -1,9 +1,11 @@
 //! `gasworks simulate`.
 
+mod page;
 mod plot;
 mod runs;
 mod sheet;
 mod summary;
+mod sweep;
 mod timeline;
 
 use std::path::{Path, PathBuf};
@@ -16,11 +18,12 @@ use crate::Status;
 use crate::console::{Console, counted};
 use crate::diagnostic::Diagnostic;
 use crate::output;
-use crate::project::{Project, Staging};
+use crate::project::{Loading, Project, Staging};
 use crate::report::{conclude, has_errors};
 use crate::scenario::Role;
 use crate::seconds::within;
-use crate::simulation::{self, LinkConditions, RunOptions};
+use crate::simulation::{self, Detail, LinkConditions, RunOptions};
+use crate::study::{self, Problems, Setting, StudyOptions, Workers};
 use summary::Summary;
 use timeline::RunReport;
 
@@ -31,6 +34,8 @@ Examples:
   gasworks simulate duel.toml --plot duel.svg --csv duel.csv
   gasworks simulate duel.toml --runs 1000 --show troll.Health
   gasworks simulate duel.toml --rtt 150 --loss 5
+  gasworks simulate duel.toml --set effects.Burn.duration=4
+  gasworks simulate balance/ --sweep level=1..30 --sweep weapon=tables.Weapons --runs 100 --report out.html
 
 Exit status: 0 if every expectation holds, 1 if one fails or a client goes wrong, 2 for bad input.";
 
@@ -40,33 +45,26 @@ pub(crate) struct Options {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Show why an attribute has its value, whenever that changes
-    #[arg(long, value_name = "ACTOR.ATTRIBUTE")]
+    #[arg(long, value_name = "ACTOR.ATTRIBUTE", conflicts_with_all = ["runs", "sweep", "report"])]
     explain: Vec<String>,
     /// Show the timelines even when there are several scenario files
-    #[arg(long, conflicts_with = "quiet")]
+    #[arg(long, conflicts_with_all = ["quiet", "runs", "sweep", "report"])]
     timeline: bool,
     /// Show only failures and the totals
     #[arg(long, short, conflicts_with = "explain")]
     quiet: bool,
     /// Draw attributes over time, with effects as bands
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE.svg", conflicts_with_all = ["sweep", "report"])]
     plot: Option<PathBuf>,
-    /// Write attributes and effects over time as a table
+    /// Write attributes and effects over time as a table, or with --sweep a row for each cell
     #[arg(long, value_name = "FILE.csv")]
     csv: Option<PathBuf>,
-    /// Run with this many seeds, and give the mean and spread
-    #[arg(long, value_name = "N", conflicts_with_all = ["explain", "timeline"])]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    runs: Option<u32>,
-    /// The attributes for --plot, --csv and --runs [default: those that change]
-    #[arg(long, value_name = "ACTOR.ATTRIBUTE")]
-    show: Vec<String>,
-    /// Use this seed in place of the scenario's
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Run only the variants with this name
-    #[arg(long, value_name = "NAME")]
-    variant: Option<String>,
+    /// Write one self-contained page, with heat maps, lines, distributions and a fight
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// The cell whose timeline the report shows, by its swept values [default: the first]
+    #[arg(long, value_name = "PATH=VALUE", value_delimiter = ',', requires = "report", value_parser = Setting::parse)]
+    fight: Vec<Setting>,
     /// Give each actor a predicting client, with this round trip to the server
     #[arg(long, value_name = "MS", allow_negative_numbers = true)]
     #[arg(value_parser = clap::value_parser!(u16).range(..=1500))]
@@ -83,12 +81,8 @@ pub(crate) struct Options {
     /// Save the world this often, and go on from what is loaded
     #[arg(long, value_name = "SECONDS", conflicts_with = "rtt", value_parser = within(0.001, 86_400.0))]
     reload_every: Option<f64>,
-    /// Give up on a run that takes longer than this
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = within(0.001, 86_400.0))]
-    time_limit: f64,
-    /// Print timelines, results and problems as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    study: StudyOptions,
 }
 
 #[derive(Serialize)]
@@ -112,8 +106,27 @@ struct Session<'a> {
 type Render = fn(&[Summary]) -> Result<Vec<u8>, String>;
 
 pub(crate) fn run(options: &Options, natives: &Natives, console: &mut Console) -> Status {
-    let project = Project::load(&options.paths, natives, ContentBuilder::build);
-    let (stagings, mut problems) = project.to_play(options.variant.as_deref(), &options.paths[0]);
+    let study = &options.study;
+    if !study.sweep.is_empty() || options.report.is_some() {
+        return sweep::run(options, natives, console);
+    }
+    let loading = Loading {
+        keeps_builders: !study.set.is_empty(),
+        ..Loading::default()
+    };
+    let project = Project::load_with(&options.paths, natives, ContentBuilder::build, loading);
+    let (mut stagings, mut problems) = project.to_play(study.variant.as_deref(), &options.paths[0]);
+    let mut revisions = Vec::new();
+    for staging in stagings.extract_if(.., |_| !study.set.is_empty()) {
+        match study::revised(staging, &study.set) {
+            Ok(suite) => revisions.push(suite),
+            Err(mistakes) => problems.extend(mistakes),
+        }
+    }
+    stagings.extend(revisions.iter().map(|suite| Staging {
+        suite,
+        scenario: &suite.scenarios[0],
+    }));
     let wants_timeline =
         options.timeline || project.suites.len() == 1 || !options.explain.is_empty();
     let mut session = Session {
@@ -124,7 +137,7 @@ pub(crate) fn run(options: &Options, natives: &Natives, console: &mut Console) -
         summaries: Vec::new(),
     };
     for staging in stagings {
-        problems.extend(session.play(staging, console).err());
+        problems.extend(session.play(staging, console).err().into_iter().flatten());
     }
     if let (Some(path), Some(table)) = (&options.plot, &options.csv)
         && output::is_same_file(path, table)
@@ -139,9 +152,9 @@ pub(crate) fn run(options: &Options, natives: &Natives, console: &mut Console) -
         problems.extend(exports.filter_map(Result::err));
     }
     let all_passed = session.totals.failed == 0 && session.totals.network_failures == 0;
-    let json = options.json.then_some(&session.reports[..]);
+    let json = options.study.json.then_some(&session.reports[..]);
     let status = conclude(all_passed, &problems, json, console);
-    if !options.json {
+    if !options.study.json {
         session.totals.print(console);
     }
     status
@@ -163,6 +176,15 @@ impl Options {
         })
     }
 
+    /// The options of a scenario's run with this number, from 0.
+    fn run(&self, staging: Staging, number: u32) -> RunOptions<'static> {
+        RunOptions {
+            link: self.link(),
+            reload_interval: self.reload_every.map(Span::from_secs),
+            ..self.study.run(staging, number)
+        }
+    }
+
     fn exports(&self) -> impl Iterator<Item = (&Path, Render)> {
         let wanted = [
             (&self.plot, plot::draw as Render),
@@ -175,34 +197,42 @@ impl Options {
 }
 
 impl<'a> Session<'a> {
-    fn play(&mut self, staging: Staging<'a>, console: &mut Console) -> Result<(), Diagnostic> {
+    fn play(&mut self, staging: Staging<'a>, console: &mut Console) -> Result<(), Problems> {
         let (options, file) = (self.options, &staging.suite.file);
         let exports = options.exports().next().is_some();
-        let run_options = RunOptions {
-            seed: options.seed.unwrap_or(staging.scenario.seed),
-            explain: &attributes(staging, "--explain", &options.explain)?,
-            traced: exports || options.runs.is_some(),
-            time_limit: Duration::from_secs_f64(options.time_limit),
-            link: options.link(),
-            reload_interval: options.reload_every.map(Span::from_secs),
+        let study = &options.study;
+        let shows_attributes = !study.show.is_empty() || staging.scenario.measures.is_empty();
+        let detail = match study.runs {
+            _ if exports => Detail::Trace,
+            Some(_) if shows_attributes => Detail::Trace,
+            Some(_) => Detail::Figures,
+            None => Detail::Timeline,
         };
-        let mut summary = Summary::new(
-            staging,
-            attributes(staging, "--show", &options.show)?,
-            exports,
-        );
-        let played = match options.runs {
-            Some(runs) => summary.repeat(runs, run_options, console).map(|()| None),
+        let run_options = RunOptions {
+            explain: &attributes(staging, "--explain", &options.explain).map_err(|it| [it])?,
+            detail,
+            ..options.run(staging, 0)
+        };
+        let shown = attributes(staging, "--show", &study.show).map_err(|it| [it])?;
+        let mut summary = Summary::new(staging, shown, exports);
+        let played = match study.runs {
+            Some(runs) => {
+                let mut workers = Workers::new(study, Some(runs.into()), console)?;
+                if detail == Detail::Trace || staging.scenario.counts_events() {
+                    workers = workers.with_small_batches();
+                }
+                summary.repeat(runs, run_options, &workers).map(|()| None)
+            }
             None => simulation::run(staging, run_options).and_then(|transcript| {
                 summary.add(&transcript, run_options.seed)?;
                 Ok(Some(RunReport::new(staging, transcript)))
             }),
         };
-        match played.map_err(|mistake| mistake.in_file(file))? {
-            Some(played) if options.json => {
+        match played.map_err(|mistake| [mistake.in_file(file)])? {
+            Some(played) if options.study.json => {
                 self.reports.push(ScenarioReport::Once(Box::new(played)))
             }
-            None if options.json => self
+            None if options.study.json => self
                 .reports
                 .push(ScenarioReport::Repeated(summary.to_json())),
             _ if options.quiet && summary.passed() => {}

@@ -92,7 +92,7 @@ impl Page {
             self.add(label(&legend, 200, (MARGIN, self.y), FAINT_INK));
         }
         self.y += 14.0;
-        let end = summary.staging.scenario.end.as_secs();
+        let end = summary.end.as_secs();
         let time = Scale::new((0.0, if end > 0.0 { end } else { 1.0 }), (LEFT, RIGHT));
         summary
             .shown_actors()

@@ -10,6 +10,7 @@ use crate::findings::print_findings;
 use crate::scenario::Mistake;
 use crate::simulation::{self, RunOptions};
 use crate::statistics::{Spread, rounded};
+use crate::study::Workers;
 
 /// Events and steps of the clock, over all the runs of a scenario.
 const MAX_WORK: u64 = 200_000_000;
@@ -19,23 +20,30 @@ impl Summary<'_> {
         &mut self,
         runs: u32,
         first: RunOptions,
-        console: &Console,
+        workers: &Workers,
     ) -> Result<(), Mistake> {
-        let bar = console.progress(runs.into(), "{bar:40} {pos}/{len} runs, {eta} left");
-        for run in 0..runs {
-            let seed = first.seed.wrapping_add(run.into());
-            let transcript = simulation::run(self.staging, RunOptions { seed, ..first })?;
+        let (staging, seed) = (self.staging, |run: usize| {
+            first.seed.wrapping_add(run as u64)
+        });
+        let play = |run| {
+            simulation::run(
+                staging,
+                RunOptions {
+                    seed: seed(run),
+                    ..first
+                },
+            )
+        };
+        workers.in_order(runs as usize, play, |run, transcript| {
             if run == 0 && transcript.work() * u64::from(runs) > MAX_WORK {
                 let why = format!(
                     "all runs together may have {MAX_WORK} events and steps at most, which allows {} of this scenario",
                     counted((MAX_WORK / transcript.work()) as usize, "run")
                 );
-                return Err(Mistake::new(self.staging.scenario.span.clone(), why));
+                return Err(Mistake::new(staging.scenario.span.clone(), why));
             }
-            self.add(&transcript, seed)?;
-            bar.inc(1);
-        }
-        Ok(())
+            self.add(&transcript, seed(run))
+        })
     }
 
     pub fn to_json(&self) -> serde_json::Value {
@@ -47,6 +55,7 @@ impl Summary<'_> {
             "variant": self.staging.scenario.variant,
             "passed": self.passed(),
             "runs": self.runs,
+            "measures": self.measures,
             "attributes": attributes,
             "expectations": self.expectations,
         });
@@ -59,11 +68,22 @@ impl Summary<'_> {
     pub fn print(&self, console: &mut Console) {
         let title = printable(&self.staging.title());
         console.print(format!("{title}: {}\n", counted(self.runs, "run")));
+        self.measures.print(console);
+        if !self.actors.is_empty() {
+            self.print_endings(console);
+        }
+        self.print_expectations(console);
+    }
+
+    fn print_endings(&self, console: &mut Console) {
         let rows: Vec<_> = self
             .endings()
             .map(|(actor, attribute, end)| (printable(&format!("{actor}.{attribute}")), end))
             .collect();
-        let heading = format!("at {}", self.staging.scenario.end);
+        let heading = match self.staging.scenario.stop_when[..] {
+            [] => format!("at {}", self.end),
+            _ => "at the end".into(),
+        };
         let names = rows.iter().map(|(name, _)| name).chain([&heading]);
         let width = names.map(|name| name.chars().count()).max().unwrap_or(0);
         let mut row = |name: &str, [a, b, c, d]: [String; 4]| {
@@ -80,6 +100,9 @@ impl Summary<'_> {
             );
         }
         console.print("");
+    }
+
+    fn print_expectations(&self, console: &mut Console) {
         self.expectations
             .iter()
             .for_each(|tally| self.print_tally(tally, console));

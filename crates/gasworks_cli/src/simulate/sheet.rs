@@ -6,6 +6,7 @@ use gasworks::Time;
 
 use super::summary::{Point, Summary};
 use crate::console::printable;
+use crate::output::FIRST_HEADING;
 
 const MAX_CELLS: usize = 20_000_000;
 
@@ -24,7 +25,10 @@ pub(super) fn write(summaries: &[Summary]) -> Result<Vec<u8>, String> {
         .zip(&tables)
         .map(|(summary, table)| instants(summary, table))
         .collect();
-    let (mut header, mut places) = (vec!["scenario".to_string(), "time".into()], BTreeMap::new());
+    let (mut header, mut places) = (
+        vec![FIRST_HEADING.to_string(), "time".into()],
+        BTreeMap::new(),
+    );
     for column in tables.iter().flatten() {
         places.entry(&*column.heading).or_insert_with(|| {
             header.push(as_text(&column.heading));
@@ -56,6 +60,10 @@ pub(super) fn write(summaries: &[Summary]) -> Result<Vec<u8>, String> {
                 .map_err(|error| error.to_string())?;
         }
     }
+    into_file(writer)
+}
+
+pub(super) fn into_file(writer: csv::Writer<Vec<u8>>) -> Result<Vec<u8>, String> {
     let bytes = writer.into_inner().map_err(|error| error.to_string())?;
     // Excel reads UTF-8 only after a byte order mark.
     let mark = if bytes.is_ascii() { "" } else { "\u{feff}" };
@@ -105,9 +113,7 @@ fn instants(summary: &Summary, columns: &[Column]) -> BTreeSet<Time> {
         .iter()
         .flat_map(|column| &column.cells)
         .map(|&(at, _)| at);
-    changes
-        .chain([Time::ZERO, summary.staging.scenario.end])
-        .collect()
+    changes.chain([Time::ZERO, summary.end]).collect()
 }
 
 impl Column {
@@ -118,7 +124,7 @@ impl Column {
 }
 
 /// A spreadsheet would run a cell that starts like a formula. It may also split cells at semicolons.
-fn as_text(name: &str) -> String {
+pub(super) fn as_text(name: &str) -> String {
     let guard = |part: &str| match part
         .trim_start_matches([' ', '"'])
         .starts_with(['=', '+', '-', '@'])

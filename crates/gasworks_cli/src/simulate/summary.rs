@@ -11,6 +11,7 @@ use crate::project::Staging;
 use crate::scenario::{Mistake, Role, Value};
 use crate::simulation::{LineKind, Series, Subject, Topic, Transcript, as_seconds};
 use crate::statistics::Spread;
+use crate::study::Tallies;
 
 /// Over all the series of a scenario.
 const MAX_POINTS: usize = 2_000_000;
@@ -19,6 +20,9 @@ pub(super) struct Summary<'a> {
     pub staging: Staging<'a>,
     pub runs: usize,
     pub faults: usize,
+    /// Of the longest run.
+    pub end: Time,
+    pub measures: Tallies,
     pub expectations: Vec<Tally>,
     /// How the clients fared, if there were any.
     pub network: Option<Outcome>,
@@ -91,6 +95,8 @@ impl<'a> Summary<'a> {
             staging,
             runs: 0,
             faults: 0,
+            end: Time::ZERO,
+            measures: Tallies::new(staging.scenario),
             expectations,
             network: None,
             actors,
@@ -100,7 +106,9 @@ impl<'a> Summary<'a> {
     }
 
     pub fn add(&mut self, transcript: &Transcript, seed: u64) -> Result<(), Mistake> {
-        self.add_verdicts(transcript, seed);
+        Tally::add_verdicts(&mut self.expectations, transcript, seed);
+        self.measures.add(&transcript.figures);
+        self.end = self.end.max(transcript.end);
         for (name, all) in transcript.trace.iter().flat_map(|trace| &trace.actors) {
             let (keeps_curves, actor) = (self.keeps_curves, self.actor(name));
             for (&subject, series) in all {
@@ -123,7 +131,7 @@ impl<'a> Summary<'a> {
                 .push(at);
         }
         self.runs += 1;
-        self.faults += transcript.faults();
+        self.faults += transcript.faults;
         if let Some(outcome) = &transcript.network {
             self.network.get_or_insert_default().add(outcome.clone());
         }
@@ -207,9 +215,11 @@ impl<'a> Summary<'a> {
         });
         &mut self.actors[place]
     }
+}
 
+impl Tally {
     /// Every run has the same expectations in the same order.
-    fn add_verdicts(&mut self, transcript: &Transcript, seed: u64) {
+    pub fn add_verdicts(tallies: &mut Vec<Self>, transcript: &Transcript, seed: u64) {
         let verdicts = transcript
             .timeline
             .iter()
@@ -218,8 +228,8 @@ impl<'a> Summary<'a> {
                 _ => None,
             });
         for (index, (at, verdict)) in verdicts.enumerate() {
-            if index == self.expectations.len() {
-                self.expectations.push(Tally {
+            if index == tallies.len() {
+                tallies.push(Tally {
                     at,
                     subject: verdict.subject.clone(),
                     expected: verdict.expected.clone(),
@@ -230,7 +240,7 @@ impl<'a> Summary<'a> {
                     span: verdict.span.clone(),
                 });
             }
-            let tally = &mut self.expectations[index];
+            let tally = &mut tallies[index];
             tally.held += usize::from(verdict.passed);
             tally.failing_seed = tally.failing_seed.or((!verdict.passed).then_some(seed));
             if let Value::Number(number) = verdict.actual {

@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::findings::print_findings;
 use crate::project::Staging;
 use crate::simulation::{LineKind, Transcript, Verdict};
+use crate::study::Tallies;
 
 #[derive(Serialize)]
 pub(super) struct RunReport<'a> {
@@ -17,6 +18,7 @@ pub(super) struct RunReport<'a> {
     file: &'a str,
     variant: Option<&'a str>,
     passed: bool,
+    measures: Tallies,
     #[serde(flatten)]
     transcript: Transcript,
 }
@@ -29,7 +31,10 @@ impl<'a> RunReport<'a> {
             &staging.suite.file.name,
             staging.scenario.variant.as_deref(),
         );
+        let mut measures = Tallies::new(staging.scenario);
+        measures.add(&transcript.figures);
         Self {
+            measures,
             staging,
             file,
             variant,
@@ -46,6 +51,7 @@ impl<'a> RunReport<'a> {
         } else {
             console.print(format!("{} {title}", mark(self.passed)));
         }
+        self.measures.print(console);
         for line in &self.transcript.timeline {
             if let LineKind::Expectation(Verdict {
                 passed: false,
@@ -69,7 +75,12 @@ impl<'a> RunReport<'a> {
     }
 
     fn print_timeline(&self, console: &mut Console) {
-        let mut last = None;
+        self.timeline().for_each(|line| console.print(line));
+        console.print("");
+    }
+
+    pub fn timeline(&self) -> impl Iterator<Item = String> {
+        let (mut last, mut lines) = (None, Vec::new());
         for line in &self.transcript.timeline {
             let (mark, text) = match &line.kind {
                 LineKind::Event(record) if record.implied => continue,
@@ -99,13 +110,13 @@ impl<'a> RunReport<'a> {
             };
             let mut margin = format!("{time:>10} {mark:>4}");
             for row in text.lines() {
-                console.print(format!(
+                lines.push(format!(
                     "{:15} {}",
                     std::mem::take(&mut margin),
                     printable(row)
                 ));
             }
         }
-        console.print("");
+        lines.into_iter()
     }
 }

@@ -51,6 +51,15 @@ impl<'a> Cast<'a> {
             .unwrap_or_else(|| id.to_string())
     }
 
+    /// The same, but all the unnamed summons of one archetype share one.
+    pub fn name_without_number(&self, id: ActorId) -> String {
+        let mut name = self.name(id);
+        if let Some(number) = name.rfind(" #").filter(|_| !self.ids.contains(&Some(id))) {
+            name.truncate(number);
+        }
+        name
+    }
+
     /// Gives each actor that an ability has spawned the next name that waits for one, or makes one up.
     pub fn name_newcomers(&mut self, world: &World) {
         for actor in world.actors() {

@@ -4,6 +4,7 @@ mod cast;
 mod index;
 mod lag;
 mod measure;
+mod meter;
 mod online;
 mod perform;
 mod probe;
@@ -24,6 +25,8 @@ pub(crate) use cast::Cast;
 use index::EventIndex;
 pub(crate) use lag::LinkConditions;
 use measure::Viewpoint;
+use meter::Meter;
+pub(crate) use meter::{Contributor, Figure};
 use online::IDLE_MARGIN;
 pub(crate) use online::TICK;
 use probe::ClientProbes;
@@ -42,13 +45,24 @@ const MAX_LISTED: usize = 10_000_000;
 /// The limits are tested at least this often.
 const LONGEST_STEP: Span = Span::per_tick(20);
 
+/// How much of a run is written down, from the least.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// Its measures and verdicts.
+    Figures,
+    /// Its events too.
+    Timeline,
+    /// And each attribute and effect over time.
+    Trace,
+}
+
 /// How to run a scenario.
 #[derive(Clone, Copy)]
 pub(crate) struct RunOptions<'a> {
     pub seed: u64,
     /// Each is explained whenever its explanation changes.
     pub explain: &'a [(Role, AttributeId)],
-    pub traced: bool,
+    pub detail: Detail,
     /// For work that makes no events, such as a crowd of projectiles that hit nothing.
     pub time_limit: Duration,
     /// With one, each actor has a predicting client.
@@ -65,6 +79,14 @@ pub(crate) struct Transcript {
     pub network: Option<Outcome>,
     #[serde(skip)]
     pub trace: Option<Trace>,
+    /// By measure.
+    #[serde(skip)]
+    pub figures: Vec<Figure>,
+    /// When it stopped, or reached `until`.
+    #[serde(serialize_with = "as_seconds")]
+    pub end: Time,
+    #[serde(skip)]
+    pub faults: usize,
     #[serde(skip)]
     steps: u64,
 }
@@ -128,12 +150,6 @@ impl Transcript {
         })
     }
 
-    pub fn faults(&self) -> usize {
-        self.records()
-            .filter(|(_, record)| record.topic == Topic::Fault)
-            .count()
-    }
-
     /// Events and steps of the clock.
     pub fn work(&self) -> u64 {
         self.timeline.len() as u64 + self.steps.max(1)
@@ -148,27 +164,35 @@ impl Transcript {
 
 pub(crate) fn run(staging: Staging, options: RunOptions) -> Result<Transcript, Mistake> {
     // A long step could fill memory before its events are counted, and an explanation or a trace needs
-    // the clock stopped at each event. Step size changes no result, so a rehearsal in short steps serves both.
+    // the clock stopped at each event. Step size changes no result, so a rehearsal in short steps serves
+    // both. It also finds the instant at which `stop_when` holds, which it may step over.
+    let (scenario, started) = (staging.scenario, Instant::now());
     let step = match options.link {
         // A server goes tick by tick in any case.
         Some(_) => LONGEST_STEP,
-        None => staging.scenario.step,
+        None => scenario.step,
     };
-    let started = Instant::now();
+    let (detail, longest_step) = match options.detail {
+        Detail::Figures => (Detail::Figures, Span::SECOND),
+        Detail::Timeline | Detail::Trace => (Detail::Timeline, LONGEST_STEP),
+    };
     let plain = RunOptions {
         explain: &[],
-        traced: false,
+        detail,
         ..options
     };
-    let rehearsal =
-        Simulation::new(staging, plain, step.min(LONGEST_STEP), started)?.play(BTreeSet::new())?;
-    let watches = options.traced || !options.explain.is_empty();
-    if step <= Span::SECOND && !watches {
+    let rehearsal = Simulation::new(staging, plain, step.min(longest_step), started)?;
+    let rehearsal = rehearsal.play(BTreeSet::new(), scenario.end)?;
+    let watches = options.detail == Detail::Trace || !options.explain.is_empty();
+    let reads_world = detail != Detail::Figures || scenario.expectations().next().is_some();
+    let has_overshot = rehearsal.end < scenario.end && reads_world;
+    if step <= Span::SECOND && !watches && !has_overshot {
         return Ok(rehearsal);
     }
     let instants = rehearsal.timeline.into_iter().map(|line| line.at);
     let stops = instants.chain([Time::ZERO]).filter(|_| watches).collect();
-    let mut transcript = Simulation::new(staging, options, step, started)?.play(stops)?;
+    let mut transcript =
+        Simulation::new(staging, options, step, started)?.play(stops, rehearsal.end)?;
     transcript.steps += rehearsal.steps;
     Ok(transcript)
 }
@@ -180,6 +204,12 @@ struct Simulation<'a> {
     step: Span,
     started: Instant,
     transcript: Transcript,
+    meter: Meter,
+    /// Whether events are written down, which takes most of the time of a run.
+    keeps_events: bool,
+    /// How many have not been, and when the last of those was.
+    events: usize,
+    last_event: Time,
     next_reload: Option<Time>,
     index: EventIndex,
     /// The items of all the lists that expectations have read, which their verdicts keep.
@@ -196,14 +226,19 @@ impl<'a> Simulation<'a> {
         step: Span,
         started: Instant,
     ) -> Result<Self, Mistake> {
+        let stage = Stage::new(staging, options.seed)?;
         Ok(Self {
             suite: staging.suite,
-            stage: Stage::new(staging, options.seed)?,
+            meter: Meter::new(&stage.cast),
+            keeps_events: options.detail != Detail::Figures || staging.scenario.counts_events(),
+            events: 0,
+            last_event: Time::ZERO,
+            stage,
             options,
             step,
             started,
             transcript: Transcript {
-                trace: options.traced.then(Trace::default),
+                trace: (options.detail == Detail::Trace).then(Trace::default),
                 ..Transcript::default()
             },
             next_reload: options.reload_interval.map(|it| Time::ZERO + it),
@@ -214,21 +249,25 @@ impl<'a> Simulation<'a> {
         })
     }
 
-    fn play(mut self, mut stops: BTreeSet<Time>) -> Result<Transcript, Mistake> {
+    fn play(mut self, mut stops: BTreeSet<Time>, end: Time) -> Result<Transcript, Mistake> {
         let explain = self.options.explain;
-        let scenario = self.stage.cast.scenario;
+        let is_cut_short = end < self.stage.cast.scenario.end;
         self.take_events()?;
         if let Some(link) = self.options.link {
             self.join_clients(link)?;
         }
         let schedule = self.stage.schedule();
-        stops.extend(schedule.iter().map(|&(at, _)| at).chain([scenario.end]));
+        stops.extend(schedule.iter().map(|&(at, _)| at).chain([end]));
+        stops.retain(|&at| at <= end || !is_cut_short);
         let (mut entries, mut explained) =
             (schedule.into_iter().peekable(), vec![None; explain.len()]);
         self.take_events()?;
         self.sample();
         for stop in stops {
             self.advance_to(stop)?;
+            if self.meter.stopped_at.is_some_and(|it| it < stop) {
+                break;
+            }
             while let Some((_, entry)) = entries.next_if(|&(at, _)| at == stop) {
                 self.carry_out(entry)?;
                 self.keep_to_limits(0)?;
@@ -242,6 +281,13 @@ impl<'a> Simulation<'a> {
                 }
             }
         }
+        // An expectation whose time never came reads the world as it stopped.
+        for (_, entry) in entries.filter(|(_, it)| matches!(it.action, Action::Expect(_))) {
+            self.carry_out(entry)?;
+        }
+        self.transcript.end = self.meter.stopped_at.unwrap_or(end).min(end);
+        self.transcript.figures = self.meter.figures(&self.stage.cast, self.transcript.end);
+        self.transcript.faults = self.meter.faults;
         match self.options.link {
             Some(_) => self.finish_online(),
             None => Ok(self.transcript),
@@ -249,7 +295,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn advance_to(&mut self, time: Time) -> Result<(), Mistake> {
-        while self.stage.world().now() < time {
+        while self.stage.world().now() < time && self.meter.stopped_at.is_none() {
             let next_step = Time::ZERO
                 + self.step * (self.stage.world().now().flicks() / self.step.flicks() + 1);
             let stop = self.next_reload.unwrap_or(time).min(next_step).min(time);
@@ -260,12 +306,10 @@ impl<'a> Simulation<'a> {
                 self.stage.reload()?;
                 self.next_reload = self.options.reload_interval.map(|it| stop + it);
             }
-            let last_line = self
-                .transcript
-                .timeline
-                .last()
-                .map_or(Time::ZERO, |it| it.at);
-            if self.stage.world().now() - last_line > IDLE_MARGIN {
+            let last_line = self.transcript.timeline.last().map(|it| it.at);
+            if self.stage.world().now() - last_line.unwrap_or_default().max(self.last_event)
+                > IDLE_MARGIN
+            {
                 self.stage.skip_idle_time(time, &mut self.probes.hook());
             }
         }
@@ -293,7 +337,8 @@ impl<'a> Simulation<'a> {
 
     fn expect(&mut self, entry: &Entry, expectation: &'a Expectation) -> Result<(), Mistake> {
         let timeline = &self.transcript.timeline;
-        let actual = match expectation.client.filter(|_| self.options.link.is_some()) {
+        let has_clients = self.options.link.is_some() && entry.at <= self.stage.world().now();
+        let actual = match expectation.client.filter(|_| has_clients) {
             Some(role) => {
                 self.unread.push((timeline.len(), role, expectation));
                 "not read yet".into()
@@ -418,7 +463,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn keep_to_limits(&self, new_events: usize) -> Result<(), Mistake> {
-        if self.transcript.timeline.len() + new_events > MAX_LINES {
+        if self.transcript.timeline.len() + self.events + new_events > MAX_LINES {
             let now = self.stage.world().now();
             let why = format!(
                 "a scenario may have {MAX_LINES} events at most, and this one has more by {now}"
@@ -434,6 +479,13 @@ impl<'a> Simulation<'a> {
         self.keep_to_limits(events.len())?;
         if let Some(trace) = &mut self.transcript.trace {
             trace.mark_changed(events.iter().map(|event| event.actor));
+        }
+        self.meter
+            .follow(&events, &self.stage.cast, self.stage.world());
+        if !self.keeps_events {
+            self.events += events.len();
+            self.last_event = events.last().map_or(self.last_event, |it| it.at);
+            return Ok(());
         }
         let records = self.stage.cast.records(&events);
         self.transcript

@@ -12,7 +12,7 @@ use super::cast::Cast;
 use super::online::{ClientHook, Online};
 use super::perform::CommandError;
 use crate::project::Staging;
-use crate::scenario::{Actor, Entry, Mistake, Role};
+use crate::scenario::{Actor, Entry, Mistake, Quantity, Role, Scenario};
 
 /// Bounds the time and memory of a run.
 const MAX_ACTORS: usize = 10_000;
@@ -51,7 +51,8 @@ impl<'a> Stage<'a> {
     }
 
     pub fn empty(staging: Staging<'a>, seed: u64) -> Self {
-        let world = World::new(staging.suite.content.clone(), seed);
+        let mut world = World::new(staging.suite.content.clone(), seed);
+        keep_ledger_for(staging.scenario, &mut world);
         Self {
             cast: Cast::new(staging),
             topology: Topology::Alone(Box::new(world)),
@@ -80,7 +81,13 @@ impl<'a> Stage<'a> {
             let Some(new) = actor.new.clone() else {
                 continue;
             };
-            let id = spawn(self.world_mut(), actor, new).map_err(|why| {
+            let id = spawn(
+                self.world_mut(),
+                actor,
+                new,
+                !scenario.conditions.is_empty(),
+            )
+            .map_err(|why| {
                 Mistake::new(
                     actor.span.clone(),
                     format!("`{}` cannot be made: {why}", actor.name),
@@ -119,6 +126,7 @@ impl<'a> Stage<'a> {
         }
         // These only repeat the looping cues.
         loaded.drain_events().for_each(drop);
+        keep_ledger_for(scenario, &mut loaded);
         *world = loaded;
         Ok(())
     }
@@ -243,7 +251,22 @@ impl<'a> Stage<'a> {
     }
 }
 
-fn spawn(world: &mut World, actor: &Actor, new: NewActor) -> Result<ActorId, String> {
+fn keep_ledger_for(scenario: &Scenario, world: &mut World) {
+    if scenario
+        .measures
+        .iter()
+        .any(|it| matches!(it.quantity, Quantity::Flow(_)))
+    {
+        world.keep_ledger();
+    }
+}
+
+fn spawn(
+    world: &mut World,
+    actor: &Actor,
+    new: NewActor,
+    needs_minds: bool,
+) -> Result<ActorId, String> {
     let new = actor
         .position
         .into_iter()
@@ -251,6 +274,8 @@ fn spawn(world: &mut World, actor: &Actor, new: NewActor) -> Result<ActorId, Str
     let id = world.spawn(new).map_err(|error| error.to_string())?;
     if let Some(position) = actor.position {
         world.space_mut().place(id, position, actor.radius);
+    } else if world.mind(id).is_some() && needs_minds {
+        return Err("it needs a `position` for its mind to see anybody".into());
     }
     if let Some(mover) = actor.mover {
         if let Some(speed) = mover.speed().filter(|&it| world.value(id, it).is_none()) {

@@ -15,11 +15,14 @@ const CONTENT: &[&str] = &[
     include_str!("../../../gasworks/tests/content/v1/pawns.toml"),
     include_str!("../../../gasworks/tests/content/v1/weapons.toml"),
     include_str!("../../../gasworks/tests/content/v1/items.toml"),
+    include_str!("../../../gasworks/tests/content/v1/item_notes.toml"),
+    include_str!("../../../gasworks/tests/files/tables/weapons.toml"),
     include_str!("../v1/level.toml"),
     include_str!("../../../gasworks/tests/files/declared/ignored.toml"),
     include_str!("../../../gasworks/tests/files/declared/tables.toml"),
 ];
-const SCENARIOS: [&str; 4] = [
+const SCENARIOS: [&str; 5] = [
+    include_str!("../v1/measures.toml"),
     include_str!("../v1/scenario.toml"),
     include_str!("../v1/online.toml"),
     include_str!("../v1/level.toml"),
@@ -106,7 +109,7 @@ fn frozen_scenarios_have_each_key_and_still_pass() {
         .map(|names| BTreeSet::from_iter(names.into_iter().map(|(_, name)| name)));
     let lacking = &all - &seen;
     assert!(lacking.is_empty(), "add a frozen file with {lacking:?}");
-    for file in ["scenario", "online", "between_actors", "level"] {
+    for file in ["scenario", "online", "between_actors", "level", "measures"] {
         for options in ["", "--rtt 150"] {
             let arguments = format!("simulate tests/v1/{file}.toml {options}");
             gasworks(env!("CARGO_MANIFEST_DIR"), &arguments).exits(0);

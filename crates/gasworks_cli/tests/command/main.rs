@@ -1,6 +1,7 @@
 //! The command, as a designer or a game runs it.
 
 mod bad_input;
+mod balance;
 mod brute_force;
 mod check;
 mod exports;
@@ -10,6 +11,7 @@ mod lag;
 mod levels;
 #[cfg(target_os = "linux")]
 mod machine_limits;
+mod measures;
 mod natives;
 mod netsim;
 mod new;
@@ -20,6 +22,7 @@ mod rotation_with_rolls;
 mod scenarios;
 mod schema;
 mod simulate;
+mod sweeps;
 mod walk;
 
 use std::path::Path;

@@ -9,13 +9,26 @@ use crate::{folder, gasworks};
 const MANUAL: &str = concat!(
     include_str!("../../../../docs/command.md"),
     include_str!("../../../../docs/unreal-files.md"),
+    include_str!("../../../../docs/balance.md"),
 );
 
-const FLAGS: [(&str, &str); 8] = [
+const FLAGS: [(&str, &str); 11] = [
     ("check", "--deny-warnings --json"),
     (
         "simulate",
-        "--explain --timeline -q --quiet --plot --csv --runs --show --seed --variant --rtt --loss --reload-every --time-limit --json",
+        "--explain --timeline -q --quiet --plot --csv --report --fight --rtt --loss --reload-every --set --sweep --runs --seed --variant --show --threads --time-limit --json",
+    ),
+    (
+        "compare",
+        "--allow --set --sweep --runs --seed --variant --show --threads --time-limit --json",
+    ),
+    (
+        "solve",
+        "--vary --goal --whole --within --set --sweep --runs --seed --variant --show --threads --time-limit --json",
+    ),
+    (
+        "weights",
+        "--minimise --maximise --actor --raise --set --sweep --runs --seed --variant --show --threads --time-limit --json",
     ),
     (
         "netsim",
@@ -43,6 +56,8 @@ project = { default_map = "A", server_default_map = "A", default_mode = "B", ser
 [scenario]
 actors = ["mage", "dummy"]
 variants.only = {}
+parameters.Who = "dummy"
+measures.Lost = { damage = "$Who.Health" }
 timeline = [
   { apply = "Hit", on = "dummy", from = "mage" },
   { activate = "Jab", by = "mage" },
@@ -102,6 +117,7 @@ fn shapes(value: &Value, path: &str, found: &mut BTreeSet<String>) {
 fn json_keeps_its_shape_and_is_in_the_manual() {
     let root = folder(&[
         ("a.toml", GAME),
+        ("fix.toml", "[patch]\nexecutions.Strike.outputs.add = -20"),
         ("bad.toml", "attributes.A = 'B'"),
         ("T.csv", "---,BaseValue,MinValue,MaxValue\nSet.Crit,1,0,2"),
         (
@@ -115,7 +131,23 @@ fn json_keeps_its_shape_and_is_in_the_manual() {
     for (title, arguments, code) in [
         ("check", "check bad.toml", 2),
         ("simulate", "simulate a.toml", 1),
-        ("simulate --runs", "simulate a.toml --runs 3", 1),
+        (
+            "simulate --runs",
+            "simulate a.toml --runs 3 --show dummy.Health",
+            1,
+        ),
+        (
+            "simulate --sweep",
+            "simulate a.toml --runs 3 --sweep Who=dummy",
+            1,
+        ),
+        ("compare", "compare a.toml fix.toml --runs 9", 1),
+        (
+            "solve",
+            "solve a.toml --vary executions.Strike.outputs.add=-9..-1 --goal Lost=5 --runs 2",
+            0,
+        ),
+        ("weights", "weights a.toml --maximise Lost --runs 2", 0),
         ("netsim", "netsim a.toml --seeds 1 --seconds 1", 0),
         (
             "rotation",

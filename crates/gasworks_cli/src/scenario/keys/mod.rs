@@ -2,6 +2,7 @@
 
 pub(super) mod commands;
 pub(super) mod expectations;
+pub(super) mod measures;
 
 use gasworks::grammar::shape::Shape::*;
 use gasworks::grammar::shape::*;
@@ -35,6 +36,12 @@ keys! {
         Step = "step": either([NotNegative, Text]);
         /// Runs on to this time, after the last entry.
         Until = "until": NotNegative;
+        /// Ends a run before `until`, as soon as any of these holds.
+        StopWhen = "stop_when": list(measures::condition());
+        /// What to measure in each run, by name.
+        Measures = "measures": named(measures::measure());
+        /// Values that the scenario uses as "$name", for `--set` and `--sweep` to change.
+        Parameters = "parameters": named(Anything);
         /// A map of the content, with its level, platforms, actors and zones.
         Map = "map": Text;
         /// Whether pawns stand in one another's way.
@@ -52,7 +59,11 @@ keys! {
         Name = "name": Text, required;
         /// Without one, it has every ability, and every attribute that no item brings.
         Archetype = "archetype": Text;
-        Level = "level": COUNT, default 1;
+        Level = "level": either([COUNT, Text]), default 1;
+        /// Carried before those of its archetype, so that these take the slots.
+        Items = "items": names();
+        /// Bases to start with, in place of the archetype's.
+        Attributes = "attributes": named(either([Number, Text]));
         /// Without one, it is everybody's enemy.
         Team = "team": TEAM;
         /// Without one, it has no body to target or hit.

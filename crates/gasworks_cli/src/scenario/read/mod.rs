@@ -2,7 +2,9 @@
 
 mod commands;
 mod expectations;
+mod measures;
 mod names;
+mod parameters;
 mod setting;
 mod timeline;
 mod values;
@@ -14,6 +16,7 @@ use gasworks::grammar::Key;
 use gasworks::{Content, CueRouter, Span, Time};
 use toml::de::DeValue;
 
+use measures::MeasureReader;
 pub(super) use names::Names;
 use values::{Node, Read, Table, entries, items, list, open_table, text, time, whole};
 
@@ -74,11 +77,29 @@ fn node_footprint(node: &Node) -> usize {
 pub(crate) fn read(scenario: &Node, content: &Content) -> Result<Vec<Scenario>, Vec<Mistake>> {
     let (mut scenarios, mut mistakes, mut entries_left) = (Vec::new(), Vec::new(), MAX_ENTRIES);
     for variant in variants(scenario).map_err(|mistake| vec![mistake])? {
-        let mut reader = ScenarioReader {
-            layers: Vec::new(),
-            mistakes: &mut mistakes,
-        };
-        match reader.scenario(scenario, variant, content, &mut entries_left) {
+        let layers: Vec<_> = [scenario]
+            .into_iter()
+            .chain(variant.map(|(_, node)| node))
+            .collect();
+        let read = parameters::filled_in(&layers).and_then(|filled| {
+            let layers = filled.as_ref().map_or(layers, |it| it.iter().collect());
+            let mut reader = ScenarioReader {
+                layers: layers
+                    .iter()
+                    .copied()
+                    .map(open_table)
+                    .collect::<Read<_>>()?,
+                mistakes: &mut mistakes,
+            };
+            let span = variant.map_or(scenario, |(_, node)| node).span();
+            reader.scenario(
+                span,
+                variant.map(|(name, _)| name),
+                content,
+                &mut entries_left,
+            )
+        });
+        match read {
             Ok(scenario) => scenarios.push(scenario),
             Err(mistake) => mistakes.push(mistake),
         }
@@ -119,20 +140,16 @@ struct ScenarioReader<'a, 'm> {
 impl<'a> ScenarioReader<'a, '_> {
     fn scenario(
         &mut self,
-        shared: &'a Node<'a>,
-        variant: Variant<'a>,
+        span: Range<usize>,
+        variant: Option<&str>,
         content: &Content,
         entries_left: &mut usize,
     ) -> Read<Scenario> {
-        self.layers = std::iter::once(shared)
-            .chain(variant.map(|(_, node)| node))
-            .map(open_table)
-            .collect::<Read<_>>()?;
-        let span = variant.map_or(shared, |(_, node)| node).span();
         // These have been read already, for all the variants.
         self.layers[0].value(ScenarioKey::Content);
         self.layers[0].value(ScenarioKey::Variants);
         self.get(SettingKey::Description, text)?;
+        self.layer_with(SettingKey::Parameters);
         let names = Names {
             content,
             actors: &[],
@@ -167,8 +184,26 @@ impl<'a> ScenarioReader<'a, '_> {
             .get(SettingKey::Until, time)?
             .unwrap_or_default()
             .max(timeline.last().map_or(Time::ZERO, |entry| entry.at));
+        let mut reader = MeasureReader {
+            names: Names {
+                content,
+                actors: &actors,
+            },
+            conditions: Vec::new(),
+        };
+        let measures = self.get(SettingKey::Measures, |node| reader.measures(node))?;
+        let stop_when = self.get(SettingKey::StopWhen, |node| match end {
+            Time::ZERO => Err(Mistake::new(
+                node.span(),
+                "this needs `until`, for a run in which it never holds",
+            )),
+            _ => list(node, |node| reader.condition(node)),
+        })?;
         let scenario = Scenario {
-            variant: variant.map(|(name, _)| name.into()),
+            conditions: reader.conditions,
+            measures: measures.unwrap_or_default(),
+            stop_when: stop_when.unwrap_or_default(),
+            variant: variant.map(String::from),
             seed: self
                 .layer_with(SettingKey::Seed)
                 .or_default(SettingKey::Seed, |node| whole(node, 0..=u64::MAX))?,

@@ -6,7 +6,8 @@ use toml::de::DeTable;
 
 use super::Names;
 use super::values::{
-    Node, Read, Table, count, flag, float, not_negative, read_table, text, vector, whole,
+    Node, Read, Table, count, entries, flag, float, items, not_negative, number, read_table, text,
+    vector, whole,
 };
 use crate::scenario::keys::{ActorKey, CueHandlerKey, JumpKey, MoverKey, ZoneKey};
 use crate::scenario::{Actor, Mistake};
@@ -55,6 +56,18 @@ fn actor_with(names: Names, name: String, node: &Node, table: &mut Table) -> Rea
     new = new.with_level(table.or_default(ActorKey::Level, count)?);
     if let Some(team) = table.get(ActorKey::Team, team)? {
         new = new.with_team(team);
+    }
+    for item in table.value(ActorKey::Items).map_or(&[][..], items) {
+        new = new.with_item(names.find(item)?);
+    }
+    for (name, base) in table
+        .get(ActorKey::Attributes, entries)?
+        .into_iter()
+        .flatten()
+    {
+        let attribute = names.content.find(name.get_ref());
+        let attribute = attribute.map_err(|unknown| Mistake::new(name.span(), unknown))?;
+        new = new.with_base(attribute, number(base)?);
     }
     let position = table.get(ActorKey::Position, vector)?;
     let is_character = archetype.is_some_and(|it| Mover::character(names.content, it).is_some());
