@@ -4,6 +4,8 @@
 mod undrawn;
 
 use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
 
 use gasworks_shell::desktop::{Desktop, Window, until};
 
@@ -73,6 +75,10 @@ fn a_click_walks_the_dungeons_hero_and_the_menu_gives_a_spell() {
     hero.press("k");
     until("the first spell to be learned", || {
         click(&hero, 0.225, 0.147);
+        // A frame must see the mouse in each place. Over the menu, the key would move the spell.
+        sleep(Duration::from_secs(1));
+        hero.point_at(0.3, 0.5);
+        sleep(Duration::from_secs(1));
         hero.press("1");
         hero.has_said("Ana casts Flame")
     });

@@ -1,7 +1,7 @@
 //! What the mouse does to the cells and buttons of the screens.
 
 use bevy::prelude::*;
-use bevy::ui::FocusPolicy;
+use bevy::ui::ComputedStackIndex;
 use bevy_gasworks::BindingSystems;
 use bevy_gasworks::gasworks::InstanceId;
 use bevy_gasworks::prelude::*;
@@ -21,7 +21,7 @@ pub fn plugin(app: &mut App) {
 
 /// On a node that the mouse can work. It is plain data, since panels are made anew.
 #[derive(Component, Clone, Copy, Default, PartialEq)]
-#[require(Interaction, FocusPolicy::Block)]
+#[require(Interaction)]
 pub struct Grip {
     pub tooltip: Option<WatchTooltip>,
     pub on_click: Option<ActorRequest>,
@@ -41,10 +41,21 @@ pub enum Berth {
     Slot(u16),
 }
 
-pub type Grips<'w, 's> = Query<'w, 's, (&'static Grip, &'static Interaction)>;
+pub type Grips<'w, 's> = Query<
+    'w,
+    's,
+    (
+        &'static Grip,
+        &'static Interaction,
+        &'static ComputedStackIndex,
+    ),
+>;
 
+/// The topmost, since the mouse is also over the row that holds a button.
 pub fn grip_that_is(wanted: Interaction, grips: &Grips) -> Option<Grip> {
-    grips.iter().find(|it| *it.1 == wanted).map(|it| *it.0)
+    let under_mouse = grips.iter().filter(|(_, it, _)| **it == wanted);
+    let topmost = under_mouse.max_by_key(|(.., depth)| depth.0);
+    topmost.map(|(grip, ..)| *grip)
 }
 
 fn click(
