@@ -6,6 +6,7 @@ mod senses;
 mod tactics;
 
 use std::path::Path;
+use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy_gasworks::gasworks_physics;
@@ -16,6 +17,10 @@ use gasworks_shell::{LoadError, Sample};
 pub use bot::{Autopilot, Bot};
 pub use modes::{ELIMINATION, TEAM_DEATHMATCH};
 use tactics::Tactics;
+
+/// After a hitch, as while the level loads, a client keeps a wider margin for some seconds. At 250 ms,
+/// the default would then judge its shots at another instant than its player saw.
+const MAX_REWIND: Duration = Duration::from_secs(1);
 
 const BUILT_IN: [(&str, &str); 4] = [
     ("fighters.toml", include_str!("../../content/fighters.toml")),
@@ -79,6 +84,7 @@ impl Sample for Rules {
 
     fn add_rules(&self, app: &mut App, seed: Option<u64>) {
         modes::add(app, seed);
+        app.world_mut().resource_mut::<NetSettings>().max_rewind = MAX_REWIND;
         app.insert_resource(self.tactics.clone())
             .add_plugins(bot::plugin);
         if let Some(source) = self.source.clone() {
