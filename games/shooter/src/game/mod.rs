@@ -22,6 +22,9 @@ use tactics::Tactics;
 /// the default would then judge its shots at another instant than its player saw.
 const MAX_REWIND: Duration = Duration::from_secs(1);
 
+/// With a packet on every tick, a press waits less to be sent, and a lost one is repeated sooner.
+const INPUT_RATE: u32 = 60;
+
 const BUILT_IN: [(&str, &str); 4] = [
     ("fighters.toml", include_str!("../../content/fighters.toml")),
     ("modes.toml", include_str!("../../content/modes.toml")),
@@ -84,7 +87,8 @@ impl Sample for Rules {
 
     fn add_rules(&self, app: &mut App, seed: Option<u64>) {
         modes::add(app, seed);
-        app.world_mut().resource_mut::<NetSettings>().max_rewind = MAX_REWIND;
+        let mut settings = app.world_mut().resource_mut::<NetSettings>();
+        (settings.max_rewind, settings.input_rate) = (MAX_REWIND, INPUT_RATE);
         app.insert_resource(self.tactics.clone())
             .add_plugins(bot::plugin);
         if let Some(source) = self.source.clone() {
