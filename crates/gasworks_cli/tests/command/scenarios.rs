@@ -50,8 +50,8 @@ fn the_worked_cases_pass() {
 fn the_examples_pass() {
     passes("../../examples/potion.toml");
     passes("../../examples/duel.toml");
-    passes("../../examples/balance");
-    passes("../../games/arena/balance.toml");
+    passes_under_lag("../../examples/balance");
+    passes_under_lag("../../games/arena/balance.toml");
     passes_under_lag("../../examples/mage.toml");
 }
 
