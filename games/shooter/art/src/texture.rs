@@ -17,6 +17,8 @@ pub fn png(pattern: Pattern) -> Vec<u8> {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, SIDE, SIDE);
     encoder.set_color(png::ColorType::Rgb);
+    // The bytes of the other levels depend on which deflate library the rest of the build has chosen.
+    encoder.set_compression(png::Compression::Fast);
     let written = encoder
         .write_header()
         .and_then(|mut it| it.write_image_data(&pixels));
