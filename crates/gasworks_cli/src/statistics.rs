@@ -43,6 +43,11 @@ impl Spread {
         })
     }
 
+    /// The lowest and the highest that the true mean may be.
+    pub fn interval(&self) -> Option<[f64; 2]> {
+        self.margin().map(|it| [self.mean - it, self.mean + it])
+    }
+
     /// The chance of a mean this far from 0, if the true one were 0.
     pub fn p_value(&self) -> f64 {
         match self.student() {
@@ -76,9 +81,8 @@ impl Serialize for Spread {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serializer.serialize_struct("Spread", 6)?;
         let known = |number: f64| (self.count > 0).then_some(number);
-        let interval = self.margin().map(|it| [self.mean - it, self.mean + it]);
         fields.serialize_field("mean", &known(self.mean))?;
-        fields.serialize_field("interval", &interval)?;
+        fields.serialize_field("interval", &self.interval())?;
         fields.serialize_field("deviation", &known(self.deviation()))?;
         fields.serialize_field("min", &known(self.min))?;
         fields.serialize_field("max", &known(self.max))?;

@@ -260,13 +260,12 @@ fn to_csv(grid: &Grid, rows: &[Row]) -> Result<Vec<u8>, String> {
                 .get(name)
                 .map(|it| it.spread)
                 .unwrap_or_default();
-            let (mean, margin) = ((spread.count > 0).then_some(spread.mean), spread.margin());
-            let [low, high] = [-1.0, 1.0].map(|side| margin.map(|it| spread.mean + side * it));
+            let interval = spread.interval();
             let figures = [
-                mean,
-                low,
-                high,
-                margin.map(|_| spread.deviation()),
+                (spread.count > 0).then_some(spread.mean),
+                interval.map(|[low, _]| low),
+                interval.map(|[_, high]| high),
+                interval.map(|_| spread.deviation()),
                 Some(spread.count as f64),
             ];
             cells.extend(figures.map(|it| it.map(|it| it.to_string()).unwrap_or_default()));
