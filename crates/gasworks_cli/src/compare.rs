@@ -146,8 +146,7 @@ fn compare(
     let study = &options.study;
     let runs = study.runs.unwrap_or(StudyOptions::USUAL_RUNS);
     if runs < 2 {
-        return Err([Diagnostic::about(
-            "the command line",
+        return Err([Diagnostic::of_command_line(
             "telling chance from change takes --runs 2 or more",
         )]
         .into());

@@ -74,6 +74,11 @@ impl Diagnostic {
         }
     }
 
+    /// An error in the command's arguments.
+    pub fn of_command_line(message: impl ToString) -> Self {
+        Self::about("", message)
+    }
+
     pub fn into_warning(self) -> Self {
         Self {
             severity: Severity::Warning,
@@ -155,7 +160,10 @@ impl Diagnostic {
         };
         let (title, path) = (
             level.primary_title(printable(&self.message)),
-            printable(&self.file),
+            match &*self.file {
+                "" => "the command line".into(),
+                file => printable(file),
+            },
         );
         let group = match (self.excerpt.as_deref(), self.line) {
             (Some(Excerpt { text, start, end }), Some(line)) => title.element(

@@ -202,7 +202,8 @@ impl Tool {
                     console.complain(why.trim_end());
                     if wants_json {
                         let why = why.split("\n\n").next().unwrap_or_default();
-                        let problem = Diagnostic::about("", why.trim_start_matches("error: "));
+                        let problem =
+                            Diagnostic::of_command_line(why.trim_start_matches("error: "));
                         console.print_json(&json!({ "passed": false, "problems": [problem] }));
                     }
                     Status::BadInput

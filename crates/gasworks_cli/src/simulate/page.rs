@@ -33,7 +33,7 @@ pub(super) fn chosen_fight(grid: &Grid, wanted: &[Setting]) -> Result<usize, Pro
             .map(|(path, it)| format!("{path}={it}"));
         let example = example.collect::<Vec<_>>().join(",");
         let why = format!("--fight names no cell of the grid; the first is `{example}`");
-        [Diagnostic::about("the command line", why)].into()
+        [Diagnostic::of_command_line(why)].into()
     })
 }
 

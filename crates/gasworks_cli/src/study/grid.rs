@@ -45,10 +45,10 @@ impl<'a> Grid<'a> {
         let (mut axes, mut cases) = (Vec::<(&str, Vec<_>)>::new(), stagings.len());
         for axis in &options.sweep {
             let mistake = |why| {
-                [Diagnostic::about(
-                    "the command line",
-                    format!("--sweep {}: {why}", axis.path),
-                )]
+                [Diagnostic::of_command_line(format!(
+                    "--sweep {}: {why}",
+                    axis.path
+                ))]
             };
             let values = axis.values(&stagings[0].suite.content).map_err(mistake)?;
             cases = cases.saturating_mul(values.len());

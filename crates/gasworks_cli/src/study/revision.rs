@@ -11,7 +11,7 @@ use crate::project::{Staging, Suite};
 use crate::scenario::keys::{ActorKey, ScenarioKey, SettingKey};
 use crate::scenario::{self, Mistake};
 
-/// What mistakes call the settings.
+/// The name of the patch that the settings become.
 const COMMAND_LINE: &str = "the command line";
 
 type Node<'a> = Spanned<DeValue<'a>>;
@@ -52,12 +52,7 @@ pub(crate) fn revised(
         let value = DeValue::parse(value).map_err(|error| Flaw::from(error.message()));
         let set = value
             .and_then(|value| set_in_scenario(table, variant, &setting.path, placeless(value)));
-        set.map_err(|flaw| {
-            [Diagnostic::about(
-                COMMAND_LINE,
-                format!("{setting}: {flaw}"),
-            )]
-        })?;
+        set.map_err(|flaw| [Diagnostic::of_command_line(format!("{setting}: {flaw}"))])?;
     }
     if let Some(variants) = member(table, ScenarioKey::Variants.name()).and_then(members) {
         *variants = std::mem::take(variants)
@@ -74,7 +69,7 @@ pub(crate) fn revised(
             .join(", ")
     };
     let place = |Mistake { span, message }| match span.is_empty() {
-        true => Diagnostic::about(COMMAND_LINE, format!("{}: {message}", changes())),
+        true => Diagnostic::of_command_line(format!("{}: {message}", changes())),
         false => Diagnostic::at(&suite.file, span, format!("with {}: {message}", changes())),
     };
     let scenarios = scenario::read(table, &content);
@@ -107,7 +102,7 @@ fn patched(suite: &Suite, settings: &[&Setting]) -> Result<Content, Problems> {
                     .checked_sub(3)
                     .and_then(|index| settings.get(index));
                 let subject = setting.map(|it| format!("{it}: ")).unwrap_or_default();
-                Diagnostic::about(COMMAND_LINE, format!("{subject}{}", it.message()))
+                Diagnostic::of_command_line(format!("{subject}{}", it.message()))
             }
             _ => Diagnostic::of(it, Severity::Error, &[]),
         };

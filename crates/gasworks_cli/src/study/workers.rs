@@ -31,10 +31,9 @@ impl Workers {
             .stack_size(8 << 20)
             .build();
         let pool = pool.map_err(|error| {
-            [Diagnostic::about(
-                "",
-                format!("cannot start a thread: {error}"),
-            )]
+            [Diagnostic::of_command_line(format!(
+                "cannot start a thread: {error}"
+            ))]
         })?;
         let bar = match runs {
             Some(runs) => console.progress(runs, "{bar:40} {pos}/{len} runs, {eta} left"),

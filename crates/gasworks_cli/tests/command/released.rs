@@ -179,3 +179,22 @@ fn a_mistake_on_the_command_line_is_json_too_and_has_no_file() {
     assert_eq!(json["passed"], false);
     assert_eq!(json["problems"][0].get("file"), Some(&Value::Null));
 }
+
+#[test]
+fn so_is_a_mistake_in_a_setting() {
+    let root = folder(&[("a.toml", GAME)]);
+    for option in [
+        "--set effects.Hti.chance=1",
+        "--set Whom=mage",
+        "--sweep Who=tables.None",
+    ] {
+        let json = gasworks(&root, &format!("simulate a.toml --json {option}"))
+            .exits(2)
+            .json();
+        assert_eq!(
+            json["problems"][0].get("file"),
+            Some(&Value::Null),
+            "{option}"
+        );
+    }
+}
