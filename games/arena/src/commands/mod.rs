@@ -1,11 +1,11 @@
 //! The `arena` command.
 
-mod bench;
+pub mod bench;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use gasworks_shell::commands::{self, Apps, Flags};
+use gasworks_shell::commands::{self, Flags};
 
 use crate::game::Rules;
 
@@ -35,10 +35,7 @@ impl Cli {
             .unwrap_or_else(|| Command::Shared(Box::default()))
         {
             Command::Shared(command) => command.run::<Rules>(&self.flags),
-            Command::Bench(options) => self.flags.run(Apps::Many, |rules: Rules, console| {
-                let files = Rules::files(self.flags.content.as_deref());
-                console.conclude(&bench::run(&options, &rules, files, console)?)
-            }),
+            Command::Bench(options) => options.run::<bench::BareStack>(&self.flags),
         }
     }
 }

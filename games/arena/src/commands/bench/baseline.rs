@@ -33,14 +33,15 @@ use serde::{Deserialize, Serialize};
 
 use super::crowd::Crowd;
 use super::link::SteppedLink;
+use super::race::Rival;
 use super::stage::{Stage, TICK, TICK_RATE};
-use gasworks_shell::commands::machine::ANY_LOOPBACK_PORT;
+use gasworks_shell::commands::machine::{ANY_LOOPBACK_PORT, count};
 
 const SPEED: f32 = 3.5;
 const RECEIVE_BUFFER: usize = 4 << 20;
 
 #[derive(Component, Serialize, Deserialize)]
-pub struct Position(Vec3);
+struct Position(Vec3);
 
 #[derive(Component)]
 struct Heading(Vec3);
@@ -64,26 +65,41 @@ struct Sight {
     visible: Vec<Vec<bool>>,
 }
 
-/// A walker for each of the crowd's starts and lairs, and a client for each start.
-pub fn stage(crowd: &Crowd, relevancy_radius: Option<f32>, random: &mut Rng) -> io::Result<Stage> {
-    let socket = UdpSocket::bind(ANY_LOOPBACK_PORT)?;
-    // As for the arena's server, a system that refuses keeps its default.
-    let _ = socket2::SockRef::from(&socket).set_recv_buffer_size(RECEIVE_BUFFER);
-    let address = socket.local_addr()?;
-    let mut server = server(socket, crowd.starts.len())?;
-    populate(&mut server, crowd, random);
-    if let Some(radius) = relevancy_radius {
-        limit_sight(&mut server, radius, crowd.starts.len());
+/// Replicon and renet, with nothing on top.
+pub struct BareStack;
+
+impl Rival for BareStack {
+    const NAME: &str = "bare replicon";
+
+    fn stage(crowd: &Crowd, relevancy_radius: Option<f32>, random: &mut Rng) -> io::Result<Stage> {
+        let socket = UdpSocket::bind(ANY_LOOPBACK_PORT)?;
+        // As for the arena's server, a system that refuses keeps its default.
+        let _ = socket2::SockRef::from(&socket).set_recv_buffer_size(RECEIVE_BUFFER);
+        let address = socket.local_addr()?;
+        let mut server = server(socket, crowd.starts.len())?;
+        populate(&mut server, crowd, random);
+        if let Some(radius) = relevancy_radius {
+            limit_sight(&mut server, radius, crowd.starts.len());
+        }
+        let connect = |id| {
+            SteppedLink::new(address, random.u64(..))
+                .and_then(|link| Ok((client(id, &link)?, link)))
+        };
+        Ok(Stage::new(
+            server,
+            (0..crowd.starts.len() as u64)
+                .map(connect)
+                .collect::<io::Result<_>>()?,
+        ))
     }
-    let connect = |id| {
-        SteppedLink::new(address, random.u64(..)).and_then(|link| Ok((client(id, &link)?, link)))
-    };
-    Ok(Stage::new(
-        server,
-        (0..crowd.starts.len() as u64)
-            .map(connect)
-            .collect::<io::Result<_>>()?,
-    ))
+
+    fn clients(server: &mut App) -> usize {
+        count::<With<AuthorizedClient>>(server)
+    }
+
+    fn in_sight(client: &mut App) -> usize {
+        count::<With<Position>>(client)
+    }
 }
 
 fn bare_app(sends_per_second: u32) -> (App, ConnectionConfig) {

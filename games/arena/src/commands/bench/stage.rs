@@ -1,13 +1,15 @@
 //! A server and its clients, stepped in turn on one thread.
 
 use std::io;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
+use cpu_time::ProcessTime;
 
 use super::link::SteppedLink;
-use gasworks_shell::commands::figures::{kbit_per_second, rounded};
+use super::samples::Samples;
+use gasworks_shell::commands::figures::kbit_per_second;
 
 pub const TICK_RATE: u32 = 60;
 pub const TICK: Duration = Duration::from_nanos(1_000_000_000u64.div_ceil(TICK_RATE as u64));
@@ -17,13 +19,17 @@ pub struct Stage {
     pub clients: Vec<(App, SteppedLink)>,
     pub server: App,
     now: Duration,
-    tick_times: Vec<Duration>,
+    ticks: usize,
+    tick_ms: Samples,
+    frame_ms: Samples,
 }
 
 /// What a stage has cost since it was last [reset](Stage::reset).
 pub struct Cost {
-    pub ms_mean: f64,
-    pub ms_p99: f64,
+    pub tick_ms_mean: f64,
+    pub tick_ms_p99: f64,
+    pub frame_ms_mean: f64,
+    pub frame_ms_p99: f64,
     pub kbit_down: f64,
     pub kbit_up: f64,
 }
@@ -37,7 +43,9 @@ impl Stage {
             clients,
             server,
             now: Duration::ZERO,
-            tick_times: Vec::new(),
+            ticks: 0,
+            tick_ms: Samples::default(),
+            frame_ms: Samples::default(),
         }
     }
 
@@ -45,15 +53,15 @@ impl Stage {
     pub fn step(&mut self) -> io::Result<()> {
         for (client, link) in &mut self.clients {
             link.carry(self.now)?;
-            client.update();
+            self.frame_ms.add(timed_update(client));
             link.carry(self.now)?;
         }
         self.carry_all(self.now + TICK / 2)?;
-        let start = Instant::now();
-        self.server.update();
-        self.tick_times.push(start.elapsed());
+        let ms = server_tick(&mut self.server);
+        self.tick_ms.add(ms);
         self.carry_all(self.now + TICK / 2)?;
         self.now += TICK;
+        self.ticks += 1;
         Ok(())
     }
 
@@ -64,7 +72,7 @@ impl Stage {
     }
 
     pub fn reset(&mut self) {
-        self.tick_times.clear();
+        (self.ticks, self.tick_ms, self.frame_ms) = Default::default();
         self.clients
             .iter_mut()
             .for_each(|(_, link)| (link.bytes_down, link.bytes_up) = (0, 0));
@@ -72,13 +80,7 @@ impl Stage {
 
     /// It must have been stepped.
     pub fn cost(&self) -> Cost {
-        let mut times: Vec<f64> = self
-            .tick_times
-            .iter()
-            .map(|time| time.as_secs_f64() * 1000.0)
-            .collect();
-        times.sort_by(f64::total_cmp);
-        let client_seconds = TICK.as_secs_f64() * (times.len() * self.clients.len()) as f64;
+        let client_seconds = TICK.as_secs_f64() * (self.ticks * self.clients.len()) as f64;
         let rate = |bytes: fn(&SteppedLink) -> u64| {
             kbit_per_second(
                 self.clients.iter().map(|(_, link)| bytes(link)).sum(),
@@ -86,19 +88,25 @@ impl Stage {
             )
         };
         Cost {
-            ms_mean: rounded(times.iter().sum::<f64>() / times.len() as f64),
-            ms_p99: rounded(times[(times.len() * 99).div_ceil(100) - 1]),
+            tick_ms_mean: self.tick_ms.mean(),
+            tick_ms_p99: self.tick_ms.percentile(99),
+            frame_ms_mean: self.frame_ms.mean(),
+            frame_ms_p99: self.frame_ms.percentile(99),
             kbit_down: rate(|link| link.bytes_down),
             kbit_up: rate(|link| link.bytes_up),
         }
     }
+}
 
-    /// The mean over the clients of how many entities match a filter.
-    pub fn mean_count<F: bevy::ecs::query::QueryFilter>(&mut self) -> f64 {
-        let counts = self
-            .clients
-            .iter_mut()
-            .map(|(app, _)| gasworks_shell::commands::machine::count::<F>(app));
-        counts.sum::<usize>() as f64 / self.clients.len() as f64
-    }
+/// A function of its own, so that a profiler can tell the server from the clients.
+#[inline(never)]
+fn server_tick(server: &mut App) -> f64 {
+    std::hint::black_box(timed_update(server))
+}
+
+/// The milliseconds of CPU time that a frame takes, summed over all threads.
+fn timed_update(app: &mut App) -> f64 {
+    let start = ProcessTime::now();
+    app.update();
+    start.elapsed().as_secs_f64() * 1000.0
 }
