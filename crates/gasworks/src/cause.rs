@@ -60,6 +60,13 @@ impl Cause {
         self.0
     }
 
+    /// Half of the hash, for a one-shot cue or a hit. Their ids go to many clients, and need only
+    /// tell apart one actor's recent ones.
+    #[inline]
+    pub(crate) fn shortened(self) -> Self {
+        Self(self.0 & u64::from(u32::MAX))
+    }
+
     pub(crate) fn from_bits(bits: u64) -> Self {
         Self(bits)
     }

@@ -261,7 +261,7 @@ pub struct Transaction {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// Tells this outcome from every other.
+    /// Tells this outcome from its target's others.
     pub id: Cause,
     /// The effect that ran the execution.
     pub effect: EffectId,

@@ -69,6 +69,7 @@ impl NetSettings {
         Rewind {
             ticks: ticks.map(u16::from).iter().sum(),
             precision: self.position_precision,
+            snapshot_interval: self.rates(tick_rate).snapshot_interval,
         }
     }
 

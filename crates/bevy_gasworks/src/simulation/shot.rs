@@ -13,25 +13,16 @@ use serde::{Deserialize, Serialize};
 use crate::base::body::Body;
 use crate::base::clock::{Clock, Predicted, PredictedSystems};
 use crate::simulation::gameplay::Gameplay;
-use crate::simulation::pool::{Pool, Pools, release};
-use crate::simulation::sweep::Root;
-
-/// Shots past this many at once are spawned and despawned.
-const POOL_CAP: usize = 4096;
 
 pub(crate) fn plugin(app: &mut App) {
-    let pool = Pool::new(|_| {}).strip_all().cap(POOL_CAP);
-    let pool = app.world_mut().spawn((pool, Root)).id();
     app.init_resource::<Shots>()
-        .insert_resource(ShotPool(pool))
         .add_observer(end_flight)
         .add_systems(Predicted, fly.in_set(PredictedSystems::Projectiles));
 }
 
 /// A projectile in flight, on every machine that sees it. It has a [`Body`].
 ///
-/// Despawning it on the authority ends the flight without a hit. The entity comes from a [`Pool`]: at
-/// the end of a flight it loses all that was added to it, and its [`Lease`](crate::Lease) ends.
+/// Despawning it on the authority ends the flight without a hit.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Shot {
@@ -39,17 +30,6 @@ pub struct Shot {
     pub kind: ProjectileId,
     /// Who fired it.
     pub source: ActorId,
-}
-
-#[derive(Resource)]
-struct ShotPool(Entity);
-
-/// An empty entity for a shot that a snapshot tells of.
-#[cfg(feature = "net")]
-pub(crate) fn blank_shot(world: &mut World) -> Entity {
-    let lease =
-        crate::simulation::pool::PoolWorldExt::take_from(world, world.resource::<ShotPool>().0, ());
-    lease.map_or_else(|| world.spawn_empty().id(), |lease| lease.entity())
 }
 
 /// On a shot that this machine simulates.
@@ -68,7 +48,7 @@ pub(crate) fn fly(mut gameplay: Gameplay) {
     rules.fly_all(host, |host| &mut host.shots.flights);
 }
 
-/// Gives each projectile an entity at its place, and gives back those that have ended.
+/// Gives each projectile an entity at its place, and despawns those that have ended.
 pub(crate) fn show_shots(world: &mut World) {
     world
         .run_system_cached(show)
@@ -78,16 +58,15 @@ pub(crate) fn show_shots(world: &mut World) {
 fn show(
     mut shots: ResMut<Shots>,
     mut bodies: Query<&mut Body>,
-    (clock, pool): (Res<Clock>, Res<ShotPool>),
+    clock: Res<Clock>,
     mut commands: Commands,
-    mut pools: Pools,
     mut flying: Local<HashSet<Cause>>,
 ) {
     let Shots { flights, entities } = &mut *shots;
     flying.clear();
     flying.extend(flights.as_slice().iter().map(|it| it.id()));
     for (_, entity) in entities.extract_if(.., |id, _| !flying.contains(id)) {
-        commands.queue(move |world: &mut World| release(world, entity));
+        commands.entity(entity).try_despawn();
     }
     for projectile in flights.as_slice() {
         let (id, body) = (projectile.id(), Body::from(projectile.body(clock.now())));
@@ -96,8 +75,7 @@ fn show(
             _ => {
                 let (kind, source) = (projectile.kind(), projectile.source());
                 let shot = (Shot { kind, source }, Flight(id), body);
-                let lent = pools.take(pool.0, shot).map(|lease| lease.entity());
-                entities.insert(id, lent.unwrap_or_else(|| commands.spawn(shot).id()));
+                entities.insert(id, commands.spawn(shot).id());
             }
         }
     }

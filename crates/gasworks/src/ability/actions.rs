@@ -312,7 +312,8 @@ impl Operation<'_> {
             magnitude.map_or(Some(None), |magnitude| self.number(at, magnitude).map(Some))?;
         let cue = self.step_cue(at, tag)?.with_magnitude(magnitude);
         if !looping {
-            self.emit_cue(cue.with_kind(CueKind::Executed));
+            let id = cue.id.shortened();
+            self.emit_cue(Cue { id, ..cue }.with_kind(CueKind::Executed));
         } else if self
             .actor
             .run(at.run)?

@@ -345,7 +345,7 @@ impl Operation<'_> {
             let magnitude = def.magnitude.as_ref().map_or(report.amount, |formula| {
                 self.evaluate_finite(formula, scope)
             });
-            let id = spec.cause.via(Via::Cue, index as u64);
+            let id = spec.cause.via(Via::Cue, index as u64).shortened();
             let mut cue = spec
                 .cue(self.content, def.tag, CueKind::Executed, id)
                 .with_magnitude(magnitude);
@@ -381,7 +381,7 @@ impl Operation<'_> {
         );
         let tags = report.tags.clone();
         self.emit(EventKind::Hit(Box::new(Outcome {
-            id,
+            id: id.shortened(),
             effect: spec.effect,
             source: spec.source,
             target,

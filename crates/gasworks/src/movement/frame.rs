@@ -43,6 +43,11 @@ impl TrackedBody {
         Self { pawn, ..self }
     }
 
+    /// The same pawn with another body.
+    pub(super) fn with_body(self, body: &Body) -> Self {
+        Self::new(self.actor, body).of_pawn(self.pawn)
+    }
+
     /// Whether it has come to be `later` by moving, rather than by a teleport or a new pawn.
     pub(super) fn continues_as(&self, later: &Self) -> bool {
         (self.pawn, self.teleports) == (later.pawn, later.teleports)

@@ -1,13 +1,14 @@
 //! Lag compensation: judging a shot against the bodies as its shooter saw them.
 //!
-//! A client draws each body on a line between two rounded positions. The server rounds and
-//! interpolates in the same way, so both find the same hit, to the last bit.
+//! A client draws each body on a line between two rounded positions, with at most one [`Bend`].
+//! The server rounds and interpolates in the same way, so both find the same hit, to the last bit.
 
 use std::collections::{BTreeMap, VecDeque};
 
+use super::bend::position_between;
 use super::frame::Frame;
 use super::pose::{as_sent, facing_between};
-use super::{PlatformOffsets, Pose, SeenInstant, TrackedBody};
+use super::{Bend, PlatformOffsets, Pose, SeenInstant, TrackedBody};
 use crate::{ActorId, Body, Hit, Overlap, Space, Sweep, Time, Vector};
 
 /// How much of the past a [`BodyHistory`] keeps, and how clients are told of it.
@@ -17,6 +18,8 @@ pub struct Rewind {
     pub ticks: u16,
     /// Snapshots round positions to multiples of this.
     pub precision: f32,
+    /// The usual number of ticks between two snapshots. Only such a pair has [bends](Bend).
+    pub snapshot_interval: u32,
 }
 
 /// Where bodies are, and where they were in recent ticks. As a [`Space`] it has no walls.
@@ -40,6 +43,9 @@ pub(crate) struct SeenPast<'a> {
     from: &'a Frame,
     to: &'a Frame,
     newest: &'a Frame,
+    history: &'a BodyHistory,
+    /// The index of `to`, if bodies may bend on their way there.
+    bends_until: Option<usize>,
     fraction: f32,
     precision: f32,
     platforms: &'a PlatformOffsets,
@@ -103,6 +109,28 @@ impl BodyHistory {
         self.present.teleport(actor, position);
     }
 
+    /// How an actor that now has this body has strayed from a straight line since the snapshot before.
+    pub fn bend(&self, actor: ActorId, body: &Body) -> Option<Bend> {
+        let newest = self.past.len().checked_sub(1)?;
+        let recorded = self.past[newest].find(actor)?;
+        // The game may have moved it since the tick.
+        self.bend_until(newest, recorded.with_body(body))
+    }
+
+    /// `end` is the body in the frame with the index `last`.
+    fn bend_until(&self, last: usize, end: TrackedBody) -> Option<Bend> {
+        let rewind = self.rewind?;
+        let first = last.checked_sub(rewind.snapshot_interval as usize)?;
+        let platform = |body: &TrackedBody| body.ride.map(|ride| ride.platform);
+        let position_in = |index: usize| {
+            let body = self.past[index].find(end.actor)?;
+            (body.continues_as(&end) && platform(&body) == platform(&end))
+                .then(|| body.to_body().unmoved_position())
+        };
+        let ends = [position_in(first)?, end.to_body().unmoved_position()];
+        Bend::find(ends, (first + 1..last).map(position_in), rewind.precision)
+    }
+
     /// `None` if the viewer sees the present.
     pub(crate) fn seen_by(&self, viewer: Option<ActorId>) -> Option<SeenPast<'_>> {
         let (viewer, rewind) = viewer.zip(self.rewind)?;
@@ -117,10 +145,12 @@ impl BodyHistory {
             from: &self.past[from],
             to: &self.past[to],
             newest: &self.past[newest],
+            history: self,
+            bends_until: (to - from == rewind.snapshot_interval as usize).then_some(to),
             fraction: instant.fraction(),
             precision: rewind.precision,
             platforms: &self.platforms,
-            drift: steps.sum::<f32>() + rewind.precision + self.platforms.longest_travel(),
+            drift: steps.sum::<f32>() + 2.0 * rewind.precision + self.platforms.longest_travel(),
         })
     }
 
@@ -190,12 +220,16 @@ impl SeenPast<'_> {
             return None;
         }
         let next = self.to.find(then.actor).unwrap_or(then);
-        let [from, to] = [then, next].map(|it| {
+        let ends = [then, next].map(|it| {
             let sent = as_sent(it.to_body().unmoved_position(), self.precision);
             self.platforms.carry(sent, it.ride)
         });
+        let detour = self.bends_until.and_then(|last| {
+            let bend = self.history.bend_until(last, self.to.find(then.actor)?)?;
+            bend.detour(self.history.rewind?.snapshot_interval, self.precision)
+        });
         let mut seen = then;
-        seen.position = from.lerp(to, self.fraction);
+        seen.position = position_between(ends, detour, self.fraction);
         Some(seen)
     }
 }

@@ -3,6 +3,7 @@
 //! A server, a predicting client and a game that is played alone all call these same functions,
 //! whichever engine keeps the bodies.
 
+mod bend;
 mod body;
 mod character;
 mod collider;
@@ -21,6 +22,8 @@ mod seen_instant;
 mod slide;
 mod terrain;
 
+pub(crate) use bend::position_between;
+pub use bend::{Bend, Detour};
 pub use body::{Body, Ride, Stance};
 pub(crate) use character::Character;
 pub use crowd::Obstacle;

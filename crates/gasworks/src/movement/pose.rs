@@ -18,8 +18,15 @@ impl Pose {
         let yaw = libm::atan2f(facing.x, facing.z) * STEPS_PER_RADIAN;
         let level = (facing.x * facing.x + facing.z * facing.z).sqrt();
         let pitch = libm::atan2f(facing.y, level) * STEPS_PER_RADIAN;
-        let [x, y, z] = [position.x, position.y, position.z].map(|part| part / precision);
-        Self([x, y, z, yaw, pitch].map(|part| part.round() as i32))
+        Self([0, 0, 0, nearest(yaw), nearest(pitch)]).moved_to(position, precision)
+    }
+
+    /// The same facing at another position, which saves rounding the facing again.
+    #[inline]
+    #[must_use]
+    pub fn moved_to(self, position: Vector, precision: f32) -> Self {
+        let [x, y, z] = <[f32; 3]>::from(position).map(|part| nearest(part / precision));
+        Self([x, y, z, self.0[3], self.0[4]])
     }
 
     /// The position, given the `precision` that it was rounded to.
@@ -37,10 +44,16 @@ impl Pose {
     }
 }
 
+/// `f32::round` is a call into the maths library on most builds for x86.
+#[inline]
+fn nearest(number: f32) -> i32 {
+    (f64::from(number) + 0.5f64.copysign(number.into())) as i32
+}
+
 /// A position as a [`Pose`] gives it, without the cost of rounding a facing too.
 pub(super) fn as_sent(position: Vector, precision: f32) -> Vector {
-    let round = |part: f32| ((part / precision).round() as i32) as f32 * precision;
-    <[f32; 3]>::from(position).map(round).into()
+    let pose = Pose::default().moved_to(position, precision);
+    pose.position(precision)
 }
 
 /// The facing that a client draws between two snapshots.

@@ -15,7 +15,7 @@ pub(crate) mod packed;
 use std::cmp::Ordering;
 use std::fmt;
 
-pub(crate) use packed::Packed;
+pub(crate) use packed::{Packed, PackedForm};
 
 /// Two numbers are the same if they differ by less than this part of the larger...
 const MARGIN: f64 = 5e-13;

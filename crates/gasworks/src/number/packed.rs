@@ -9,43 +9,53 @@ use super::nearest_whole;
 pub(crate) struct Packed(pub f64);
 
 #[derive(Serialize, Deserialize)]
-enum PackedForm {
+pub(crate) enum PackedForm {
     Zero,
     Whole(i64),
     Hundredths(i32),
     Other(f64),
 }
 
+impl PackedForm {
+    #[inline]
+    pub fn new(number: f64) -> Self {
+        let hundredths = || nearest_whole(number * 100.0) as i32;
+        if number == 0.0 {
+            Self::Zero
+        } else if number as i64 as f64 == number {
+            Self::Whole(number as i64)
+        } else if f64::from(hundredths()) / 100.0 == number {
+            Self::Hundredths(hundredths())
+        } else {
+            Self::Other(number)
+        }
+    }
+
+    #[inline]
+    pub fn number(self) -> f64 {
+        match self {
+            Self::Zero => 0.0,
+            Self::Whole(whole) => whole as f64,
+            Self::Hundredths(hundredths) => f64::from(hundredths) / 100.0,
+            Self::Other(number) => number,
+        }
+    }
+}
+
 impl Serialize for Packed {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(number) = *self;
-        if serializer.is_human_readable() {
-            return serializer.serialize_f64(number);
+        match serializer.is_human_readable() {
+            true => serializer.serialize_f64(self.0),
+            false => PackedForm::new(self.0).serialize(serializer),
         }
-        let hundredths = || nearest_whole(number * 100.0) as i32;
-        let form = if number == 0.0 {
-            PackedForm::Zero
-        } else if number as i64 as f64 == number {
-            PackedForm::Whole(number as i64)
-        } else if f64::from(hundredths()) / 100.0 == number {
-            PackedForm::Hundredths(hundredths())
-        } else {
-            PackedForm::Other(number)
-        };
-        form.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Packed {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        if deserializer.is_human_readable() {
-            return f64::deserialize(deserializer).map(Self);
-        }
-        Ok(Self(match PackedForm::deserialize(deserializer)? {
-            PackedForm::Zero => 0.0,
-            PackedForm::Whole(whole) => whole as f64,
-            PackedForm::Hundredths(hundredths) => f64::from(hundredths) / 100.0,
-            PackedForm::Other(number) => number,
+        Ok(Self(match deserializer.is_human_readable() {
+            true => f64::deserialize(deserializer)?,
+            false => PackedForm::deserialize(deserializer)?.number(),
         }))
     }
 }

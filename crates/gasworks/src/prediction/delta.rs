@@ -4,17 +4,13 @@
 //! many bytes of the base, so a changed number costs no offset; a copy jumps only where a list has
 //! grown or shrunk.
 
-use super::wire::{Reader, WireError, write, write_bytes};
-
-/// Copy instructions. Any other is `length << 1 | jumps`.
-const END: usize = 0;
-const COPY_THE_REST: usize = 1;
-
-/// The whole delta of bytes that are the same as their base: no literals, and then the rest.
-pub(super) const UNCHANGED: [u8; 2] = [0, COPY_THE_REST as u8];
+use super::wire::{BitReader, BitWriter, WireError};
 
 /// Shorter matches cost more to describe than to repeat.
-const SHORTEST_COPY: usize = 3;
+const SHORTEST_COPY: usize = 2;
+
+/// The order for the length of a copy.
+const COPY_ORDER: u32 = 3;
 
 /// Bytes that have moved are looked for after each this many literals, so a changed number costs
 /// no search.
@@ -32,26 +28,36 @@ const FARTHEST_LONG_JUMP: usize = 16 << 10;
 const USUAL_GROWTH: usize = 32;
 
 /// Appends `new` as its difference from `base`.
-pub fn write_delta(out: &mut Vec<u8>, base: &[u8], new: &[u8]) {
-    if base == new && !new.is_empty() {
-        return out.extend(UNCHANGED);
-    }
+pub fn write_delta(out: &mut BitWriter, base: &[u8], new: &[u8]) {
+    let ends = base.iter().rev().zip(new.iter().rev());
+    let shared_end = match base == new {
+        true => new.len(),
+        false => ends.take_while(|(a, b)| a == b).count(),
+    };
     let (mut rest, mut cursor) = (new, 0);
-    while let Some((literals, from)) = find_copy(base, cursor, rest) {
-        write_bytes(out, &rest[..literals]);
+    while let Some((literals, from)) = find_copy(base, cursor, rest, shared_end) {
+        write_literals(out, &rest[..literals]);
         (rest, cursor) = (&rest[literals..], cursor + literals);
-        let (length, jumps) = (matching(&base[from..], rest), from != cursor);
-        if !jumps && length == rest.len() && from + length == base.len() {
-            return write(out, &COPY_THE_REST);
+        let length = matching(&base[from..], rest);
+        let is_the_rest = out.flag(length == rest.len() && from + length == base.len());
+        if !is_the_rest {
+            out.flag(true);
+            out.number(length as u32, COPY_ORDER);
         }
-        write(out, &(length << 1 | usize::from(jumps)));
-        if jumps {
-            write(out, &(from as isize - cursor as isize));
+        out.signed(from as i32 - cursor as i32, 0);
+        if is_the_rest {
+            return;
         }
         (rest, cursor) = (&rest[length..], from + length);
     }
-    write_bytes(out, rest);
-    write(out, &END);
+    write_literals(out, rest);
+    // Neither kind of copy follows.
+    out.bits(0, 2);
+}
+
+fn write_literals(out: &mut BitWriter, literals: &[u8]) {
+    out.number(literals.len() as u32, 0);
+    out.uncounted_bytes(literals);
 }
 
 fn matching(a: &[u8], b: &[u8]) -> usize {
@@ -62,9 +68,13 @@ fn matching(a: &[u8], b: &[u8]) -> usize {
 }
 
 /// How many bytes of `new` come before the next that can be copied, and where those are in `base`.
-fn find_copy(base: &[u8], cursor: usize, new: &[u8]) -> Option<(usize, usize)> {
+/// The last `shared_end` bytes of both are the same.
+fn find_copy(base: &[u8], cursor: usize, new: &[u8], shared_end: usize) -> Option<(usize, usize)> {
     (0..new.len()).find_map(|literals| {
         let (wanted, here) = (&new[literals..], cursor + literals);
+        if wanted.len() <= shared_end {
+            return Some((literals, base.len() - wanted.len()));
+        }
         let mut enough = (here..).zip(wanted.iter().take(SHORTEST_COPY));
         if enough.all(|(at, byte)| base.get(at) == Some(byte)) {
             return Some((literals, here));
@@ -96,36 +106,35 @@ fn search(base: &[u8], cursor: usize, wanted: &[u8], reach: usize) -> Option<usi
 }
 
 /// Rebuilds what [`write_delta`] wrote, which may be no longer than `limit`.
-pub fn read_delta(reader: &mut Reader, base: &[u8], limit: usize) -> Result<Vec<u8>, WireError> {
+pub fn read_delta(reader: &mut BitReader, base: &[u8], limit: usize) -> Result<Vec<u8>, WireError> {
     let mut out = Vec::with_capacity(base.len() + USUAL_GROWTH);
     let mut cursor = 0usize;
     loop {
-        let literal: &[u8] = reader.read()?;
-        append(&mut out, Some(literal), limit)?;
-        cursor += literal.len();
-        let length = match reader.read()? {
-            END => return Ok(out),
-            COPY_THE_REST => return append(&mut out, base.get(cursor..), limit).map(|()| out),
-            copy if copy & 1 == 1 => {
-                let moved = cursor.checked_add_signed(reader.read()?);
-                cursor = moved.ok_or(WireError::Malformed)?;
-                copy >> 1
-            }
-            copy => copy >> 1,
+        let literals = reader.small(0)?;
+        check_room(&out, literals, limit)?;
+        reader.uncounted_bytes(literals, &mut out)?;
+        let length = match reader.flag()? {
+            true => None,
+            false if reader.flag()? => Some(reader.small(COPY_ORDER)?),
+            false => return Ok(out),
         };
-        let copied = base.get(cursor..).and_then(|rest| rest.get(..length));
-        append(&mut out, copied, limit)?;
-        cursor += length;
+        let from = (cursor + literals).checked_add_signed(reader.signed(0)? as isize);
+        let rest = from.and_then(|from| base.get(from..));
+        let rest = rest.ok_or(WireError::Malformed)?;
+        let copied = rest.get(..length.unwrap_or(rest.len()));
+        let copied = copied.ok_or(WireError::Malformed)?;
+        check_room(&out, copied.len(), limit)?;
+        out.extend_from_slice(copied);
+        if length.is_none() {
+            return Ok(out);
+        }
+        cursor = base.len() - rest.len() + copied.len();
     }
 }
 
-fn append(out: &mut Vec<u8>, bytes: Option<&[u8]>, limit: usize) -> Result<(), WireError> {
-    let bytes = bytes.ok_or(WireError::Malformed)?;
-    if out.len() + bytes.len() > limit {
-        return Err(WireError::TooLarge);
-    }
-    out.extend_from_slice(bytes);
-    Ok(())
+fn check_room(out: &[u8], more: usize, limit: usize) -> Result<(), WireError> {
+    let fits = more <= limit - out.len();
+    fits.then_some(()).ok_or(WireError::TooLarge)
 }
 
 #[cfg(test)]
@@ -135,10 +144,12 @@ mod tests {
     use super::*;
 
     fn delta(base: &[u8], new: &[u8]) -> Vec<u8> {
-        let mut out = Vec::new();
+        let mut out = BitWriter::default();
         write_delta(&mut out, base, new);
-        assert_eq!(read_delta(&mut Reader(&out), base, new.len()).unwrap(), new);
-        out
+        let bytes = out.to_bytes();
+        let read = read_delta(&mut BitReader::new(&bytes), base, new.len());
+        assert_eq!(read.unwrap(), new);
+        bytes
     }
 
     #[test]
@@ -147,7 +158,7 @@ mod tests {
         let mut new = base.clone();
         new.splice(50..50, [255; 10]);
         assert!(delta(&base, &new).len() <= 20);
-        assert_eq!(delta(&base, &base).len(), 2);
+        assert_eq!(delta(&base, &base).len(), 1);
     }
 
     #[test]
@@ -165,7 +176,7 @@ mod tests {
     fn a_delta_cannot_expand_past_the_limit() {
         let base = [7; 100];
         let bytes = delta(&base, &base);
-        let read = read_delta(&mut Reader(&bytes), &base, 99);
+        let read = read_delta(&mut BitReader::new(&bytes), &base, 99);
         assert_eq!(read, Err(WireError::TooLarge));
     }
 

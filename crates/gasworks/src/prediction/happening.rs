@@ -1,41 +1,20 @@
 //! Events that leave no trace in an actor's state, and so must be told.
 
-use serde::{Deserialize, Serialize};
-
-use super::packed_cue::PackedCue;
+use super::packing::{CONTENT_ORDER, Context};
 use super::view::{cue_fits, public_cue};
-use super::wire::{Reader, WireError};
+use super::wire::{BitReader, BitWriter, WireError};
 use crate::{ActorId, Content, Cue, CueKind, Event, EventKind, Hit, Outcome, Time, ZoneId};
 
 /// A one-shot cue, a hit or a pickup, as the server tells of it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Packed", into = "Packed")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Happening {
     actor: ActorId,
-    kind: Kind<Cue>,
+    kind: Kind,
 }
 
-type Packed = (ActorId, Kind<PackedCue>);
-
-impl From<Happening> for Packed {
-    fn from(Happening { actor, kind }: Happening) -> Self {
-        (
-            actor,
-            kind.map_cue(|cue| PackedCue::new(&cue, actor, CueKind::Executed)),
-        )
-    }
-}
-
-impl From<Packed> for Happening {
-    fn from((actor, kind): Packed) -> Self {
-        let kind = kind.map_cue(|cue| cue.unpack(actor, CueKind::Executed));
-        Self { actor, kind }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-enum Kind<C> {
-    Cue(C),
+#[derive(Clone, Debug, PartialEq)]
+enum Kind {
+    Cue(Cue),
     Hit(Outcome),
     PickedUp(ZoneId),
 }
@@ -94,29 +73,77 @@ impl Happening {
         }
     }
 
-    /// Reads happenings that were written one after another, as events at `at`.
+    /// Writes it. It takes fewer bits after a `previous` one of the same blow, which the reader
+    /// must have just read.
+    pub fn write(&self, out: &mut BitWriter, previous: Option<&Self>) {
+        let mut context = previous.map_or_else(Context::default, Self::context);
+        context.write_actor(out, Some(self.actor));
+        match &self.kind {
+            Kind::Cue(cue) => {
+                out.flag(true);
+                context.write_cue(out, cue, CueKind::Executed);
+            }
+            Kind::Hit(outcome) => {
+                out.flag(false);
+                out.flag(true);
+                context.write_outcome(out, outcome);
+            }
+            Kind::PickedUp(zone) => {
+                out.flag(false);
+                out.flag(false);
+                out.number(zone.0, CONTENT_ORDER);
+            }
+        }
+    }
+
+    /// Reads what [`write`](Self::write) wrote.
+    pub fn read(reader: &mut BitReader, previous: Option<&Self>) -> Result<Self, WireError> {
+        let mut context = previous.map_or_else(Context::default, Self::context);
+        let actor = context.read_actor(reader)?.ok_or(WireError::Malformed)?;
+        let kind = match reader.flag()? {
+            true => Kind::Cue(context.read_cue(reader, CueKind::Executed)?),
+            false if reader.flag()? => Kind::Hit(context.read_outcome(reader)?),
+            false => Kind::PickedUp(ZoneId(reader.number(CONTENT_ORDER)?)),
+        };
+        Ok(Self { actor, kind })
+    }
+
+    fn context(&self) -> Context {
+        match &self.kind {
+            Kind::Cue(cue) => Context::after(self.actor, cue.source, cue.hit),
+            Kind::Hit(outcome) => Context::after(self.actor, outcome.source, outcome.hit),
+            Kind::PickedUp(_) => Context::after(self.actor, None, None),
+        }
+    }
+
+    /// Happenings as bytes, each written after the one before.
+    pub fn encode_all<'a>(happenings: impl IntoIterator<Item = &'a Self>) -> Vec<u8> {
+        let (mut out, mut previous) = (BitWriter::default(), None);
+        for happening in happenings {
+            happening.write(&mut out, previous.replace(happening));
+        }
+        out.to_bytes()
+    }
+
+    /// Reads what [`encode_all`](Self::encode_all) wrote, as events at `at`.
     pub fn read_all(bytes: &[u8], content: &Content, at: Time) -> Result<Vec<Event>, WireError> {
-        let (mut reader, mut events) = (Reader(bytes), Vec::new());
-        while !reader.0.is_empty() {
-            let Happening { actor, kind } = reader.read()?;
-            let kind = kind.into_event(content).ok_or(WireError::Malformed)?;
-            events.push(Event { at, actor, kind });
+        let (mut reader, mut all) = (BitReader::new(bytes), Vec::new());
+        while !reader.is_finished() {
+            all.push(Self::read(&mut reader, all.last())?);
         }
-        Ok(events)
+        let events = all.into_iter().map(|it| it.into_event(content, at));
+        events.collect()
+    }
+
+    /// It as an event at `at`, if `content` defines all that it names.
+    pub fn into_event(self, content: &Content, at: Time) -> Result<Event, WireError> {
+        let kind = self.kind.into_event(content).ok_or(WireError::Malformed)?;
+        let actor = self.actor;
+        Ok(Event { at, actor, kind })
     }
 }
 
-impl<C> Kind<C> {
-    fn map_cue<D>(self, convert: impl FnOnce(C) -> D) -> Kind<D> {
-        match self {
-            Self::Cue(cue) => Kind::Cue(convert(cue)),
-            Self::Hit(outcome) => Kind::Hit(outcome),
-            Self::PickedUp(zone) => Kind::PickedUp(zone),
-        }
-    }
-}
-
-impl Kind<Cue> {
+impl Kind {
     fn into_event(self, content: &Content) -> Option<EventKind> {
         match self {
             Self::Cue(cue) => (cue.kind == CueKind::Executed && cue_fits(content, &cue))

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::input::MAX_FRAMES;
+use super::input_packet::MAX_FRAMES;
 use super::{InputFrame, InputPacket, Tick};
 
 /// How many frames a packet holds when the client keeps an even pace.

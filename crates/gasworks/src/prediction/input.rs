@@ -1,26 +1,14 @@
 //! Input on its way to the server, which uses exactly one frame each tick.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::delta::{UNCHANGED, read_delta, write_delta};
-use super::wire::{Reader, WireError, decode, encode, write};
-use super::{Sequence, Tick};
+use super::{InputPacket, Tick};
 use crate::{Controls, SeenInstant};
-
-/// The most frames in one packet.
-pub(super) const MAX_FRAMES: usize = 24;
 
 /// The most bytes in the game's part of a frame.
 pub const MAX_PAYLOAD: usize = 128;
-
-/// Leaves room for the controls beside the payload.
-const MAX_FRAME_BYTES: usize = MAX_PAYLOAD + 128;
-
-/// What the first frame of a packet is a difference from.
-static BLANK_FRAME: LazyLock<Vec<u8>> = LazyLock::new(|| encode(&InputFrame::default()));
 
 /// All that a player does in one tick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,7 +46,7 @@ impl InputFrame {
 
 /// Changes whenever a client is given another actor, so that input for one never drives the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Epoch(u8);
+pub struct Epoch(pub(super) u8);
 
 /// When a frame reached the server. The client sets its clock by this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,122 +61,6 @@ impl Arrival {
     pub fn is_late(self) -> bool {
         self.slack < 0
     }
-}
-
-/// A client's latest frames. Each travels in several packets, so a lost packet loses nothing.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct InputPacket {
-    /// The newest snapshot that the client has.
-    pub acknowledged: Option<Sequence>,
-    /// The epoch of that snapshot.
-    pub epoch: Epoch,
-    /// The tick of the first frame.
-    pub first: Tick,
-    /// Frames for consecutive ticks.
-    pub frames: Vec<InputFrame>,
-}
-
-impl InputPacket {
-    /// Frames for the ticks from `first` on, acknowledging nothing.
-    pub fn new(first: Tick, frames: Vec<InputFrame>) -> Self {
-        Self {
-            first,
-            frames,
-            ..Self::default()
-        }
-    }
-
-    /// The packet as bytes, with each frame as a difference from the one before.
-    pub fn encode(&self) -> Vec<u8> {
-        let mut out = encode(&(self.acknowledged, self.epoch, self.first));
-        write(&mut out, &self.frames.len());
-        let mut previous = BLANK_FRAME.clone();
-        for same in self.frames.chunk_by(InputFrame::does_the_same) {
-            let bytes = encode(&same[0]);
-            write_delta(&mut out, &previous, &bytes);
-            same[1..].iter().for_each(|_| out.extend(UNCHANGED));
-            previous = bytes;
-        }
-        let mut previous = None;
-        for frame in &self.frames {
-            write_seen(&mut out, self.first, previous, frame.seen);
-            previous = frame.seen;
-        }
-        out
-    }
-
-    /// Reads what [`encode`](Self::encode) wrote.
-    pub fn decode(bytes: &[u8]) -> Result<Self, WireError> {
-        let mut reader = Reader(bytes);
-        let (acknowledged, epoch, first, count): (_, _, _, usize) = reader.read()?;
-        if count > MAX_FRAMES {
-            return Err(WireError::TooLarge);
-        }
-        let mut frames: Vec<InputFrame> = Vec::with_capacity(count);
-        let mut previous = BLANK_FRAME.clone();
-        for _ in 0..count {
-            // Most frames repeat the one before, and need no decoding.
-            if let (Some(last), Some(rest)) = (frames.last(), reader.0.strip_prefix(&UNCHANGED)) {
-                frames.push(last.clone());
-                reader.0 = rest;
-                continue;
-            }
-            previous = read_delta(&mut reader, &previous, MAX_FRAME_BYTES)?;
-            frames.push(decode(&previous)?);
-        }
-        let mut previous = None;
-        for frame in &mut frames {
-            frame.seen = read_seen(&mut reader, first, previous)?;
-            previous = frame.seen;
-        }
-        reader.finish()?;
-        Ok(Self {
-            acknowledged,
-            epoch,
-            first,
-            frames,
-        })
-    }
-}
-
-/// One byte while the snapshots stay the same: the part. Above that, it says that they follow, as
-/// their distances from the packet's `first` tick.
-fn write_seen(
-    out: &mut Vec<u8>,
-    first: Tick,
-    previous: Option<SeenInstant>,
-    seen: Option<SeenInstant>,
-) {
-    let snapshots = |it: Option<SeenInstant>| it.map(|it| (it.from, it.to));
-    let part = seen.map_or(0, |it| it.part % SeenInstant::PARTS);
-    if snapshots(seen) == snapshots(previous) {
-        return out.push(part);
-    }
-    out.push(SeenInstant::PARTS + part);
-    let distances = seen.map(|it| (first.0.wrapping_sub(it.from.0) as i32, it.to.since(it.from)));
-    write(out, &distances);
-}
-
-fn read_seen(
-    reader: &mut Reader,
-    first: Tick,
-    previous: Option<SeenInstant>,
-) -> Result<Option<SeenInstant>, WireError> {
-    let byte: u8 = reader.read()?;
-    let part = byte % SeenInstant::PARTS;
-    if byte < SeenInstant::PARTS {
-        return Ok(previous.map(|it| SeenInstant { part, ..it }));
-    }
-    let distances: Option<(i32, u32)> = reader.read()?;
-    Ok(distances.map(|(back, gap)| {
-        let from = Tick(first.0.wrapping_sub(back as u32));
-        SeenInstant {
-            from,
-            to: from + gap,
-            part,
-        }
-    }))
 }
 
 /// The frame that the server uses for a tick.
@@ -256,6 +128,17 @@ impl InputBuffer {
     /// The epoch that packets must name.
     pub fn epoch(&self) -> Epoch {
         self.epoch
+    }
+
+    /// The first tick that it has no frame for. [`InputPacket::decode_from`] can skip the ones before.
+    pub fn first_missing(&self) -> Tick {
+        let mut tick = self.current_tick + 1;
+        for &waiting in self.waiting.keys() {
+            if waiting == tick {
+                tick = tick + 1;
+            }
+        }
+        tick
     }
 
     /// Keeps the new frames of a packet that arrived after tick `now`. A frame cannot be changed

@@ -5,9 +5,13 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::sections::{Sections, write_section};
 use super::wire::{self, WireError};
 use super::{named_fields, to_fields};
 use crate::{AbilitySystem, ActorId, Body, Content, Mover, Projectile, Runtime, Time, Zone};
+
+/// Most states fit, and so are allocated only once.
+const USUAL_BYTES: usize = 1000;
 
 /// A player's own state. Only this rolls back.
 ///
@@ -69,13 +73,50 @@ impl<'a> OwnState<'a> {
 
     /// A state as bytes. `None` is that of a client without an actor, such as a spectator.
     pub fn encode(state: Option<&Self>) -> Vec<u8> {
-        wire::encode(&state)
+        state.map_or(Vec::new(), |state| {
+            let mut bytes = Vec::with_capacity(USUAL_BYTES);
+            state.write_system(&mut bytes);
+            state.write_rest(&mut bytes);
+            bytes
+        })
     }
 
-    /// The same as [`encode`](Self::encode), given the bytes of its `system`.
+    /// The same as [`encode`](Self::encode), given what [`write_system`](Self::write_system) writes.
     pub(crate) fn encode_around(&self, system: &[u8]) -> Vec<u8> {
-        const PAWN_BYTES: usize = 80;
-        const PROJECTILE_BYTES: usize = 160;
+        let mut bytes = Vec::with_capacity(USUAL_BYTES);
+        bytes.extend_from_slice(system);
+        self.write_rest(&mut bytes);
+        bytes
+    }
+
+    /// Together, the sections hold each field in the order in which `Deserialize` reads them.
+    pub(crate) fn write_system(&self, out: &mut Vec<u8>) {
+        let AbilitySystem {
+            id,
+            archetype,
+            level,
+            team,
+            life,
+            revivals,
+            seed,
+            guarded_seed,
+            commanded_at,
+            commands,
+            attributes,
+            tags,
+            effects,
+            kit,
+        } = &*self.system;
+        write_section(out, |out| {
+            wire::write(out, &(id, archetype, level, team, life, revivals));
+            wire::write(out, &(seed, guarded_seed, commanded_at, commands));
+            wire::write(out, attributes);
+        });
+        write_section(out, |out| wire::write(out, &(tags, effects)));
+        write_section(out, |out| wire::write(out, kit));
+    }
+
+    fn write_rest(&self, out: &mut Vec<u8>) {
         let Self {
             system: _,
             body,
@@ -87,32 +128,25 @@ impl<'a> OwnState<'a> {
             pawns_block,
             platforms,
         } = self;
-        let rest = PAWN_BYTES + PROJECTILE_BYTES * projectiles.len();
-        let mut bytes = Vec::with_capacity(system.len() + rest);
-        wire::write(&mut bytes, &Some(()));
-        bytes.extend_from_slice(system);
-        wire::write(
-            &mut bytes,
-            &(
-                body,
-                mover,
-                host,
-                projectiles,
-                zones,
-                friendly_fire,
-                pawns_block,
-                platforms,
-            ),
-        );
-        bytes
+        write_section(out, |out| {
+            wire::write(out, &(body, mover));
+            wire::write_bytes(out, host);
+        });
+        write_section(out, |out| {
+            wire::write(out, &(projectiles, zones));
+            wire::write(out, &(friendly_fire, pawns_block, platforms));
+        });
     }
 
     /// Reads what [`encode`](Self::encode) wrote, and checks it against the content.
     pub fn decode(bytes: &[u8], content: &Content) -> Result<Option<Self>, WireError> {
-        let state: Option<Self> = wire::decode(bytes)?;
-        match &state {
-            Some(state) if !state.is_valid(content) => Err(WireError::Malformed),
-            _ => Ok(state),
+        if bytes.is_empty() {
+            return Ok(None);
+        }
+        let state: Self = wire::decode(&Sections::divide(bytes)?.parts.concat())?;
+        match state.is_valid(content) {
+            true => Ok(Some(state)),
+            false => Err(WireError::Malformed),
         }
     }
 

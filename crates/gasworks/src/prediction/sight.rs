@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::ActorView;
 use crate::PlatformOffsets;
-use crate::movement::facing_between;
+use crate::movement::{Detour, facing_between, position_between};
 use crate::{
     AbilitySystem, ActorId, Body, Hit, Overlap, OwnSummon, Space, Sweep, Time, TrackedBody, Vector,
 };
@@ -16,6 +16,8 @@ pub struct Path {
     pub from: (f64, Body),
     /// The later one, or the same.
     pub to: (f64, Body),
+    /// Its sharp turn between the two, if it has one.
+    pub detour: Option<Detour>,
 }
 
 impl Path {
@@ -33,8 +35,7 @@ impl Path {
     pub fn at(&self, tick: f64, platforms: &PlatformOffsets) -> Body {
         let fraction = ((tick - self.from.0) / self.ticks()).clamp(0.0, 1.0) as f32;
         let (mut body, to) = (self.from.1, self.to.1);
-        let [start, end] = self.ends(platforms);
-        body.position = start.lerp(end, fraction);
+        body.position = position_between(self.ends(platforms), self.detour, fraction);
         if let Some(ride) = &mut body.ride {
             ride.offset = platforms.of(ride.platform);
         }

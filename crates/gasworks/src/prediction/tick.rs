@@ -12,6 +12,17 @@ use serde::{Deserialize, Serialize};
 pub struct Tick(pub u32);
 
 impl Tick {
+    /// Its signed distance from `base`, from which [`with_offset`](Self::with_offset) gives any tick back.
+    pub fn offset_from(self, base: Self) -> i32 {
+        self.0.wrapping_sub(base.0).cast_signed()
+    }
+
+    /// The tick at this signed distance.
+    #[must_use]
+    pub fn with_offset(self, offset: i32) -> Self {
+        Self(self.0.wrapping_add_signed(offset))
+    }
+
     /// How many ticks have passed since `earlier`, or 0 if it is later.
     pub fn since(self, earlier: Tick) -> u32 {
         self.0.saturating_sub(earlier.0)

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::packed_cue::{PackedCue, rounded};
+use super::packed_hit::rounded;
+use super::packing::looping_cues;
 use crate::actor::Life;
 use crate::attribute::AttributeState;
 use crate::number::Packed;
@@ -45,11 +46,7 @@ pub struct EffectView {
 
 /// The visible part of an [`AbilitySystem`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Parts<PackedCue>", into = "Parts<PackedCue>")]
-pub struct ActorView(Parts<Cue>);
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Parts<C> {
+pub struct ActorView {
     id: ActorId,
     archetype: Option<ArchetypeId>,
     team: Option<Team>,
@@ -60,7 +57,8 @@ struct Parts<C> {
     tags: Vec<(Tag, u32)>,
     /// `None` if the audience may not see them.
     effects: Option<Vec<EffectView>>,
-    cues: Vec<C>,
+    #[serde(with = "looping_cues")]
+    cues: Vec<Cue>,
     /// Few actors have either of these.
     rare: Option<Box<Rare>>,
 }
@@ -85,48 +83,13 @@ impl Rare {
     }
 }
 
-impl<C> Parts<C> {
-    fn map_cues<D>(self, convert: impl Fn(C, ActorId) -> D) -> Parts<D> {
-        Parts {
-            cues: self
-                .cues
-                .into_iter()
-                .map(|cue| convert(cue, self.id))
-                .collect(),
-            id: self.id,
-            archetype: self.archetype,
-            team: self.team,
-            level: self.level,
-            life: self.life,
-            revivals: self.revivals,
-            attributes: self.attributes,
-            tags: self.tags,
-            effects: self.effects,
-            rare: self.rare,
-        }
-    }
-}
-
-impl From<ActorView> for Parts<PackedCue> {
-    fn from(view: ActorView) -> Self {
-        view.0
-            .map_cues(|cue, actor| PackedCue::new(&cue, actor, CueKind::WhileActive))
-    }
-}
-
-impl From<Parts<PackedCue>> for ActorView {
-    fn from(parts: Parts<PackedCue>) -> Self {
-        Self(parts.map_cues(|cue, actor| cue.unpack(actor, CueKind::WhileActive)))
-    }
-}
-
 impl ActorView {
     /// What `audience` may see of an actor.
     pub fn new(content: &Content, system: &AbilitySystem, audience: Audience) -> Self {
         let owner = audience == Audience::Owner;
         let cues = system.looping_cues(content);
         let effects = (audience != Audience::Others).then(|| system.effects());
-        Self(Parts {
+        Self {
             id: system.id(),
             archetype: system.archetype(),
             team: system.team(),
@@ -149,53 +112,53 @@ impl ActorView {
                 true => cues.collect(),
                 false => cues.filter_map(|cue| public_cue(content, cue)).collect(),
             },
-        })
+        }
     }
 
     /// The actor's id.
     pub fn id(&self) -> ActorId {
-        self.0.id
+        self.id
     }
 
     /// What it was made from.
     pub fn archetype(&self) -> Option<ArchetypeId> {
-        self.0.archetype
+        self.archetype
     }
 
     /// Its team.
     pub fn team(&self) -> Option<Team> {
-        self.0.team
+        self.team
     }
 
     /// Its level.
     pub fn level(&self) -> u16 {
-        self.0.level
+        self.level
     }
 
     /// Whether it has died and not respawned.
     pub fn is_dead(&self) -> bool {
-        self.0.life == Life::Dead
+        self.life == Life::Dead
     }
 
     /// Whether it is alive and has a body to act with.
     pub fn has_avatar(&self) -> bool {
-        self.0.life == Life::Alive
+        self.life == Life::Alive
     }
 
     /// The actor whose ability summoned it.
     pub fn master(&self) -> Option<ActorId> {
-        Some(self.0.rare.as_ref()?.summoned?.0)
+        Some(self.rare.as_ref()?.summoned?.0)
     }
 
     /// If it is a summon, the [id](crate::OwnSummon::id) by which its master knows it.
     pub fn summon_id(&self) -> Option<Cause> {
-        Some(self.0.rare.as_ref()?.summoned?.1)
+        Some(self.rare.as_ref()?.summoned?.1)
     }
 
     /// How far above the centre of its body it aims from, going by its level and visible attributes.
     pub fn eye_height(&self, content: &Content, stance: Stance) -> f32 {
-        let mut likeness = AbilitySystem::blank(self.0.id, Cause::default());
-        (likeness.archetype, likeness.level) = (self.0.archetype, self.0.level);
+        let mut likeness = AbilitySystem::blank(self.id, Cause::default());
+        (likeness.archetype, likeness.level) = (self.archetype, self.level);
         let attributes = self.attributes_f64();
         likeness.attributes = attributes
             .map(|(id, value)| AttributeState::new(id, value))
@@ -204,7 +167,7 @@ impl ActorView {
     }
 
     pub(crate) fn aim(&self) -> Option<Vector> {
-        self.0.rare.as_ref()?.aim
+        self.rare.as_ref()?.aim
     }
 
     /// An attribute's current value, if it can be seen.
@@ -225,15 +188,14 @@ impl ActorView {
 
     /// The same in full.
     pub fn attributes_f64(&self) -> impl ExactSizeIterator<Item = (AttributeId, f64)> {
-        self.0
-            .attributes
+        self.attributes
             .iter()
             .map(|&(id, Packed(value))| (id, value))
     }
 
     /// Each visible tag that is held itself, with how often.
     pub fn tags(&self) -> impl ExactSizeIterator<Item = (Tag, u32)> {
-        self.0.tags.iter().copied()
+        self.tags.iter().copied()
     }
 
     /// How often the tag and its descendants are visibly held.
@@ -254,22 +216,22 @@ impl ActorView {
 
     /// The active effects, if the audience may see them.
     pub fn effects(&self) -> &[EffectView] {
-        self.0.effects.as_deref().unwrap_or_default()
+        self.effects.as_deref().unwrap_or_default()
     }
 
     /// Whether the audience may see the active effects. If not, there may be any.
     pub fn shows_effects(&self) -> bool {
-        self.0.effects.is_some()
+        self.effects.is_some()
     }
 
     /// The looping cues that are on.
     pub fn looping_cues(&self) -> &[Cue] {
-        &self.0.cues
+        &self.cues
     }
 
     /// Whether `content` defines all that the view names. Check one that came from the network.
     pub fn fits(&self, content: &Content) -> bool {
-        self.0.archetype.is_none_or(|id| content.defines(id))
+        self.archetype.is_none_or(|id| content.defines(id))
             && self
                 .attributes()
                 .all(|(id, value)| content.defines(id) && value.is_finite())
@@ -278,13 +240,12 @@ impl ActorView {
                 .effects()
                 .iter()
                 .all(|view| content.defines(view.effect))
-            && self.0.cues.iter().all(|cue| cue_fits(content, cue))
+            && self.cues.iter().all(|cue| cue_fits(content, cue))
     }
 
     /// The events for an actor that comes into sight: its looping cues are on, but did not start now.
     pub fn appearance(&self, at: Time) -> Vec<Event> {
         let on = self
-            .0
             .cues
             .iter()
             .map(|cue| as_kind(cue, CueKind::WhileActive));
@@ -293,7 +254,7 @@ impl ActorView {
 
     /// The events for an actor that goes out of sight: its looping cues stop.
     pub fn disappearance(&self, at: Time) -> Vec<Event> {
-        let off = self.0.cues.iter().map(|cue| as_kind(cue, CueKind::Removed));
+        let off = self.cues.iter().map(|cue| as_kind(cue, CueKind::Removed));
         self.events(at, off)
     }
 
@@ -323,7 +284,7 @@ impl ActorView {
     }
 
     fn events(&self, at: Time, kinds: impl Iterator<Item = EventKind>) -> Vec<Event> {
-        let actor = self.0.id;
+        let actor = self.id;
         kinds.map(|kind| Event { at, actor, kind }).collect()
     }
 
@@ -382,8 +343,8 @@ impl ActorView {
     }
 
     fn cue_changes(&self, old: &ActorView) -> impl Iterator<Item = EventKind> {
-        let stopped = old.0.cues.iter().filter(|cue| !self.plays(cue));
-        let started = self.0.cues.iter().filter(|cue| !old.plays(cue));
+        let stopped = old.cues.iter().filter(|cue| !self.plays(cue));
+        let started = self.cues.iter().filter(|cue| !old.plays(cue));
         let start = |cue| [CueKind::Added, CueKind::WhileActive].map(|kind| as_kind(cue, kind));
         stopped
             .map(|cue| as_kind(cue, CueKind::Removed))
@@ -391,16 +352,15 @@ impl ActorView {
     }
 
     fn plays(&self, cue: &Cue) -> bool {
-        self.0
-            .cues
+        self.cues
             .iter()
             .any(|on| on.id == cue.id && on.tag == cue.tag)
     }
 
     fn life_changes(&self, before: &ActorView) -> impl Iterator<Item = EventKind> {
-        let (old, new) = (before.0.level, self.0.level);
+        let (old, new) = (before.level, self.level);
         let level = (old != new).then_some(EventKind::LevelChanged { old, new });
-        let revivals = self.0.revivals.wrapping_sub(before.0.revivals);
+        let revivals = self.revivals.wrapping_sub(before.revivals);
         // Whether it was dead at each step from one view to the other.
         let steps = (0..revivals)
             .flat_map(|_| [true, false])

@@ -1,8 +1,9 @@
 //! Reading and writing the values that messages are made of.
 
 use postcard::ser_flavors::Flavor;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
+pub use super::bits::{BitReader, BitWriter};
 pub use super::delta::{read_delta, write_delta};
 
 /// Most messages fit, and so are allocated only once.
@@ -63,11 +64,6 @@ impl Flavor for Append<'_> {
 pub fn write_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
     write(out, &bytes.len());
     out.extend_from_slice(bytes);
-}
-
-/// The same for a field: `#[serde(serialize_with = "wire::as_bytes")]`.
-pub fn as_bytes<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bytes(bytes)
 }
 
 /// A value in the wire format. Panics as [`write()`] does.

@@ -79,7 +79,7 @@ impl Runtime {
             let level = projectile.specs.first().map_or(1.0, |spec| spec.level);
             let cue = Cue {
                 hit: Some(contact.hit),
-                ..Cue::new(id, tag, CueKind::Executed, Some(shooter), level)
+                ..Cue::new(id.shortened(), tag, CueKind::Executed, Some(shooter), level)
             };
             self.emit(shooter, EventKind::Cue(Box::new(cue)));
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::World;
-use crate::prediction::{Journal, OwnState, Sight, wire};
+use crate::prediction::{Journal, OwnState, Sight};
 use crate::{AbilitySystem, ActorId, Body, Error, Rewind, SeenInstant, Time};
 
 impl World {
@@ -53,13 +53,18 @@ impl World {
         Some(state)
     }
 
+    /// Where bodies were in recent ticks, as far back as [`set_rewind`](Self::set_rewind) says.
+    pub fn body_history(&self) -> &crate::BodyHistory {
+        &self.store.scene.history
+    }
+
     /// [`own_state`](Self::own_state), [encoded](OwnState::encode). It is quicker, since the world
     /// keeps an actor's bytes until it changes.
     pub fn encode_own_state(&mut self, actor: Option<ActorId>) -> Vec<u8> {
         let mut encoded = std::mem::take(&mut self.store.encoded);
         let bytes = match actor.and_then(|actor| self.own_state(actor)) {
             Some(state) => {
-                let write = |bytes: &mut _| wire::write(bytes, &state.system);
+                let write = |bytes: &mut _| state.write_system(bytes);
                 state.encode_around(encoded.get_or_write(state.actor(), write))
             }
             None => OwnState::encode(None),

@@ -1,5 +1,6 @@
 //! Snapshots survive any loss and order, and cost little when little changes.
 
+use gasworks::prediction::wire::WireError;
 use gasworks::prediction::{Snapshot, SnapshotReader, SnapshotWriter, Tick};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -36,6 +37,32 @@ fn after_a_long_outage_a_snapshot_stands_alone() {
 
     let (_, read) = SnapshotReader::default().read(&last).unwrap().unwrap();
     assert_eq!(*read, state());
+}
+
+#[test]
+fn a_state_that_the_client_has_predicted_is_not_sent() {
+    let state: Vec<u8> = (0..200).collect();
+    let lengths = [state.clone(), state[1..].to_vec()].map(|predicted| {
+        let (mut writer, mut reader) = (SnapshotWriter::default(), SnapshotReader::default());
+        writer.note_claim(reader.claim(Tick(3), &predicted));
+        let bytes = writer.write(Snapshot::new(Tick(3), state.clone()));
+        assert_eq!(reader.read(&bytes).unwrap().unwrap().1.own, state);
+        bytes.len()
+    });
+    assert!(lengths[0] < 10 && lengths[1] > 200, "{lengths:?}");
+}
+
+#[test]
+fn a_wrong_prediction_that_passes_for_right_is_noticed() {
+    let actual = b"what happened";
+    let claim = |state: &[u8]| SnapshotReader::default().claim(Tick(3), state);
+    let mut guesses = (0u32..).map(u32::to_le_bytes);
+    let wrong = guesses.find(|it| claim(it) == claim(actual)).unwrap();
+
+    let (mut writer, mut reader) = (SnapshotWriter::default(), SnapshotReader::default());
+    writer.note_claim(reader.claim(Tick(3), &wrong));
+    let bytes = writer.write(Snapshot::new(Tick(3), actual.to_vec()));
+    assert_eq!(reader.read(&bytes), Err(WireError::UnknownBaseline));
 }
 
 proptest! {

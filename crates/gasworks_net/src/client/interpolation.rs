@@ -7,17 +7,20 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use gasworks::prediction::wire::WireError;
-use gasworks::prediction::{ActorView, Happening, Path, SeenActor, Sight, Tick};
-use gasworks::{ActorId, Body, PlatformOffsets, Ride, SeenInstant, Vector};
+use gasworks::prediction::{Happening, Path, SeenActor, Sight, Tick};
+use gasworks::{ActorId, Body, PlatformOffsets, SeenInstant};
 
 use super::rounds::{Rounds, WaitingRound};
+use super::track::{InSight, Placing, Track};
 use super::{Request, Sighting};
 use crate::Protocol;
-use crate::protocol::shown::{Shape, Shown};
-use crate::snapshot::{Item, ItemKey, Packet, Pose, Round, Slot};
+use crate::protocol::shown::Shown;
+use crate::snapshot::{Change, ItemKey, Packet, Round, Slot};
 
 pub(super) struct Interpolation {
-    position_precision: f32,
+    placing: Placing,
+    /// How many projectiles and zones have been given keys.
+    other_keys: u64,
     rounds: Rounds,
     /// The tick of the newest round whose time has come.
     tick: Option<Tick>,
@@ -39,44 +42,16 @@ pub(super) struct Interpolation {
     are_paths_stale: bool,
 }
 
-/// What is known of one slot.
-#[derive(Default)]
-struct Track {
-    /// The round that last changed it. Older ones may still arrive.
-    round: Round,
-    item: Option<Item>,
-    /// The last tick at which it is known to have had its pose.
-    posed_at: f64,
-    /// Whether it stands still only for want of news.
-    is_stalled: bool,
-    /// Whether the host has lost what it was shown, and needs it again even if it has not changed.
-    is_lost_by_host: bool,
-    in_sight: Option<InSight>,
-}
-
-/// An item as the host was last shown it.
-struct InSight {
-    item: Item,
-    shape: Option<Shape>,
-    view: Option<Arc<ActorView>>,
-    has_departed: bool,
-}
-
-impl InSight {
-    fn present_view(&self) -> Option<&Arc<ActorView>> {
-        self.view.as_ref().filter(|_| !self.has_departed)
-    }
-}
-
 enum Task {
-    Show(Slot, Item, Box<Shown>),
+    Show(Slot, ItemKey, Arc<[u8]>, Box<Shown>),
     Ask(Request),
 }
 
 impl Interpolation {
-    pub fn new(position_precision: f32) -> Self {
+    pub fn new(placing: Placing) -> Self {
         Self {
-            position_precision,
+            placing,
+            other_keys: 0,
             rounds: Rounds::default(),
             tick: None,
             instant: None,
@@ -93,22 +68,23 @@ impl Interpolation {
 
     /// Forgets every snapshot, and gives what must be hidden for that.
     pub fn start_over(&mut self) -> impl Iterator<Item = ItemKey> + use<> {
-        let old = std::mem::replace(self, Self::new(self.position_precision));
+        let old = std::mem::replace(self, Self::new(self.placing));
+        self.other_keys = old.other_keys;
         let in_sight = old.tracks.into_values().filter_map(|it| it.in_sight);
         let staying = in_sight.filter(|it| !it.has_departed);
-        staying.map(|it| it.item.key).chain(old.departed)
+        staying.map(|it| it.key).chain(old.departed)
     }
 
     /// The item that an actor is in sight as.
     pub fn item_of(&self, actor: ActorId) -> Option<ItemKey> {
         let mut in_sight = self.tracks.values().filter_map(|it| it.in_sight.as_ref());
         let found = in_sight.find(|it| it.present_view().is_some_and(|view| view.id() == actor));
-        Some(found?.item.key)
+        Some(found?.key)
     }
 
     /// Takes note that the host has hidden an item.
     pub fn forget(&mut self, item: ItemKey) {
-        let is_it = |it: &mut InSight| it.item.key == item && !it.has_departed;
+        let is_it = |it: &mut InSight| it.key == item && !it.has_departed;
         for (&slot, track) in &mut self.tracks {
             if track.in_sight.take_if(is_it).is_some() {
                 self.unshown.insert(slot);
@@ -118,7 +94,7 @@ impl Interpolation {
     }
 
     pub fn show_again(&mut self, item: ItemKey) {
-        let is_it = |it: &InSight| it.item.key == item && !it.has_departed;
+        let is_it = |it: &InSight| it.key == item && !it.has_departed;
         for (&slot, track) in &mut self.tracks {
             if track.in_sight.as_ref().is_some_and(is_it) {
                 track.is_lost_by_host = true;
@@ -158,7 +134,9 @@ impl Interpolation {
             self.plan_round(number, round, own_actor, protocol)?;
         }
         Ok(match self.tasks.pop_front() {
-            Some(Task::Show(slot, item, shown)) => Some(self.show(slot, item, *shown, protocol)),
+            Some(Task::Show(slot, key, state, shown)) => {
+                Some(self.show(slot, key, state, *shown, protocol))
+            }
             Some(Task::Ask(request)) => Some(request),
             None => None,
         })
@@ -166,9 +144,9 @@ impl Interpolation {
 
     fn finish_showing(&mut self) {
         if let Some((slot, shown)) = self.showing.take() {
-            self.departed.retain(|&key| key != shown.item.key);
+            self.departed.retain(|&key| key != shown.key);
             if shown.has_departed {
-                self.departed.push(shown.item.key);
+                self.departed.push(shown.key);
             }
             self.unshown.remove(&slot);
             let track = self.tracks.entry(slot).or_default();
@@ -188,17 +166,18 @@ impl Interpolation {
         let tick = f64::from(round.tick.0);
         if round.is_complete() {
             for track in self.tracks.values_mut() {
-                track.posed_at = track.posed_at.max(tick);
+                track.hold_until(tick);
             }
         }
         let changes = round.changes.into_iter();
         let gone: Vec<_> = changes
-            .filter_map(|(slot, item)| self.change(slot, item, number, tick))
+            .filter_map(|(slot, change)| self.change(slot, change, number, tick))
             .collect();
         self.plan_shows(own_actor, protocol)?;
         // Before any go, so that a cue on an actor's last tick still finds it.
         for (tick, cues) in round.cues {
-            let events = Happening::read_all(&cues, &protocol.content, protocol.time_at(tick))?;
+            let event = |it: Happening| it.into_event(&protocol.content, protocol.time_at(tick));
+            let events = cues.into_iter().map(event).collect::<Result<_, _>>()?;
             self.tasks.push_back(Task::Ask(Request::Publish(events)));
         }
         let hides = gone.into_iter().map(Request::Hide);
@@ -206,31 +185,16 @@ impl Interpolation {
         Ok(())
     }
 
-    /// Applies a change, unless it has been overtaken. Gives the item that it takes out of sight.
-    fn change(
-        &mut self,
-        slot: Slot,
-        item: Option<Item>,
-        round: Round,
-        tick: f64,
-    ) -> Option<ItemKey> {
+    /// Applies a change. Gives the item that it takes out of sight.
+    fn change(&mut self, slot: Slot, change: Change, round: Round, tick: f64) -> Option<ItemKey> {
         let track = self.tracks.entry(slot).or_default();
-        if round < track.round {
-            return None;
-        }
-        let key = item.as_ref().map(|item| item.key);
-        let gone = track.in_sight.take_if(|it| Some(it.item.key) != key);
-        let shown = track.in_sight.as_ref().map(|it| &it.item);
-        if let Some(item) = &item
-            && (track.is_lost_by_host || !shown.is_some_and(|it| it.same_state(item)))
-        {
-            self.unshown.insert(slot);
-        } else {
-            self.unshown.remove(&slot);
-        }
-        (track.round, track.item, track.posed_at) = (round, item, tick);
-        track.is_stalled = false;
-        Some(gone.filter(|it| !it.has_departed)?.item.key)
+        track.apply(change, round, tick).then_some(())?;
+        match track.is_unshown() {
+            true => self.unshown.insert(slot),
+            false => self.unshown.remove(&slot),
+        };
+        let gone = track.in_sight.take_if(|_| track.state.is_none());
+        Some(gone.filter(|it| !it.has_departed)?.key)
     }
 
     fn plan_shows(
@@ -240,46 +204,65 @@ impl Interpolation {
     ) -> Result<(), WireError> {
         let mut shows = Vec::new();
         for slot in &self.unshown {
-            let Some(item) = &self.tracks[slot].item else {
+            let track = &self.tracks[slot];
+            let Some(state) = &track.state else {
                 continue;
             };
-            let shown = Shown::decode(&item.state, &protocol.content)?;
-            // It may have become the own player since this round.
+            let shown = Shown::decode(state, &protocol.content)?;
             let actor = shown.thing.actor().map(|view| view.id());
+            // A slot's item is said to have gone before another takes its place.
+            let last = track.in_sight.as_ref();
+            if last.is_some_and(|it| it.view.as_ref().map(|view| view.id()) != actor) {
+                return Err(WireError::Malformed);
+            }
+            let key = actor.map(ItemKey::of).or(last.map(|it| it.key));
+            let key = key.unwrap_or_else(|| {
+                self.other_keys += 1;
+                ItemKey::after(self.other_keys)
+            });
+            // It may have become the own player since this round.
             if actor.is_none() || actor != own_actor {
-                shows.push((*slot, item.clone(), Box::new(shown)));
+                shows.push((*slot, key, state.clone(), Box::new(shown)));
             }
         }
         // Departed actors first, as a new actor may be about to take the host's object of one.
-        shows.sort_by_key(|(_, item, shown)| (!shown.has_departed, item.key));
+        shows.sort_by_key(|(_, key, _, shown)| (!shown.has_departed, *key));
         let shows = shows.into_iter();
         self.tasks
-            .extend(shows.map(|(slot, item, shown)| Task::Show(slot, item, shown)));
+            .extend(shows.map(|(slot, key, state, shown)| Task::Show(slot, key, state, shown)));
         Ok(())
     }
 
-    fn show(&mut self, slot: Slot, item: Item, shown: Shown, protocol: &Protocol) -> Request {
-        let old = self.tracks[&slot].in_sight.as_ref();
-        let last_shown = old
+    fn show(
+        &mut self,
+        slot: Slot,
+        key: ItemKey,
+        state: Arc<[u8]>,
+        shown: Shown,
+        protocol: &Protocol,
+    ) -> Request {
+        let track = &self.tracks[&slot];
+        let last_shown = (track.in_sight.as_ref())
             .filter(|_| shown.has_departed)
             .and_then(|it| it.view.as_deref());
-        let view = shown.thing.actor().cloned().map(Arc::new);
-        let place = |shape| body(shape, item.pose, self.position_precision);
+        let body = shown.shape.map(|shape| track.body(shape, self.placing));
+        let in_sight = InSight {
+            key,
+            state,
+            shape: shown.shape,
+            body,
+            view: shown.thing.actor().cloned().map(Arc::new),
+            has_departed: shown.has_departed,
+        };
         let sighting = Sighting {
-            item: item.key,
+            item: key,
             at: protocol.time_at(self.tick.unwrap_or_default()),
             thing: shown.thing,
-            body: shown.shape.map(place),
+            body,
             key: shown.key,
             pawn: shown.shape.and_then(|shape| shape.pawn),
             has_departed: shown.has_departed,
             last_shown: last_shown.cloned(),
-        };
-        let in_sight = InSight {
-            item,
-            shape: shown.shape,
-            view,
-            has_departed: shown.has_departed,
         };
         self.showing = Some((slot, in_sight));
         Request::Show(Box::new(sighting))
@@ -290,17 +273,12 @@ impl Interpolation {
             let (drawn, mut actors) = (self.drawn_tick(), Vec::new());
             self.paths.clear();
             for (&slot, track) in &mut self.tracks {
-                // It has been drawn standing until now, and must not jump as it moves on.
-                if track.is_stalled {
-                    track.posed_at = track.posed_at.max(drawn);
-                }
-                let next = self.rounds.next_version(slot, track.round);
-                track.is_stalled = next.is_none();
+                let next = self.rounds.next_change(slot, track.round());
+                let path = track.plan_path(next, drawn, self.placing);
                 let Some(shown) = &track.in_sight else {
                     continue;
                 };
-                let path = track.path(next, self.position_precision);
-                self.paths.extend(path.map(|path| (shown.item.key, path)));
+                self.paths.extend(path.map(|path| (shown.key, path)));
                 let view = shown.present_view().cloned();
                 actors.extend(view.map(|view| SeenActor { view, path }));
             }
@@ -339,40 +317,4 @@ impl Interpolation {
             (*item, body)
         })
     }
-}
-
-impl Track {
-    /// `next` is the next tick that anything is known of, and the item then if it has changed.
-    fn path(&self, next: Option<(Tick, Option<&Item>)>, precision: f32) -> Option<Path> {
-        let shown = self.in_sight.as_ref().filter(|it| !it.has_departed)?;
-        let shape = shown.shape?;
-        // A body that teleports or goes stays where it is until then.
-        let continued = |next: &Item| {
-            let next_shape = match next.same_state(&shown.item) {
-                true => shape,
-                false => Shown::decode_shape(&next.state).filter(|it| shape.continues_as(it))?,
-            };
-            (next.key == shown.item.key).then(|| body(next_shape, next.pose, precision))
-        };
-        let now = self.item.as_ref().and_then(continued);
-        let from = (
-            self.posed_at,
-            now.unwrap_or_else(|| body(shape, shown.item.pose, precision)),
-        );
-        let to = next.and_then(|(tick, item)| Some((f64::from(tick.0), continued(item?)?)));
-        Some(Path {
-            from,
-            to: to.unwrap_or(from),
-        })
-    }
-}
-
-fn body(shape: Shape, pose: Pose, precision: f32) -> Body {
-    let mut body = Body::new(pose.position(precision), shape.radius);
-    (body.facing, body.teleports, body.stance) = (pose.facing(), shape.teleports, shape.stance);
-    body.ride = shape.platform.map(|platform| Ride {
-        platform,
-        offset: Vector::ZERO,
-    });
-    body
 }

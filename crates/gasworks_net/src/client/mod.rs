@@ -7,6 +7,7 @@ mod prediction;
 mod request;
 mod rounds;
 mod settlement;
+mod track;
 mod traffic;
 
 use std::collections::VecDeque;
@@ -22,6 +23,7 @@ pub use join::Join;
 use prediction::Prediction;
 pub use request::{Correction, ReplayMismatch, Request, Restore, Sighting};
 use settlement::Settlement;
+use track::Placing;
 use traffic::{Inbox, Traffic};
 
 use crate::connection::{Channel, Connection};
@@ -92,7 +94,10 @@ impl Client {
             stage: Stage::Done,
             urgent: VecDeque::new(),
             prediction: Prediction::new(rates),
-            interpolation: Interpolation::new(settings.position_precision),
+            interpolation: Interpolation::new(Placing {
+                precision: settings.position_precision,
+                snapshot_interval: rates.snapshot_interval,
+            }),
             settlement: Settlement::default(),
             being_replaced: None,
             content_changes: Vec::new(),
@@ -214,7 +219,8 @@ impl Client {
     fn tell(&mut self) -> Result<(), WireError> {
         self.stage = Stage::Predict;
         for notice in self.inbox.notices.drain(..) {
-            if let Notice::Happenings(at, bytes) = wire::decode(&notice)? {
+            if let Notice::Happenings(tick, bytes) = wire::decode(&notice)? {
+                let at = self.protocol.time_at(tick);
                 let events = Happening::read_all(bytes, &self.protocol.content, at)?;
                 self.urgent.push_back(Request::Publish(events));
                 self.settlement.note_happenings(at);
@@ -298,7 +304,7 @@ impl Client {
     /// The datagrams to send now. There are none until the next input packet is due.
     pub fn flush(&mut self) -> Vec<Vec<u8>> {
         self.traffic
-            .flush(|limit| self.prediction.input_packet(limit))
+            .flush(|snapshots, limit| self.prediction.input_packet(snapshots, limit))
     }
 
     /// Ends the connection, and gives the datagrams that tell the server. It keeps the player's seat

@@ -11,10 +11,14 @@ use gasworks::prediction::{
 use gasworks::{ActorId, Content, Controls};
 
 use super::{Correction, ReplayMismatch, Request, Restore};
-use crate::snapshot::Packet;
+use crate::snapshot::{Packet, SnapshotReceiver};
 
 /// Keeps a frame of exactly one tick from rounding down to none.
 const ROUNDING: f64 = 1e-4;
+
+/// How many input packets have each claim, and the most claims in one.
+const CLAIM_COPIES: u32 = 2;
+const MAX_CLAIMS: usize = 8;
 
 pub(super) struct Prediction {
     rates: Rates,
@@ -352,11 +356,25 @@ impl Prediction {
         self.history.record_state(self.tick, state);
     }
 
+    /// The ticks that have run since the input packet before last, and that will have snapshots if
+    /// those keep the pace that they had at `last`.
+    fn snapshot_ticks(&self, last: Tick) -> impl Iterator<Item = Tick> {
+        let recent = (self.tick - CLAIM_COPIES * self.rates.input_interval).max(last);
+        let is_due = move |tick: &Tick| {
+            tick.since(last)
+                .is_multiple_of(self.rates.snapshot_interval)
+        };
+        recent.through(self.tick).filter(is_due).take(MAX_CLAIMS)
+    }
+
     /// The input to send now, encoded. The oldest frames give way if it would be longer than `limit`.
-    pub fn input_packet(&mut self, limit: usize) -> Vec<u8> {
+    pub fn input_packet(&mut self, snapshots: &mut SnapshotReceiver, limit: usize) -> Vec<u8> {
         let mut packet = self.history.packet();
         if let Some((_, snapshot)) = &self.confirmed {
             packet.epoch = snapshot.epoch;
+            let next = self.snapshot_ticks(snapshot.tick);
+            let claim = |tick| Some(snapshots.claim(tick, self.history.state(tick)?));
+            packet.claims = next.filter_map(claim).collect();
         }
         loop {
             let bytes = packet.encode();

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use gasworks::prediction::Tick;
+use gasworks::prediction::{Happening, Tick};
 
-use crate::snapshot::{Item, Packet, Round, Slot};
+use crate::snapshot::{Change, Packet, Round, Slot};
 
 /// Far more rounds than the worst link needs to have in hand.
 const MAX_WAITING: usize = 256;
@@ -17,16 +17,16 @@ pub(super) struct Rounds {
 #[derive(Default)]
 pub(super) struct WaitingRound {
     pub tick: Tick,
-    /// Sorted by slot. `None` for an item that has gone.
-    pub changes: Vec<(Slot, Option<Item>)>,
-    pub cues: Vec<(Tick, Vec<u8>)>,
+    /// Sorted by slot.
+    pub changes: Vec<(Slot, Change)>,
+    pub cues: Vec<(Tick, Vec<Happening>)>,
     packets: usize,
     /// How many packets it has, if it left no change out.
     complete_at: Option<usize>,
 }
 
 impl WaitingRound {
-    /// Whether every item that it does not name is known to have stood still.
+    /// Whether every item that it does not name is known to have gone on as it was.
     pub fn is_complete(&self) -> bool {
         self.complete_at == Some(self.packets)
     }
@@ -57,12 +57,11 @@ impl Rounds {
         (cannot_wait || f64::from(next.get().tick.0) <= viewed).then(|| next.remove_entry())
     }
 
-    /// The first tick after a round at which anything is known of a slot, and its item if that is
-    /// there and may have changed.
-    pub fn next_version(&self, slot: Slot, after: Round) -> Option<(Tick, Option<&Item>)> {
+    /// The first tick after a round at which anything is known of a slot, and any change then.
+    pub fn next_change(&self, slot: Slot, after: Round) -> Option<(Tick, Option<&Change>)> {
         self.waiting.range(after..).find_map(|(_, round)| {
             match round.changes.binary_search_by_key(&slot, |it| it.0) {
-                Ok(index) => Some((round.tick, round.changes[index].1.as_ref())),
+                Ok(index) => Some((round.tick, Some(&round.changes[index].1))),
                 Err(_) => round.is_complete().then_some((round.tick, None)),
             }
         })

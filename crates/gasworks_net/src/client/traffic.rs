@@ -146,7 +146,10 @@ impl Traffic {
     }
 
     /// `input` gives the encoded input packet, within a length.
-    pub fn flush(&mut self, input: impl FnOnce(usize) -> Vec<u8>) -> Vec<Vec<u8>> {
+    pub fn flush(
+        &mut self,
+        input: impl FnOnce(&mut SnapshotReceiver, usize) -> Vec<u8>,
+    ) -> Vec<Vec<u8>> {
         self.first_sent.get_or_insert(self.age);
         let (mut datagrams, mut state_bytes) = (Vec::new(), 0);
         if self.snapshots.has_own_state() {
@@ -154,7 +157,7 @@ impl Traffic {
                 return datagrams;
             }
             let mut message = wire::encode(&self.snapshots.receipts());
-            message.extend(input(MAX_UNRELIABLE - message.len()));
+            message.extend(input(&mut self.snapshots, MAX_UNRELIABLE - message.len()));
             self.connection.send_state(&message);
             (state_bytes, self.since_sent) = (message.len(), Duration::ZERO);
         } else if !self.connection.is_established() {

@@ -17,7 +17,7 @@ pub use shown::{HostKey, Thing};
 pub use crate::connection::{
     Delivery, HostChannels, LinkQuality, MAX_CLIENT_MESSAGE, MAX_SERVER_MESSAGE, MAX_UNRELIABLE,
 };
-pub use crate::snapshot::{ItemKey, Pose};
+pub use crate::snapshot::ItemKey;
 
 /// A peer's text, cut to a length and without control characters, so that it is safe to log.
 fn shorten(text: &str, bytes: usize) -> String {

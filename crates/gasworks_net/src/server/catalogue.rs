@@ -3,384 +3,275 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use gasworks::prediction::{ActorView, Audience, wire};
-use gasworks::{
-    AbilitySystem, ActorId, Body, Content, DropView, Grid, ProjectileId, Time, Vector, Zone, ZoneId,
-};
+use gasworks::prediction::{Pose, Tick};
+use gasworks::{ActorId, Body, BodyHistory, Content, Grid, Vector};
 
-use super::Interest;
-use super::index_set::IndexSet;
 use super::interest::{Cover, PLACELESS_RELEVANCE};
-use crate::protocol::shown::{Shape, Shown};
-use crate::protocol::{HostKey, Thing};
-use crate::snapshot::{Item, ItemKey, Pose, Visible};
+use super::subject::{Identity, Outline};
+use super::{Interest, Subject};
+use crate::Protocol;
+use crate::snapshot::{Flight, Item, ItemKey, Motion, Showing};
 
-/// Keys from here up are for projectiles and zones. An actor's key is its id.
-const FIRST_OTHER_KEY: u64 = 1 << 63;
-
-/// An actor, a projectile or a zone, as a host describes it to the [`Catalogue`].
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Subject<'a> {
-    identity: Identity,
-    kind: Kind,
-    system: Option<&'a AbilitySystem>,
-    /// Where it is. Without a body it is seen at any distance.
-    pub body: Option<Body>,
-    /// For a zone, the actor that spawned it, whose client predicts it.
-    spawned_by: Option<ActorId>,
-    /// For a zone, the actor that it follows. It is hidden with that actor.
-    follows: Option<ActorId>,
-    /// Whether every client sees it, at any distance.
-    pub is_always_relevant: bool,
-    /// False only if the host knows that the actor has not changed since the last round. That saves
-    /// encoding it again.
-    pub may_have_changed: bool,
-    /// The host's name for it, for the clients' hosts.
-    pub key: Option<HostKey>,
-    /// The host's name for its pawn, if that is an object of its own.
-    pub pawn: Option<HostKey>,
-}
-
-/// Tells a subject from all others, and from round to round.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Identity {
-    Actor(ActorId),
-    Projectile(u64),
-    Zone(u64),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
-    Actor(Audience),
-    Projectile(ProjectileId, ActorId),
-    Zone(ZoneId, bool, Option<DropView>, Option<ActorId>),
-}
-
-impl<'a> Subject<'a> {
-    /// An actor, of which other clients see what `audience` may.
-    pub fn actor(system: &'a AbilitySystem, audience: Audience) -> Self {
-        Self {
-            system: Some(system),
-            may_have_changed: true,
-            ..Self::new(Identity::Actor(system.id()), Kind::Actor(audience))
-        }
-    }
-
-    /// A projectile. `id` is any number that stays the same throughout its flight.
-    pub fn projectile(id: u64, kind: ProjectileId, source: ActorId) -> Self {
-        Self::new(Identity::Projectile(id), Kind::Projectile(kind, source))
-    }
-
-    /// A zone as it is `now`.
-    pub fn zone(zone: &Zone, content: &Content, now: Time) -> Self {
-        let kind = Kind::Zone(
-            zone.kind(),
-            zone.is_available(now),
-            zone.drop_view(),
-            zone.reserved_for(),
-        );
-        Self {
-            body: Some(Body::new(zone.position(), zone.radius(content))),
-            spawned_by: zone.source(),
-            follows: zone.follows(content),
-            ..Self::new(Identity::Zone(zone.id().to_bits()), kind)
-        }
-    }
-
-    fn new(identity: Identity, kind: Kind) -> Self {
-        Self {
-            identity,
-            kind,
-            system: None,
-            body: None,
-            spawned_by: None,
-            follows: None,
-            is_always_relevant: false,
-            may_have_changed: false,
-            key: None,
-            pawn: None,
-        }
-    }
-
-    /// The same, with a body.
-    #[must_use]
-    pub fn with_body(self, body: Option<Body>) -> Self {
-        Self { body, ..self }
-    }
-
-    pub(super) fn system(&self) -> Option<&'a AbilitySystem> {
-        self.system
-    }
-
-    /// The same actor as its owner may see it.
-    pub(super) fn for_owner(self) -> Self {
-        let kind = Kind::Actor(Audience::Owner);
-        Self { kind, ..self }
-    }
-
-    /// Where it is, unless it is seen at any distance.
-    pub(super) fn place(&self) -> Option<Vector> {
-        Some(self.body.filter(|_| !self.is_always_relevant)?.position)
-    }
-
-    fn actor_id(&self) -> Option<ActorId> {
-        match self.identity {
-            Identity::Actor(actor) => Some(actor),
-            _ => None,
-        }
-    }
-
-    fn predicted_by(&self) -> Option<ActorId> {
-        match (self.identity, self.kind) {
-            (Identity::Actor(actor), _) | (_, Kind::Projectile(_, actor)) => Some(actor),
-            _ => self.spawned_by,
-        }
-    }
-
-    fn outline(&self) -> Outline {
-        let shape = self.body.map(|body| Shape {
-            pawn: self.pawn,
-            teleports: body.teleports,
-            radius: body.radius,
-            stance: body.stance,
-            platform: body.ride.map(|ride| ride.platform),
-        });
-        Outline {
-            kind: self.kind,
-            shape,
-            key: self.key,
-        }
-    }
-
-    fn encode(&self, content: &Content, has_departed: bool) -> Vec<u8> {
-        let thing = match (self.kind, self.system) {
-            (Kind::Actor(audience), Some(system)) => {
-                Thing::Actor(ActorView::new(content, system, audience))
-            }
-            (Kind::Actor(_), None) => unreachable!("an actor is made with its system"),
-            (Kind::Projectile(kind, source), _) => Thing::Projectile { kind, source },
-            (Kind::Zone(kind, is_active, drop, reserved_for), _) => Thing::Zone {
-                kind,
-                is_active,
-                drop,
-                reserved_for,
-            },
-        };
-        let Outline { shape, key, .. } = self.outline();
-        wire::encode(&Shown {
-            shape,
-            key,
-            has_departed,
-            thing,
-        })
-    }
-
-    fn pose(&self, precision: f32) -> Pose {
-        let pose = self
-            .body
-            .map(|it| Pose::new(it.unmoved_position(), it.facing, precision));
-        pose.unwrap_or_default()
-    }
-}
-
-/// All that decides an item's state, apart from an actor's own.
-#[derive(Clone, Copy, PartialEq)]
-struct Outline {
-    kind: Kind,
-    shape: Option<Shape>,
-    key: Option<HostKey>,
-}
-
-/// A subject's item as last encoded, and what that was made from.
-struct Encoded {
-    item: Item,
-    outline: Option<Outline>,
-    /// The position and the facing.
-    place: Option<[Vector; 2]>,
-    cover: Option<Cover>,
-    round: u64,
-}
-
+/// What each client looks at.
 struct Entry {
     item: Item,
-    /// `None` if it is seen at any distance.
-    place: Option<Vector>,
     predicted_by: Option<ActorId>,
-    /// The actor, if it is one.
-    actor: Option<(ActorId, Option<Cover>)>,
-    follows: Option<ActorId>,
+    /// The actor that it is or follows, with which it is hidden.
+    hidden_with: Option<ActorId>,
+}
+
+/// What an entry was made from.
+struct Source {
+    identity: Identity,
+    outline: Outline,
+    /// The facing that its pose has rounded.
+    facing: Option<Vector>,
+    /// The last fill that had it.
+    fill: u64,
 }
 
 /// Everything that clients might be shown. Each subject is encoded once for all clients, and again
 /// only as far as it has changed.
 pub struct Catalogue {
     content: Content,
+    tick_rate: u32,
     pub(super) position_precision: f32,
-    /// Sorted by key.
+    /// These two go together. The three after them hold their indices.
     entries: Vec<Entry>,
-    /// These two hold indices of `entries`.
+    sources: Vec<Source>,
+    indices: HashMap<Identity, u32>,
     placed: Grid<u32>,
     everywhere: Vec<u32>,
-    encoded: HashMap<Identity, Encoded>,
+    /// Entries that are left over from subjects that have gone.
+    free: Vec<u32>,
     /// The actors whose tags hide them.
     covers: HashMap<ActorId, Cover>,
-    round: u64,
+    fills: u64,
     other_keys: u64,
 }
 
 impl Catalogue {
-    pub(super) fn new(content: Content, position_precision: f32) -> Self {
+    pub(super) fn new(protocol: &Protocol, position_precision: f32) -> Self {
         Self {
-            content,
+            content: protocol.content.clone(),
+            tick_rate: protocol.tick_rate,
             position_precision,
             entries: Vec::new(),
+            sources: Vec::new(),
+            indices: HashMap::default(),
             placed: Grid::default(),
             everywhere: Vec::new(),
-            encoded: HashMap::default(),
+            free: Vec::new(),
             covers: HashMap::default(),
-            round: 0,
+            fills: 0,
             other_keys: 0,
         }
     }
 
     /// An empty catalogue, which uses none of this one's keys again.
-    pub(super) fn successor(&self, content: Content, position_precision: f32) -> Self {
+    pub(super) fn successor(&self, protocol: &Protocol, position_precision: f32) -> Self {
         Self {
             other_keys: self.other_keys,
-            ..Self::new(content, position_precision)
+            ..Self::new(protocol, position_precision)
         }
     }
 
-    /// Replaces what it holds with all that there is now. Call it before each round of snapshots.
-    pub fn fill<'a>(&mut self, subjects: impl Iterator<Item = Subject<'a>>) {
-        self.round += 1;
-        self.entries.clear();
-        self.covers.clear();
-        subjects.for_each(|subject| {
-            let ((item, cover), predicted_by) = (self.item(&subject), subject.predicted_by());
-            let actor = subject.actor_id().map(|id| (id, cover));
-            if let Some((actor, Some(cover))) = actor {
-                self.covers.insert(actor, cover);
-            }
-            self.entries.push(Entry {
-                item,
-                place: subject.place(),
-                predicted_by,
-                actor,
-                follows: subject.follows,
-            });
-        });
-        self.entries.sort_by_cached_key(|entry| entry.item.key);
-        self.index_places();
-        self.encoded
-            .retain(|_, encoded| encoded.round == self.round);
-    }
-
-    fn index_places(&mut self) {
+    /// Replaces what it holds with all that there is after `tick`. Call it before each round of
+    /// snapshots. `history` is the one that shots are judged against, so that clients draw the same.
+    pub fn fill<'a>(
+        &mut self,
+        tick: Tick,
+        history: &BodyHistory,
+        subjects: impl Iterator<Item = Subject<'a>>,
+    ) {
+        self.fills += 1;
         self.everywhere.clear();
         let mut placed = Vec::with_capacity(self.entries.len());
-        for (index, entry) in (0..).zip(&self.entries) {
-            match entry.place {
+        subjects.for_each(|subject| {
+            let index = self.take(&subject, tick, history);
+            match subject.place() {
                 Some(position) => placed.push((position, index)),
                 None => self.everywhere.push(index),
             }
-        }
+        });
         self.placed = Grid::new(placed);
+        self.forget_the_gone();
     }
 
-    fn item(&mut self, subject: &Subject) -> (Item, Option<Cover>) {
-        let mut identity = subject.identity;
-        // Two zones that were placed alike at one instant have one id.
-        while let Identity::Zone(id) = identity
-            && self
-                .encoded
-                .get(&identity)
-                .is_some_and(|it| it.round == self.round)
-        {
-            identity = Identity::Zone(id.wrapping_add(1));
-        }
-        let encoded = self.encoded.entry(identity).or_insert_with(|| {
-            let key = match identity {
-                Identity::Actor(actor) => key_of(actor),
-                Identity::Projectile(_) | Identity::Zone(_) => {
-                    self.other_keys += 1;
-                    ItemKey(FIRST_OTHER_KEY + self.other_keys)
+    fn forget_the_gone(&mut self) {
+        for (index, source) in (0..).zip(&self.sources) {
+            if source.fill + 1 == self.fills {
+                self.indices.remove(&source.identity);
+                self.free.push(index);
+                if let Identity::Actor(actor) = source.identity {
+                    self.covers.remove(&actor);
                 }
-            };
-            Encoded {
-                item: Item::new(key, Pose::default(), []),
-                outline: None,
-                place: None,
-                cover: None,
-                round: 0,
             }
-        });
-        let outline = Some(subject.outline());
-        if subject.may_have_changed || encoded.outline != outline {
-            encoded.cover = subject.system.and_then(|it| Cover::of(it, &self.content));
+        }
+    }
+
+    /// Brings a subject's entry up to date, and gives its index.
+    fn take(&mut self, subject: &Subject, tick: Tick, history: &BodyHistory) -> u32 {
+        let (identity, known) = self.identify(subject);
+        let index = known.unwrap_or_else(|| self.add(identity, subject, tick));
+        let (entry, source) = (
+            &mut self.entries[index as usize],
+            &mut self.sources[index as usize],
+        );
+        let outline = subject.outline();
+        if known.is_none() || subject.may_have_changed || source.outline != outline {
             let state = subject.encode(&self.content, false);
             // Clients' snapshots share the bytes, and then compare them by address.
-            if *encoded.item.state != *state {
-                encoded.item.state = Arc::from(state);
+            if *entry.item.state != *state {
+                entry.item.state = Arc::from(state);
+                entry.item.family = subject.family();
+            }
+            let is_reshaped = source.outline.shape != outline.shape;
+            entry.item.reshapings = entry.item.reshapings.wrapping_add(is_reshaped.into());
+            source.outline = outline;
+            if let Some(actor) = subject.system() {
+                match Cover::of(actor, &self.content) {
+                    Some(cover) => self.covers.insert(actor.id(), cover),
+                    None => self.covers.remove(&actor.id()),
+                };
             }
         }
-        let place = subject
-            .body
-            .map(|body| [body.unmoved_position(), body.facing]);
-        if place != encoded.place {
-            encoded.item.pose = subject.pose(self.position_precision);
+        let actor = subject.system().map(|actor| actor.id());
+        entry.predicted_by = subject.predicted_by();
+        entry.hidden_with = actor.or(subject.follows);
+        entry.item.motion = subject.body.map_or_else(Motion::default, |body| {
+            let precision = self.position_precision;
+            let place = [body.unmoved_position(), body.facing];
+            match entry.item.motion {
+                Motion::Flying(it) if it.holds(tick, place, precision) => Motion::Flying(it),
+                last => {
+                    let bend = actor.and_then(|actor| history.bend(actor, &body));
+                    Motion::Posed(next_pose(last, source.facing, &body, precision), bend)
+                }
+            }
+        });
+        (source.facing, source.fill) = (subject.body.map(|it| it.facing), self.fills);
+        index
+    }
+
+    /// A subject's identity, and its index if it was in the last fill.
+    fn identify(&self, subject: &Subject) -> (Identity, Option<u32>) {
+        let mut identity = subject.identity;
+        loop {
+            let index = self.indices.get(&identity).copied();
+            // Two zones that were placed alike at one instant have one id.
+            let is_taken = |index: u32| self.sources[index as usize].fill == self.fills;
+            match identity {
+                Identity::Zone(id) if index.is_some_and(is_taken) => {
+                    identity = Identity::Zone(id.wrapping_add(1));
+                }
+                _ => return (identity, index),
+            }
         }
-        (encoded.outline, encoded.place, encoded.round) = (outline, place, self.round);
-        (encoded.item.clone(), encoded.cover)
+    }
+
+    /// Makes an entry that has no state yet.
+    fn add(&mut self, identity: Identity, subject: &Subject, tick: Tick) -> u32 {
+        let key = match identity {
+            Identity::Actor(actor) => ItemKey::of(actor),
+            Identity::Projectile(_) | Identity::Zone(_) => {
+                self.other_keys += 1;
+                ItemKey::after(self.other_keys)
+            }
+        };
+        // One that leaves its line, as by falling, has poses from then on.
+        let flies = matches!(identity, Identity::Projectile(_));
+        let flight = subject.body.filter(|_| flies).and_then(|body| {
+            let step = body.velocity / self.tick_rate as f32;
+            Flight::new(tick, body.position, step, self.position_precision)
+        });
+        let entry = Entry {
+            item: Item {
+                key,
+                family: subject.family(),
+                motion: flight.map_or_else(Motion::default, Motion::Flying),
+                state: Arc::default(),
+                reshapings: 0,
+            },
+            predicted_by: None,
+            hidden_with: None,
+        };
+        let source = Source {
+            identity,
+            outline: subject.outline(),
+            facing: None,
+            fill: self.fills,
+        };
+        let index = self.free.pop().unwrap_or(self.entries.len() as u32);
+        if let Some(old) = self.entries.get_mut(index as usize) {
+            (*old, self.sources[index as usize]) = (entry, source);
+        } else {
+            self.entries.push(entry);
+            self.sources.push(source);
+        }
+        self.indices.insert(identity, index);
+        index
     }
 
     /// The last item of an actor that is being despawned.
     pub(super) fn last_item(&self, actor: ActorId, subject: &Subject) -> Item {
-        let pose = subject.pose(self.position_precision);
-        Item::new(key_of(actor), pose, subject.encode(&self.content, true))
+        let pose = |body: Body| {
+            Pose::new(
+                body.unmoved_position(),
+                body.facing,
+                self.position_precision,
+            )
+        };
+        let index = self.indices.get(&Identity::Actor(actor));
+        Item {
+            key: ItemKey::of(actor),
+            family: subject.family(),
+            motion: Motion::Posed(subject.body.map(pose).unwrap_or_default(), None),
+            state: subject.encode(&self.content, true).into(),
+            reshapings: index.map_or(0, |&it| self.entries[it as usize].item.reshapings),
+        }
     }
 
+    #[inline]
     pub(super) fn cover_of(&self, actor: ActorId) -> Option<Cover> {
         self.covers.get(&actor).copied()
     }
 
-    /// Adds what a client is to see, sorted by key.
-    pub(super) fn add_visible<'a>(
-        &'a self,
+    /// Adds what a client is to see.
+    pub(super) fn show(
+        &self,
         interest: &Interest,
         is_denied: impl Fn(ActorId, Option<Cover>) -> bool,
-        visible: &mut Vec<Visible<'a>>,
+        showing: &mut Showing,
     ) {
-        self.within_reach(interest).for_each(|index| {
-            let entry = &self.entries[index];
+        let mut show = |index: u32, relevance| {
+            let entry = &self.entries[index as usize];
             let is_predicted = entry.predicted_by.is_some_and(|by| interest.predicts(by));
-            let followed = entry.follows.map(|actor| (actor, self.cover_of(actor)));
-            let actor = entry.actor.or(followed);
-            if !is_predicted && !actor.is_some_and(|(id, cover)| is_denied(id, cover)) {
-                let relevance = entry.place.map_or(PLACELESS_RELEVANCE, |position| {
-                    interest.relevance(position, self.position_precision)
-                });
-                let item = &entry.item;
-                visible.push(Visible { item, relevance });
+            let is_hidden = |actor| is_denied(actor, self.cover_of(actor));
+            if !is_predicted && !entry.hidden_with.is_some_and(is_hidden) {
+                showing.add(&entry.item, relevance);
             }
-        });
-    }
-
-    fn within_reach(&self, interest: &Interest) -> IndexSet {
-        let mut found = IndexSet::below(self.entries.len());
-        self.everywhere.iter().for_each(|&it| found.insert(it));
+        };
+        for &index in &self.everywhere {
+            show(index, PLACELESS_RELEVANCE);
+        }
         let reach = interest.radius.unwrap_or(f32::INFINITY);
         self.placed
             .for_each_near([interest.centre; 2], reach, |position, index| {
                 if interest.reaches(position) {
-                    found.insert(index);
+                    show(index, interest.relevance(position, self.position_precision));
                 }
             });
-        found
     }
 }
 
-pub(super) fn key_of(actor: ActorId) -> ItemKey {
-    ItemKey(actor.to_bits())
+/// Rounding a facing is slow, and most stay the same from one round to the next.
+fn next_pose(last: Motion, last_facing: Option<Vector>, body: &Body, precision: f32) -> Pose {
+    let position = body.unmoved_position();
+    match last {
+        Motion::Posed(pose, _) if last_facing == Some(body.facing) => {
+            pose.moved_to(position, precision)
+        }
+        _ => Pose::new(position, body.facing, precision),
+    }
 }

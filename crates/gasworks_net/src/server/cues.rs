@@ -3,20 +3,23 @@
 use std::collections::VecDeque;
 
 use gasworks::ActorId;
-use gasworks::prediction::{Happening, wire};
+use gasworks::prediction::Happening;
+
+use crate::snapshot::EncodedCue;
 
 /// Cues are numbered, so that each client can keep its own place among them.
 #[derive(Default)]
 pub(super) struct PublicCues {
     first: u64,
     cues: VecDeque<PublicCue>,
+    newest: Option<Happening>,
 }
 
 pub(super) struct PublicCue {
     pub actor: ActorId,
     /// The actor that its hit is on.
     pub struck: Option<ActorId>,
-    pub bytes: Vec<u8>,
+    pub encoded: EncodedCue,
 }
 
 impl PublicCues {
@@ -25,12 +28,13 @@ impl PublicCues {
         self.first + self.cues.len() as u64
     }
 
-    pub fn push(&mut self, actor: ActorId, cue: &Happening) {
+    pub fn push(&mut self, actor: ActorId, cue: Happening) {
         self.cues.push_back(PublicCue {
             actor,
             struck: cue.struck(),
-            bytes: wire::encode(cue),
+            encoded: EncodedCue::new(&cue, self.newest.as_ref()),
         });
+        self.newest = Some(cue);
     }
 
     /// Each cue from this number on.

@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use gasworks::{ActorId, Vector};
 
-use super::interest::Cover;
-use super::{ConnectionId, Server, Subject};
-use crate::snapshot::{Item, SnapshotSender, Visible};
+use super::interest::{Cover, Denials};
+use super::{Catalogue, ConnectionId, Server, Subject};
+use crate::snapshot::{Item, SnapshotSender};
 
 /// A last state is kept for no more snapshots, so that it cannot pile up for a client that acknowledges
 /// nothing. At the usual rate, that outlasts the time-out.
@@ -72,12 +72,12 @@ impl Server {
                 };
                 match own.filter(|(owner, _)| owner == id) {
                     Some((_, item)) => feed.last_states.send(item.clone()),
-                    None if feed.is_denied(departure.actor, departure.cover) => {
+                    None if feed.denials.is_denied(departure.actor, departure.cover) => {
                         feed.last_states.unseen.push(departure.actor);
                     }
                     None => feed.last_states.candidates.push(departure.clone()),
                 }
-                feed.hidden.remove(&departure.actor);
+                feed.denials.hidden.remove(&departure.actor);
             }
         }
     }
@@ -120,10 +120,12 @@ impl LastStates {
         });
     }
 
-    pub fn visible(&self) -> impl Iterator<Item = Visible<'_>> {
-        self.unacknowledged.iter().map(|state| Visible {
-            item: &state.item,
-            relevance: 1.0,
-        })
+    /// Whether an actor is hidden from the client, or was as it departed.
+    pub fn is_kept(&self, actor: ActorId, denials: &Denials, catalogue: &Catalogue) -> bool {
+        denials.is_denied(actor, catalogue.cover_of(actor)) || self.unseen.contains(&actor)
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.unacknowledged.iter().map(|state| &state.item)
     }
 }

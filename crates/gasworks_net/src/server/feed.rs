@@ -1,12 +1,11 @@
 //! An admitted client's input, and what it has been and has yet to be sent.
 
-use std::collections::BTreeSet;
-
 use gasworks::prediction::{Happening, InputBuffer, Tick, wire};
-use gasworks::{AbilitySystem, ActorId, Team, Vector};
+use gasworks::{AbilitySystem, ActorId, Vector};
 
 use super::cues::PublicCues;
 use super::departures::LastStates;
+use super::interest::Denials;
 use crate::connection::{Channel, Connection};
 use crate::protocol::notice::Notice;
 use crate::snapshot::SnapshotSender;
@@ -16,10 +15,7 @@ pub(super) struct Feed {
     pub snapshots: SnapshotSender,
     /// The actor that `inputs` is for, and the host's number for it.
     controlled: Option<(ActorId, u64)>,
-    /// That actor's team.
-    pub team: Option<Team>,
-    /// The actors that the game hides from it by a rule of its own.
-    pub hidden: BTreeSet<ActorId>,
+    pub denials: Denials,
     /// The number of the first public cue that it has not had its chance at.
     pub next_cue: u64,
     /// Happenings for it alone, each with the actor that it is about.
@@ -37,8 +33,7 @@ impl Feed {
             inputs: InputBuffer::new(tick_rate),
             snapshots: SnapshotSender::default(),
             controlled: None,
-            team: None,
-            hidden: BTreeSet::new(),
+            denials: Denials::default(),
             next_cue: cues.end(),
             private: Vec::new(),
             last_states: LastStates::default(),
@@ -52,7 +47,8 @@ impl Feed {
     }
 
     pub fn set_actor(&mut self, actor: Option<&AbilitySystem>, object: u64, last_tick: Tick) {
-        self.team = actor.and_then(AbilitySystem::team);
+        self.denials.own = actor.map(AbilitySystem::id);
+        self.denials.team = actor.and_then(AbilitySystem::team);
         let controlled = actor.map(|actor| (actor.id(), object));
         if self.controlled != controlled {
             self.controlled = controlled;
@@ -63,7 +59,7 @@ impl Feed {
 
     /// Has the input that is on its way ignored, as if the client had been given another actor.
     pub fn restart_input(&mut self) {
-        self.controlled = None;
+        (self.controlled, self.denials.own) = (None, None);
     }
 
     pub fn notify(&mut self, connection: &mut Connection, notice: &Notice) {

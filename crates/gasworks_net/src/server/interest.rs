@@ -1,8 +1,9 @@
 //! What one client is to be shown.
 
+use std::collections::BTreeSet;
+
 use gasworks::{AbilitySystem, ActorId, Concealment, Content, Team, Vector};
 
-use super::feed::Feed;
 use super::{ConnectionId, Server};
 
 /// At this many steps of the position's precision, 10 m by default, a thing matters half as much.
@@ -58,11 +59,21 @@ impl Cover {
     }
 }
 
-impl Feed {
-    /// Whether the client is to be told nothing of an actor.
+/// Whom one client is told nothing of.
+#[derive(Debug, Default)]
+pub(super) struct Denials {
+    /// Its own actor, which is never hidden, and that actor's team.
+    pub own: Option<ActorId>,
+    pub team: Option<Team>,
+    /// The actors that the game hides from it by a rule of its own.
+    pub hidden: BTreeSet<ActorId>,
+}
+
+impl Denials {
+    #[inline]
     pub fn is_denied(&self, actor: ActorId, cover: Option<Cover>) -> bool {
         let is_covered = cover.is_some_and(|it| it.concealment.hides(it.team, self.team));
-        (is_covered || self.hidden.contains(&actor)) && self.actor() != Some(actor)
+        (is_covered || self.hidden.contains(&actor)) && self.own != Some(actor)
     }
 }
 
@@ -73,8 +84,8 @@ impl Server {
     pub fn set_hidden(&mut self, connection: ConnectionId, actor: ActorId, is_hidden: bool) {
         if let Some(feed) = self.feed_mut(connection) {
             match is_hidden {
-                true => feed.hidden.insert(actor),
-                false => feed.hidden.remove(&actor),
+                true => feed.denials.hidden.insert(actor),
+                false => feed.denials.hidden.remove(&actor),
             };
         }
     }
@@ -82,7 +93,7 @@ impl Server {
     /// Undoes every [`set_hidden`](Self::set_hidden).
     pub fn reveal_all(&mut self) {
         let feeds = self.members.values_mut().filter_map(|it| it.feed.as_mut());
-        feeds.for_each(|feed| feed.hidden.clear());
+        feeds.for_each(|feed| feed.denials.hidden.clear());
     }
 
     /// Whether an actor is hidden from an admitted client now, by a tag or by the game.
@@ -92,6 +103,6 @@ impl Server {
             .get(&connection)
             .and_then(|it| it.feed.as_ref());
         let cover = Cover::of(actor, &self.protocol.content);
-        feed.is_some_and(|feed| feed.is_denied(actor.id(), cover))
+        feed.is_some_and(|feed| feed.denials.is_denied(actor.id(), cover))
     }
 }

@@ -7,7 +7,6 @@ mod farewell;
 mod feed;
 mod gate;
 mod handshake;
-mod index_set;
 mod interest;
 mod ledger;
 mod listener;
@@ -18,6 +17,7 @@ mod peers;
 mod receive;
 mod send;
 mod source;
+mod subject;
 mod switch;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -30,7 +30,7 @@ use gasworks::prediction::{DueInput, Tick};
 use gasworks::{AbilitySystem, Content};
 use quinn_proto::ConnectionHandle;
 
-pub use catalogue::{Catalogue, Subject};
+pub use catalogue::Catalogue;
 use cues::PublicCues;
 use departures::Departures;
 use farewell::Farewell;
@@ -46,6 +46,7 @@ pub use options::ServerOptions;
 use peers::{Peers, Remote};
 pub use send::{ClientView, Owner};
 use source::Throttle;
+pub use subject::Subject;
 
 use crate::connection::Connection;
 use crate::protocol::{FAREWELL_COPIES, LinkQuality};
@@ -139,7 +140,7 @@ impl Server {
     /// A server with no connections, which lets anybody log in.
     pub fn new(protocol: Protocol, settings: NetSettings) -> Self {
         Self {
-            catalogue: Catalogue::new(protocol.content.clone(), settings.position_precision),
+            catalogue: Catalogue::new(&protocol, settings.position_precision),
             protocol,
             settings,
             gate: Gate::default(),
@@ -226,7 +227,7 @@ impl Server {
             link: member.connection.quality(),
             skipped_snapshots: member.skipped_snapshots,
             waiting_items: snapshots.map_or(0, |it| it.waiting_items),
-            dropped_cues: snapshots.map_or(0, |it| it.dropped_cues),
+            dropped_cues: snapshots.map_or(0, |it| it.cues.dropped),
         })
     }
 
@@ -314,10 +315,8 @@ impl Server {
     }
 
     fn restart_catalogue(&mut self) {
-        let content = self.protocol.content.clone();
-        self.catalogue = self
-            .catalogue
-            .successor(content, self.settings.position_precision);
+        let precision = self.settings.position_precision;
+        self.catalogue = self.catalogue.successor(&self.protocol, precision);
     }
 
     pub(crate) fn connections_mut(&mut self) -> impl Iterator<Item = &mut Connection> {

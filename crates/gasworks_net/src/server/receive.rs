@@ -183,11 +183,14 @@ impl Member {
         while let Some(message) = self.connection.receive(Channel::STATE) {
             let mut reader = Reader(&message);
             feed.snapshots.acknowledge(reader.read()?);
-            let mut packet = InputPacket::decode(reader.0)?;
+            let mut packet = InputPacket::decode_from(reader.0, feed.inputs.first_missing())?;
+            for &claim in &packet.claims {
+                feed.snapshots.note_claim(claim);
+            }
             for frame in &mut packet.frames {
                 // The rules know whom tags hide, but not whom the game does.
                 let clicked = frame.controls.clicked();
-                if clicked.is_some_and(|actor| feed.is_denied(actor, None)) {
+                if clicked.is_some_and(|actor| feed.denials.is_denied(actor, None)) {
                     frame.controls.set_clicked(None);
                 }
             }

@@ -1,9 +1,8 @@
 //! Telling clients what has happened, and how things stand.
 
-use gasworks::prediction::{Happening, Snapshot, Tick, wire};
+use gasworks::prediction::{Happening, Snapshot, Tick};
 use gasworks::{ActorId, EventKind, Vector};
 
-use super::catalogue::key_of;
 use super::cues::PublicCues;
 use super::feed::Feed;
 use super::member::{Member, Turn};
@@ -11,6 +10,7 @@ use super::peers::Remote;
 use super::{Catalogue, ConnectionId, Interest, Server};
 use crate::connection::Channel;
 use crate::protocol::notice::Notice;
+use crate::snapshot::ItemKey;
 
 /// A cue on another actor is dropped once it has waited for room for this many seconds.
 const CUE_PATIENCE: f32 = 0.5;
@@ -63,7 +63,7 @@ impl Server {
                 self.tell_owner(attacker, (actor, &hit), &owner_of);
             }
             if let Some(cue) = happening.for_onlookers(&self.protocol.content) {
-                self.cues.push(actor, &cue);
+                self.cues.push(actor, cue);
             }
         }
         self.hand_out_departures();
@@ -135,12 +135,12 @@ impl Server {
         };
         let private = feed.take_private(&self.catalogue);
         if !private.is_empty() {
-            let notice = Notice::Happenings(self.protocol.time_at(view.tick), &private);
+            let notice = Notice::Happenings(view.tick, &private);
             feed.notify(&mut member.connection, &notice);
         }
         feed.look(&interest, &self.catalogue, &self.cues, view.tick);
         let patience = (self.protocol.tick_rate as f32 * CUE_PATIENCE) as u32;
-        feed.snapshots.drop_cues_before(view.tick - patience);
+        feed.snapshots.cues.drop_before(view.tick - patience);
         member.turn = member.send_snapshot(view);
     }
 
@@ -204,23 +204,19 @@ impl Member {
 }
 
 impl Feed {
-    fn is_kept_from(&self, actor: ActorId, catalogue: &Catalogue) -> bool {
-        self.is_denied(actor, catalogue.cover_of(actor)) || self.last_states.unseen.contains(&actor)
-    }
-
     fn take_private(&mut self, catalogue: &Catalogue) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        for (about, mut happening) in std::mem::take(&mut self.private) {
-            if happening
-                .struck()
-                .is_some_and(|it| self.is_kept_from(it, catalogue))
-            {
+        let is_kept = |actor| self.last_states.is_kept(actor, &self.denials, catalogue);
+        self.private.retain_mut(|(about, happening)| {
+            if happening.struck().is_some_and(is_kept) {
                 happening.forget_struck();
             }
-            if !self.is_kept_from(about, catalogue) {
-                wire::write(&mut bytes, &happening);
-            }
+            !is_kept(*about)
+        });
+        if self.private.is_empty() {
+            return Vec::new();
         }
+        let bytes = Happening::encode_all(self.private.iter().map(|(_, it)| it));
+        self.private.clear();
         bytes
     }
 
@@ -235,30 +231,25 @@ impl Feed {
                     .any(|it| it.actor == departure.actor)
             };
             let is_near = departure.place.is_none_or(|place| interest.reaches(place));
-            self.snapshots.shows(key_of(departure.actor))
+            self.snapshots.shows(ItemKey::of(departure.actor))
                 || (is_near && (departure.is_dead || has_cue()))
         });
-        let mut visible = Vec::with_capacity(self.snapshots.most_visible());
-        visible.extend(self.last_states.visible());
-        let is_denied = |actor, cover| self.is_denied(actor, cover);
-        catalogue.add_visible(interest, is_denied, &mut visible);
+        let (mut showing, queue) = self.snapshots.show();
         // A last state goes before a new actor that has the same id.
-        visible.sort_by_key(|it| it.item.key);
-        visible.dedup_by_key(|it| it.item.key);
+        self.last_states.items().for_each(|it| showing.add(it, 1.0));
+        let is_denied = |actor, cover| self.denials.is_denied(actor, cover);
+        catalogue.show(interest, is_denied, &mut showing);
 
-        for cue in cues.since(self.next_cue) {
-            let (actor, key) = (cue.actor, key_of(cue.actor));
-            let is_seen = visible.binary_search_by_key(&key, |it| it.item.key).is_ok();
-            let was_seen = || self.snapshots.shows(key) && !self.is_kept_from(actor, catalogue);
-            let gives_away = || {
-                cue.struck
-                    .is_some_and(|it| self.is_kept_from(it, catalogue))
-            };
-            if (is_seen || was_seen()) && !interest.predicts(actor) && !gives_away() {
-                self.snapshots.add_cue(tick, &cue.bytes);
+        let is_kept = |actor| self.last_states.is_kept(actor, &self.denials, catalogue);
+        for (number, cue) in (self.next_cue..).zip(cues.since(self.next_cue)) {
+            if showing.is_or_was_seen(ItemKey::of(cue.actor))
+                && !interest.predicts(cue.actor)
+                && !is_kept(cue.actor)
+                && !cue.struck.is_some_and(is_kept)
+            {
+                queue.add(tick, number, &cue.encoded);
             }
         }
-        self.snapshots.show(&visible);
         self.last_states.unseen.clear();
         (self.next_cue, self.last_viewpoint) = (cues.end(), interest.centre);
     }

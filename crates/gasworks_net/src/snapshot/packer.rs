@@ -1,215 +1,171 @@
-//! Writing a round's items into packets.
+//! Writing a round's cues and items into packets.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use gasworks::prediction::wire;
+use gasworks::prediction::wire::BitWriter;
 
-use super::packet::{Basis, Opening, write_flags};
+use super::Slot;
+use super::entry::{Head, Setting, write_template};
+use super::packet::Header;
+use super::repetition::Feedback;
+use super::templates::{TemplateId, Templates};
+use super::tracked::Draft;
 use super::tracker::Tracker;
-use super::{Item, Part, Round, Slot};
 use crate::connection::MAX_UNRELIABLE;
 
 /// An item that takes more than this goes by stream. It leaves room for a packet's headers.
 const MAX_ENTRY: usize = MAX_UNRELIABLE - 64;
 
-/// About what an item costs besides its change: its key, or its share of a group's header.
-const KEY_BYTES: usize = 6;
-const GROUP_BYTES: usize = 1;
+/// About what an entry's head takes.
+const HEAD_BITS: usize = 4;
 
-/// Most changes are of a pose alone, and are shorter.
-const USUAL_CHANGE: usize = 16;
-
-/// What the first new item of a packet is written against.
-static BLANK: LazyLock<Item> = LazyLock::new(Item::default);
+pub(super) const CUE_AGE_ORDER: u32 = 0;
+pub(super) const CUE_COUNT_ORDER: u32 = 2;
 
 /// An item that has been picked for a round.
 pub(super) struct Entry {
     pub slot: Slot,
-    pub basis: Basis,
-    /// If it is new, the new item that its change was written against.
-    follows: Option<Slot>,
-    /// Where [`Changes`] has it.
-    change: Range<usize>,
-    pub is_too_large: bool,
+    pub draft: Draft,
+    /// Where [`Picked`] has its bits.
+    bits: Range<usize>,
 }
 
-impl Entry {
-    fn estimated_bytes(&self) -> usize {
-        self.change.len()
-            + match self.basis {
-                Basis::New => KEY_BYTES,
-                _ => GROUP_BYTES,
-            }
-    }
-}
-
-/// A round's entries, and their encoded changes.
-pub(super) struct Changes {
+/// A round's entries.
+pub(super) struct Picked {
     pub entries: Vec<Entry>,
-    bytes: Vec<u8>,
-    last_new: Option<Slot>,
+    /// Those that no datagram would hold.
+    pub large: Vec<Entry>,
+    pub bits: BitWriter,
 }
 
-impl Changes {
-    /// Encodes `slots` until `room` is spent. The first goes even if there is none, so that nothing
-    /// waits for ever.
-    pub fn within(mut room: usize, slots: &[Slot], tracker: &Tracker) -> Self {
-        let most = slots.len().min(room);
-        let mut changes = Self {
-            entries: Vec::with_capacity(most),
-            bytes: Vec::with_capacity(most * USUAL_CHANGE),
-            last_new: None,
-        };
+impl Picked {
+    /// Encodes `slots` until `room` bytes are spent. The first goes even if there are none, so that
+    /// nothing waits for ever.
+    pub fn within(
+        room: usize,
+        slots: &[Slot],
+        round: (Setting, Feedback),
+        (tracker, templates): (&mut Tracker, &mut Templates),
+    ) -> Self {
+        let (mut entries, mut large) = (Vec::with_capacity(slots.len().min(room)), Vec::new());
+        let (mut bits, mut brought) = (BitWriter::with_capacity(MAX_UNRELIABLE), Vec::new());
+        let mut room = room.saturating_mul(8);
         for &slot in slots {
-            let entry = changes.encode(tracker, slot);
-            room = room.saturating_sub(entry.estimated_bytes());
-            changes.entries.push(entry);
+            let Some(tracked) = tracker.get_mut(slot) else {
+                continue;
+            };
+            let start = bits.bit_count();
+            let draft = tracked.write(&mut bits, round, templates);
+            let (length, mut template_bytes) = (bits.bit_count() - start, 0);
+            if let Some(id) = draft
+                .template
+                .filter(|&it| !templates.get(it).is_acknowledged)
+            {
+                template_bytes = templates.get(id).state.len();
+                if !brought.contains(&id) {
+                    brought.push(id);
+                    room = room.saturating_sub(8 * template_bytes);
+                }
+            }
+            let bits = start..start + length;
+            match length / 8 + template_bytes > MAX_ENTRY {
+                true => large.push(Entry { slot, draft, bits }),
+                false => entries.push(Entry { slot, draft, bits }),
+            }
+            room = room.saturating_sub(length + HEAD_BITS);
             if room == 0 {
                 break;
             }
         }
-        changes
-    }
-
-    fn encode(&mut self, tracker: &Tracker, slot: Slot) -> Entry {
-        let (tracked, start, follows) = (tracker.get(slot), self.bytes.len(), self.last_new);
-        let (basis, most_bytes) = match (tracked.current(), tracked.baseline()) {
-            (None, _) => {
-                self.bytes.push(0);
-                (Basis::Gone, 1)
-            }
-            (Some(item), Some(base)) => {
-                item.write_change(&mut self.bytes, &base.item);
-                (Basis::Version(base.round), self.bytes.len() - start)
-            }
-            (Some(item), None) => {
-                item.write_change(&mut self.bytes, item_or_blank(tracker, follows));
-                self.last_new = Some(slot);
-                (Basis::New, item.state.len() + size_of::<Item>())
-            }
-        };
-        Entry {
-            slot,
-            basis,
-            follows,
-            change: start..self.bytes.len(),
-            is_too_large: most_bytes > MAX_ENTRY,
+        Self {
+            entries,
+            large,
+            bits,
         }
     }
 
-    fn of(&self, entry: &Entry) -> &[u8] {
-        &self.bytes[entry.change.clone()]
+    pub fn count(&self) -> usize {
+        self.entries.len() + self.large.len()
     }
 }
 
-fn item_or_blank(tracker: &Tracker, slot: Option<Slot>) -> &Item {
-    let item = slot.and_then(|slot| tracker.get(slot).current());
-    item.unwrap_or_else(|| &BLANK)
-}
-
-/// A packet that is being written.
+/// A packet that is being written: its cues first, and then its entries.
 pub(super) struct Packer {
-    round: Round,
-    part: Part,
-    part_at: usize,
-    bytes: Vec<u8>,
-    group: Option<Group>,
-    last_new: Option<Slot>,
-}
-
-#[derive(Clone, Copy)]
-struct Group {
-    basis: Basis,
-    count_at: usize,
+    out: BitWriter,
     next_slot: u32,
+    /// The templates that it brings.
+    pub templates: Vec<TemplateId>,
 }
 
 impl Packer {
-    /// `cues` are batches, each with its age in ticks.
-    pub fn new(round: Round, index: usize, opening: Opening, cues: &[(u32, &[u8])]) -> Self {
-        let part = Part {
-            index: index as u8,
-            completes_round: false,
-        };
-        let mut bytes = Vec::with_capacity(MAX_UNRELIABLE);
-        wire::write(&mut bytes, &round);
-        let part_at = bytes.len();
-        wire::write(&mut bytes, &(part, opening, cues.len()));
-        for (age, batch) in cues {
-            wire::write(&mut bytes, age);
-            wire::write_bytes(&mut bytes, batch);
-        }
+    pub fn new(header: &Header) -> Self {
+        let mut out = BitWriter::with_capacity(MAX_UNRELIABLE + MAX_ENTRY);
+        header.write(&mut out);
         Self {
-            round,
-            part,
-            part_at,
-            bytes,
-            group: None,
-            last_new: None,
+            out,
+            next_slot: 0,
+            templates: Vec::new(),
         }
     }
 
-    /// Adds an entry, unless the packet would then be longer than `limit`. After a refusal, it can
-    /// only be finished.
+    /// Adds a batch of cues, unless the packet would then be longer than `limit`.
+    pub fn add_cues(&mut self, age: u32, count: u32, cues: &BitWriter, limit: usize) -> bool {
+        let length = self.out.bit_count();
+        self.out.flag(true);
+        self.out.number(age, CUE_AGE_ORDER);
+        self.out.number(count, CUE_COUNT_ORDER);
+        self.out.append(cues);
+        self.keep_within(limit, length)
+    }
+
+    pub fn end_cues(&mut self) {
+        self.out.flag(false);
+    }
+
+    /// The same for an entry, whose bits are among `picked`.
+    #[inline]
     pub fn add(
         &mut self,
         entry: &Entry,
-        changes: &Changes,
-        tracker: &Tracker,
+        (picked, templates): (&BitWriter, &Templates),
         limit: usize,
     ) -> bool {
-        let length = self.bytes.len();
-        let group = self.group_for(entry.basis);
-        let gap = entry.slot.0 - group.next_slot;
-        match entry.basis {
-            Basis::New => self.write_new(entry, changes, tracker, gap),
-            _ => self.write_change(changes.of(entry), gap),
+        let length = self.out.bit_count();
+        let head = Head {
+            is_plain: entry.draft.is_plain,
+            skipped_slots: entry.slot.0 - self.next_slot,
+        };
+        head.write(&mut self.out);
+        let is_unknown =
+            |id: &_| !templates.get(*id).is_acknowledged && !self.templates.contains(id);
+        let brings = entry.draft.template.filter(is_unknown);
+        if !head.is_plain {
+            let template = brings.map(|id| (id, &*templates.get(id).state));
+            write_template(&mut self.out, template);
         }
-        if self.bytes.len() > limit {
-            self.bytes.truncate(length);
-            return false;
+        self.out.append_part(picked, entry.bits.clone());
+        let fits = self.keep_within(limit, length);
+        if fits {
+            self.next_slot = entry.slot.0 + 1;
+            self.templates.extend(brings);
         }
-        self.bytes[group.count_at] += 1;
-        let next_slot = entry.slot.0 + 1;
-        self.group = Some(Group { next_slot, ..group });
-        true
+        fits
     }
 
-    fn group_for(&mut self, basis: Basis) -> Group {
-        let continues = |it: &Group| it.basis == basis && self.bytes[it.count_at] < u8::MAX;
-        self.group.filter(continues).unwrap_or_else(|| {
-            basis.write(&mut self.bytes, self.round);
-            self.bytes.push(0);
-            Group {
-                basis,
-                count_at: self.bytes.len() - 1,
-                next_slot: 0,
-            }
-        })
-    }
-
-    fn write_new(&mut self, entry: &Entry, changes: &Changes, tracker: &Tracker, gap: u32) {
-        let [item, base] = [Some(entry.slot), self.last_new].map(|it| item_or_blank(tracker, it));
-        if entry.follows == self.last_new {
-            self.write_change(changes.of(entry), gap);
-        } else {
-            let mut change = Vec::with_capacity(item.state.len() + size_of::<Item>());
-            item.write_change(&mut change, base);
-            self.write_change(&change, gap);
+    #[inline]
+    fn keep_within(&mut self, limit: usize, earlier_bits: usize) -> bool {
+        let fits = self.out.byte_count() <= limit;
+        if !fits {
+            self.out.truncate(earlier_bits);
         }
-        wire::write(&mut self.bytes, &item.key.offset_from(base.key));
-        self.last_new = Some(entry.slot);
+        fits
     }
 
-    fn write_change(&mut self, change: &[u8], gap: u32) {
-        write_flags(&mut self.bytes, change[0], gap);
-        self.bytes.extend_from_slice(&change[1..]);
-    }
-
-    pub fn finish(mut self, completes_round: bool) -> Vec<u8> {
-        self.part.completes_round = completes_round;
-        self.bytes[self.part_at] = self.part.into();
-        self.bytes
+    pub fn to_bytes(&self, completes_round: bool) -> Vec<u8> {
+        let mut bytes = self.out.to_bytes();
+        if completes_round {
+            Header::mark_complete(&mut bytes);
+        }
+        bytes
     }
 }

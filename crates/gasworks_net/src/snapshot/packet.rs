@@ -2,24 +2,32 @@
 //!
 //! | Field | Holds |
 //! | --- | --- |
-//! | [`Round`], [`Part`] | Which packet this is |
-//! | [`Opening`] | The own state, or else the tick |
+//! | [`Header`] | Which packet this is, and the own state or else the tick |
 //! | Cues | Batches, each with how many ticks before the round it happened |
-//! | Groups, to the end | Each has a [`Basis`], a count and that many items, in the order of their slots |
+//! | [Entries](super::entry), to the end | In the order of their slots |
 
 use gasworks::prediction::Tick;
-use gasworks::prediction::wire::{self, Reader, WireError};
+use gasworks::prediction::wire::{BitReader, BitWriter, WireError};
 use serde::{Deserialize, Serialize};
 
 /// The most packets in a round.
 pub(super) const MAX_PARTS: usize = 32;
 
-/// A client keeps this many versions of an item, so a baseline may be no further back.
-pub(super) const MAX_VERSIONS: usize = 64;
+/// A client keeps this many of an item's poses, so a baseline may be no further back.
+pub(super) const MAX_TRENDS: u32 = 64;
+
+const ROUND_ORDER: u32 = 12;
+const TICK_ORDER: u32 = 16;
 
 /// Names a round by the number of its first packet. Packets are numbered in a row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Round(pub u32);
+
+impl Round {
+    pub(super) fn before(self, packets: u32) -> Self {
+        Self(self.0.wrapping_sub(packets))
+    }
+}
 
 /// A small number that stands for an item while one client sees it. It is used again only once the
 /// client has acknowledged that the item has gone.
@@ -27,96 +35,83 @@ pub(crate) struct Round(pub u32);
 pub(crate) struct Slot(pub u32);
 
 /// A packet's place in its round.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "u8", into = "u8")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Part {
     pub index: u8,
     /// Whether it ends a round that left no change out. A client that has all of that round knows
-    /// that every other item stood still.
+    /// that every other item went on as it was.
     pub completes_round: bool,
 }
 
-impl From<u8> for Part {
-    fn from(byte: u8) -> Self {
-        Self {
-            index: byte >> 1,
-            completes_round: byte & 1 == 1,
+#[derive(Clone, Debug)]
+pub(super) enum Opening {
+    /// An encoded `Snapshot`, which has the tick.
+    Own(Vec<u8>),
+    Bare {
+        tick: Tick,
+        is_paused: bool,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Header {
+    pub round: Round,
+    pub part: Part,
+    pub usual_basis: Round,
+    pub opening: Opening,
+}
+
+impl Header {
+    pub fn write(&self, out: &mut BitWriter) {
+        out.flag(self.part.completes_round);
+        out.number(self.part.index.into(), 0);
+        out.number(self.round.0, ROUND_ORDER);
+        out.number(self.round.0 - self.usual_basis.0, 3);
+        out.flag(matches!(self.opening, Opening::Own(_)));
+        match self.opening {
+            Opening::Own(ref bytes) => out.bytes(bytes),
+            Opening::Bare { tick, is_paused } => {
+                out.number(tick.0, TICK_ORDER);
+                out.flag(is_paused);
+            }
         }
     }
-}
 
-impl From<Part> for u8 {
-    fn from(part: Part) -> Self {
-        part.index << 1 | u8::from(part.completes_round)
+    /// Changes a packet that has been written, once it is known to be the last.
+    pub fn mark_complete(packet: &mut [u8]) {
+        packet[0] |= 1;
     }
-}
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) enum Opening<'a> {
-    /// An encoded `Snapshot`, which has the tick.
-    Own(#[serde(serialize_with = "wire::as_bytes")] &'a [u8]),
-    Running(Tick),
-    Paused(Tick),
-}
-
-/// What the items of a group are written against. A packet has its groups in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Basis {
-    /// Nothing: they have gone.
-    Gone,
-    /// The new item before each in the packet, since things that come together tend to be alike.
-    New,
-    /// Their versions in this round.
-    Version(Round),
-}
-
-impl Basis {
-    pub fn write(self, out: &mut Vec<u8>, round: Round) {
-        let code = match self {
-            Self::Gone => 0,
-            Self::New => 1,
-            Self::Version(base) => 1 + (round.0 - base.0),
+    pub fn read(reader: &mut BitReader) -> Result<Self, WireError> {
+        let part = Part {
+            completes_round: reader.flag()?,
+            index: reader.small(0)?,
         };
-        wire::write(out, &code);
-    }
-
-    pub fn read(reader: &mut Reader, round: Round) -> Result<Self, WireError> {
-        Ok(match reader.read::<u32>()? {
-            0 => Self::Gone,
-            1 => Self::New,
-            code => Self::Version(Round(round.0.wrapping_sub(code - 1))),
+        let round = Round(reader.number(ROUND_ORDER)?);
+        let usual_basis = round.before(reader.number(3)?);
+        let opening = match reader.flag()? {
+            true => Opening::Own(reader.bytes()?),
+            false => Opening::Bare {
+                tick: Tick(reader.number(TICK_ORDER)?),
+                is_paused: reader.flag()?,
+            },
+        };
+        Ok(Self {
+            round,
+            part,
+            usual_basis,
+            opening,
         })
     }
-}
-
-/// The slots that an item skips are counted in the top bits of its flags. From this many on, the
-/// rest of the count follows the flags.
-const LONG_GAP: u32 = 3;
-const GAP_SHIFT: u32 = 6;
-
-pub(super) fn write_flags(out: &mut Vec<u8>, flags: u8, gap: u32) {
-    out.push(flags | (gap.min(LONG_GAP) as u8) << GAP_SHIFT);
-    if gap >= LONG_GAP {
-        wire::write(out, &(gap - LONG_GAP));
-    }
-}
-
-/// The flags and the gap.
-pub(super) fn read_flags(reader: &mut Reader) -> Result<(u8, u32), WireError> {
-    let flags: u8 = reader.read()?;
-    Ok(match u32::from(flags >> GAP_SHIFT) {
-        LONG_GAP => (flags, LONG_GAP.saturating_add(reader.read()?)),
-        gap => (flags, gap),
-    })
 }
 
 /// Which packets a client has read. It goes with each input packet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Receipts {
     /// One more than the number of the newest packet.
-    end: u32,
+    pub(super) end: u32,
     /// A bit for each packet before that, newest first. It is set if the packet has not come.
-    missing: u64,
+    pub(super) missing: u64,
     /// How many packets have come by stream. They may be long overtaken, but come in order.
     pub(super) streamed: u32,
 }

@@ -1,21 +1,23 @@
 //! The client's end of its snapshots.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use gasworks::prediction::wire::{Reader, WireError};
-use gasworks::prediction::{Sequence, Snapshot, SnapshotReader, Tick};
+use gasworks::prediction::wire::{BitReader, WireError, read_delta};
+use gasworks::prediction::{Claim, Happening, Pose, Sequence, Snapshot, SnapshotReader, Tick};
 
-use super::packet::{Basis, MAX_VERSIONS, Opening, read_flags};
-use super::{Item, Part, Receipts, Round, Slot};
+use super::entry::{Head, Setting, StateBasis, Version, read_template};
+use super::motion::read_bend;
+use super::packer::{CUE_AGE_ORDER, CUE_COUNT_ORDER};
+use super::packet::{Header, Opening};
+use super::templates::TemplateId;
+use super::trend::Trend;
+use super::versions::Versions;
+use super::{Change, Flight, Motion, Part, Receipts, Round, Slot};
 use crate::connection::MAX_SERVER_MESSAGE;
 
 /// More than the actors, projectiles and zones that the rules allow at once.
 const MAX_SLOTS: u32 = 1 << 21;
-
-/// Versions from before the server's baseline are kept for packets that were overtaken.
-const SPARE_VERSIONS: usize = 8;
 
 /// A packet that has been read.
 #[derive(Debug)]
@@ -27,17 +29,17 @@ pub(crate) struct Packet {
     /// Whether it came by stream, so that its lateness says nothing of the link.
     pub is_streamed: bool,
     pub own: Option<(Sequence, Arc<Snapshot>)>,
-    /// Encoded happenings, each batch with its tick.
-    pub cues: Vec<(Tick, Vec<u8>)>,
-    /// `None` for an item that has gone.
-    pub changes: Vec<(Slot, Option<Item>)>,
+    /// Each batch with its tick.
+    pub cues: Vec<(Tick, Vec<Happening>)>,
+    /// In the order of their slots.
+    pub changes: Vec<(Slot, Change)>,
 }
 
 #[derive(Default)]
 pub(crate) struct SnapshotReceiver {
     own: SnapshotReader,
-    /// Each slot's recent versions, oldest first.
-    versions: HashMap<Slot, VecDeque<(Round, Item)>>,
+    versions: HashMap<Slot, Versions>,
+    templates: HashMap<TemplateId, Vec<u8>>,
     receipts: Receipts,
 }
 
@@ -51,6 +53,11 @@ impl SnapshotReceiver {
         self.own.newest().is_some()
     }
 
+    /// See [`SnapshotReader::claim`].
+    pub fn claim(&mut self, tick: Tick, predicted: &[u8]) -> Claim {
+        self.own.claim(tick, predicted)
+    }
+
     /// Gives `None` for a packet that was overtaken by so many that its baselines are forgotten.
     /// It counts as lost.
     pub fn read(&mut self, bytes: &[u8], is_streamed: bool) -> Result<Option<Packet>, WireError> {
@@ -59,10 +66,6 @@ impl SnapshotReceiver {
             Err(WireError::UnknownBaseline) => return Ok(None),
             decoded => decoded?,
         };
-        for (slot, item) in &packet.changes {
-            item.iter()
-                .for_each(|item| self.keep(*slot, packet.round, item));
-        }
         if !is_streamed {
             let number = packet.round.0.saturating_add(packet.part.index.into());
             self.receipts.add(number);
@@ -71,81 +74,150 @@ impl SnapshotReceiver {
     }
 
     fn decode(&mut self, bytes: &[u8], is_streamed: bool) -> Result<Packet, WireError> {
-        let mut reader = Reader(bytes);
-        let (round, part, opening, cues): (_, _, _, Vec<(u32, &[u8])>) = reader.read()?;
-        let changes = self.read_changes(reader, round)?;
-        let (tick, is_paused, own) = match opening {
-            Opening::Running(tick) => (tick, false, None),
-            Opening::Paused(tick) => (tick, true, None),
+        let mut reader = BitReader::new(bytes);
+        let header = Header::read(&mut reader)?;
+        let (tick, is_paused, own) = match header.opening {
+            Opening::Bare { tick, is_paused } => (tick, is_paused, None),
             Opening::Own(bytes) => {
-                let own = self.own.read(bytes)?.ok_or(WireError::UnknownBaseline)?;
+                let own = self.own.read(&bytes)?.ok_or(WireError::UnknownBaseline)?;
                 (own.1.tick, own.1.paused, Some(own))
             }
         };
-        let cues = cues.into_iter();
+        let setting = Setting {
+            round: header.round,
+            tick,
+            usual_basis: header.usual_basis,
+        };
         Ok(Packet {
-            round,
-            part,
+            round: header.round,
+            part: header.part,
             tick,
             is_paused,
             is_streamed,
             own,
-            cues: cues.map(|(age, it)| (tick - age, it.to_vec())).collect(),
-            changes,
+            cues: read_cues(&mut reader, tick)?,
+            changes: self.read_entries(reader, setting)?,
         })
     }
 
-    fn read_changes(
+    fn read_entries(
         &mut self,
-        mut reader: Reader,
-        round: Round,
-    ) -> Result<Vec<(Slot, Option<Item>)>, WireError> {
-        let (mut changes, mut last_new) = (Vec::new(), Item::default());
-        let mut room = MAX_SERVER_MESSAGE;
-        while !reader.0.is_empty() {
-            let basis = Basis::read(&mut reader, round)?;
-            let mut next_slot = 0u32;
-            for _ in 0..reader.read::<u8>()? {
-                let (flags, gap) = read_flags(&mut reader)?;
-                let slot = Slot(next_slot.saturating_add(gap));
-                if slot.0 >= MAX_SLOTS {
-                    return Err(WireError::TooLarge);
-                }
-                next_slot = slot.0 + 1;
-                let item = match basis {
-                    Basis::Gone => None,
-                    Basis::New => {
-                        last_new = last_new.read_change(flags, &mut reader, &mut room)?;
-                        last_new.key = last_new.key.with_offset(reader.read()?);
-                        Some(last_new.clone())
-                    }
-                    Basis::Version(base) => {
-                        let base = self.baseline(slot, base);
-                        let base = base.ok_or(WireError::UnknownBaseline)?;
-                        Some(base.read_change(flags, &mut reader, &mut room)?)
-                    }
-                };
-                changes.push((slot, item));
+        mut reader: BitReader,
+        setting: Setting,
+    ) -> Result<Vec<(Slot, Change)>, WireError> {
+        let (mut changes, mut next_slot, mut room) = (Vec::new(), 0u32, MAX_SERVER_MESSAGE);
+        while !reader.is_finished() {
+            let head = Head::read(&mut reader)?;
+            let slot = Slot(next_slot.saturating_add(head.skipped_slots));
+            if slot.0 >= MAX_SLOTS {
+                return Err(WireError::TooLarge);
             }
+            next_slot = slot.0 + 1;
+            if !head.is_plain {
+                self.templates.extend(read_template(&mut reader)?);
+            }
+            let mut entry = EntryReader {
+                reader: &mut reader,
+                setting,
+                versions: self.versions.entry(slot).or_default(),
+            };
+            let change = match head.is_plain {
+                true => entry.read_plain()?,
+                false => entry.read(&self.templates, &mut room)?,
+            };
+            changes.push((slot, change));
         }
         Ok(changes)
     }
+}
 
-    /// The server's baselines only move on, so much older versions are forgotten here.
-    fn baseline(&mut self, slot: Slot, round: Round) -> Option<&Item> {
-        let versions = self.versions.get_mut(&slot)?;
-        let index = versions.binary_search_by_key(&round, |it| it.0).ok()?;
-        let forgotten = index.saturating_sub(SPARE_VERSIONS);
-        versions.drain(..forgotten);
-        Some(&versions[index - forgotten].1)
+fn read_cues(reader: &mut BitReader, now: Tick) -> Result<Vec<(Tick, Vec<Happening>)>, WireError> {
+    let mut batches = Vec::new();
+    while reader.flag()? {
+        let (tick, mut cues) = (now - reader.number(CUE_AGE_ORDER)?, Vec::new());
+        for _ in 0..reader.number(CUE_COUNT_ORDER)? {
+            let follows = reader.flag()?;
+            cues.push(Happening::read(reader, cues.last().filter(|_| follows))?);
+        }
+        batches.push((tick, cues));
+    }
+    Ok(batches)
+}
+
+/// Reads what [`Tracked::write`](super::tracked::Tracked::write) wrote.
+struct EntryReader<'a, 'b> {
+    reader: &'a mut BitReader<'b>,
+    setting: Setting,
+    versions: &'a mut Versions,
+}
+
+impl EntryReader<'_, '_> {
+    fn read_plain(&mut self) -> Result<Change, WireError> {
+        let base = self.versions.trend(self.setting.usual_basis)?;
+        let pose = self.read_pose(base, base.is_level)?;
+        let (state, motion) = (None, Some(Motion::Posed(pose, None)));
+        Ok(Change::Changed { state, motion })
     }
 
-    fn keep(&mut self, slot: Slot, round: Round, item: &Item) {
-        let versions = self.versions.entry(slot).or_default();
-        let index = versions.partition_point(|it| it.0 < round);
-        versions.insert(index, (round, item.clone()));
-        if versions.len() > MAX_VERSIONS + 1 {
-            versions.pop_front();
+    /// A new state is taken out of `room`.
+    fn read(
+        &mut self,
+        templates: &HashMap<TemplateId, Vec<u8>>,
+        room: &mut usize,
+    ) -> Result<Change, WireError> {
+        if self.reader.flag()? {
+            return Ok(Change::Gone);
         }
+        let state = self
+            .reader
+            .flag()?
+            .then(|| self.read_state(templates, *room));
+        let state = state.transpose()?.inspect(|state| *room -= state.len());
+        let motion = self
+            .reader
+            .flag()?
+            .then(|| self.read_motion())
+            .transpose()?;
+        Ok(Change::Changed { state, motion })
+    }
+
+    fn read_state(
+        &mut self,
+        templates: &HashMap<TemplateId, Vec<u8>>,
+        room: usize,
+    ) -> Result<Arc<[u8]>, WireError> {
+        let (version, round) = (Version::read(self.reader)?, self.setting.round);
+        let base = match StateBasis::read(self.reader)? {
+            StateBasis::Earlier(back) => {
+                let earlier = Version(version.0.wrapping_sub(back));
+                self.versions.state(earlier, round)?
+            }
+            StateBasis::Template(id) => templates.get(&id).ok_or(WireError::UnknownBaseline)?,
+            StateBasis::Nothing => &[][..],
+        };
+        let state = read_delta(self.reader, base, room)?.into();
+        self.versions.keep_state(version, round, &state);
+        Ok(state)
+    }
+
+    fn read_motion(&mut self) -> Result<Motion, WireError> {
+        if self.reader.flag()? {
+            return Flight::read(self.reader, self.setting.tick).map(Motion::Flying);
+        }
+        let base = match self.setting.read_basis(self.reader)? {
+            Some(round) => self.versions.trend(round)?,
+            None => Trend::unknown(self.setting.tick),
+        };
+        let (bend, is_level) = (read_bend(self.reader)?, self.reader.flag()?);
+        Ok(Motion::Posed(self.read_pose(base, is_level)?, bend))
+    }
+
+    fn read_pose(&mut self, base: Trend, is_level: bool) -> Result<Pose, WireError> {
+        let Setting { round, tick, .. } = self.setting;
+        let surprise = base.read(self.reader, is_level)?;
+        let pose = base.pose_from(surprise, tick);
+        let trend = base.next(pose, surprise, tick);
+        self.versions.keep_trend(round, trend);
+        Ok(pose)
     }
 }

@@ -2,32 +2,35 @@
 
 use std::collections::VecDeque;
 
-use gasworks::prediction::{MAX_OWN_STATE, Sequence, Snapshot, SnapshotWriter, Tick};
+use gasworks::prediction::wire::BitWriter;
+use gasworks::prediction::{Claim, MAX_OWN_STATE, Sequence, Snapshot, SnapshotWriter, Tick};
 
-use super::packer::{Changes, Entry, Packer};
-use super::packet::{MAX_PARTS, MAX_VERSIONS, Opening};
-use super::tracked::SentVersion;
+use super::entry::Setting;
+use super::packer::{Entry, Packer, Picked};
+use super::packet::{Header, MAX_PARTS, MAX_TRENDS, Opening};
+use super::repetition::Feedback;
+use super::templates::{TemplateId, Templates};
 use super::tracker::Tracker;
-use super::{Item, ItemKey, Receipts, Round, Slot, Visible};
+use super::{CueQueue, Item, ItemKey, Part, Receipts, Round, Showing, Slot};
 use crate::DisconnectReason;
 use crate::connection::MAX_UNRELIABLE;
 
-/// The most bytes of own state and cues in a packet. The rest is for its headers.
+/// The most bytes of own state in a datagram. The rest is for its headers.
 const MAX_OPENING: usize = MAX_UNRELIABLE - 32;
 
-/// A batch of cues is at most this long, so that any one fits a packet.
-const MAX_BATCH: usize = 256;
-
-/// What a batch costs besides its cues.
-const BATCH_BYTES: usize = 4;
+/// A client that acknowledges nothing must not make more packets than this pile up.
+const MAX_IN_FLIGHT: usize = MAX_TRENDS as usize * MAX_PARTS;
 
 #[derive(Default)]
 pub(crate) struct SnapshotSender {
     own: SnapshotWriter,
     items: Tracker,
-    /// Encoded one-shot cues that wait for room, each batch with its tick.
-    cues: VecDeque<CueBatch>,
+    templates: Templates,
+    pub cues: CueQueue,
+    link: Feedback,
     next_packet: u32,
+    /// The newest round that has been acknowledged from a datagram.
+    usual_basis: Round,
     /// The packets in datagrams that may yet be acknowledged, oldest first.
     in_flight: VecDeque<Sent>,
     /// The same by stream, and how many have been acknowledged before them.
@@ -35,13 +38,6 @@ pub(crate) struct SnapshotSender {
     streamed: u32,
     /// How many changed items the last round left out.
     pub waiting_items: usize,
-    pub dropped_cues: u64,
-}
-
-struct CueBatch {
-    tick: Tick,
-    count: u64,
-    bytes: Vec<u8>,
 }
 
 /// What a packet held.
@@ -49,7 +45,8 @@ struct Sent {
     packet: u32,
     round: Round,
     own: Option<Sequence>,
-    items: Vec<(Slot, SentVersion)>,
+    entries: Vec<Entry>,
+    templates: Vec<TemplateId>,
 }
 
 /// The packets of a round.
@@ -63,45 +60,22 @@ pub(crate) struct Written {
 }
 
 impl SnapshotSender {
-    /// Takes all that the client is to see from now on, sorted by key.
-    pub fn show(&mut self, visible: &[Visible]) {
-        self.items.update(visible);
-    }
-
-    /// The most items that the client has been shown at once.
-    pub fn most_visible(&self) -> usize {
-        self.items.most_visible
+    /// Takes all that the client is to see from now on, and the cues on it.
+    pub fn show(&mut self) -> (Showing<'_>, &mut CueQueue) {
+        (self.items.show(), &mut self.cues)
     }
 
     pub fn shows(&self, key: ItemKey) -> bool {
         self.items.shows(key)
     }
 
-    /// Whether the client is known to have exactly this item.
+    /// Whether the client is known to have this item's state.
     pub fn has_delivered(&self, item: &Item) -> bool {
         self.items.has_delivered(item)
     }
 
-    /// Keeps an encoded cue for the next round that has room.
-    pub fn add_cue(&mut self, tick: Tick, cue: &[u8]) {
-        let fits = |it: &&mut CueBatch| it.tick == tick && it.bytes.len() + cue.len() <= MAX_BATCH;
-        if let Some(batch) = self.cues.back_mut().filter(fits) {
-            batch.bytes.extend_from_slice(cue);
-            batch.count += 1;
-        } else if cue.len() + BATCH_BYTES <= MAX_OPENING {
-            let (count, mut bytes) = (1, Vec::with_capacity(MAX_BATCH));
-            bytes.extend_from_slice(cue);
-            self.cues.push_back(CueBatch { tick, count, bytes });
-        } else {
-            self.dropped_cues += 1;
-        }
-    }
-
-    /// Gives up on the cues that are too old to be worth playing.
-    pub fn drop_cues_before(&mut self, tick: Tick) {
-        while let Some(batch) = self.cues.pop_front_if(|it| it.tick < tick) {
-            self.dropped_cues += batch.count;
-        }
+    pub fn note_claim(&mut self, claim: Claim) {
+        self.own.note_claim(claim);
     }
 
     /// Forgets every item and cue, as the client is about to. Gives the first round that follows.
@@ -109,7 +83,7 @@ impl SnapshotSender {
         self.items = Tracker::default();
         self.cues.clear();
         for sent in self.in_flight.iter_mut().chain(&mut self.on_stream) {
-            sent.items.clear();
+            sent.entries.clear();
         }
         Round(self.next_packet)
     }
@@ -124,53 +98,58 @@ impl SnapshotSender {
         }
         let mut round = RoundWriter {
             tick: snapshot.tick,
-            without_own: match snapshot.paused {
-                true => Opening::Paused(snapshot.tick),
-                false => Opening::Running(snapshot.tick),
-            },
+            is_paused: snapshot.paused,
             room: room.min((MAX_PARTS - 2) * MAX_OPENING),
             written: Written::default(),
             sender: self,
         };
         let own = round.write_own(snapshot);
-        let cues = round.pick_cues();
-        let changes = round.pick_items();
-        round.pack(own, cues, &changes);
-        Ok(round.written)
+        let (batches, cue_bytes) = round.sender.cues.fitting(round.room / 2);
+        round.spend(cue_bytes);
+        let mut picked = round.pick_items();
+        let large = std::mem::take(&mut picked.large);
+        round.pack(own, batches, picked);
+        large.into_iter().for_each(|it| round.stream_item(it));
+        let written = round.written;
+        self.link.note_round();
+        Ok(written)
     }
 
     pub fn acknowledge(&mut self, receipts: Receipts) {
-        for _ in 0..self.in_flight.len() {
-            let sent = self.in_flight.pop_front().expect("it has been counted");
-            if receipts.includes(sent.packet) {
-                self.note_arrival(sent);
-            } else if !receipts.has_passed(sent.packet) {
-                self.in_flight.push_back(sent);
+        self.link.note_receipts(receipts);
+        let mut index = 0;
+        while let Some(&Sent { packet, round, .. }) = self.in_flight.get(index) {
+            if receipts.includes(packet) {
+                self.usual_basis = self.usual_basis.max(round);
+                let sent = self.in_flight.remove(index);
+                sent.into_iter().for_each(|it| self.note_arrival(it));
+            } else if receipts.has_passed(packet) {
+                self.in_flight.remove(index);
+            } else {
+                index += 1;
             }
         }
         while self.streamed < receipts.streamed
             && let Some(sent) = self.on_stream.pop_front()
         {
             self.streamed += 1;
+            for entry in &sent.entries {
+                let tracked = self.items.get_mut(entry.slot);
+                tracked.into_iter().for_each(|it| it.is_on_stream = false);
+            }
             self.note_arrival(sent);
         }
     }
 
     fn note_arrival(&mut self, sent: Sent) {
         sent.own.into_iter().for_each(|it| self.own.acknowledge(it));
-        for (slot, version) in sent.items {
-            self.items.get_mut(slot).acknowledge(sent.round, version);
+        for template in sent.templates {
+            self.templates.acknowledge(template);
         }
-    }
-
-    /// Numbers the next packet.
-    fn begin_packet(&mut self, round: Round, own: Option<Sequence>) -> Sent {
-        self.next_packet += 1;
-        Sent {
-            packet: self.next_packet - 1,
-            round,
-            own,
-            items: Vec::new(),
+        for entry in sent.entries {
+            if let Some(tracked) = self.items.get_mut(entry.slot) {
+                tracked.acknowledge(entry.draft.delivery, sent.round, sent.packet);
+            }
         }
     }
 }
@@ -178,7 +157,7 @@ impl SnapshotSender {
 struct RoundWriter<'a> {
     sender: &'a mut SnapshotSender,
     tick: Tick,
-    without_own: Opening<'static>,
+    is_paused: bool,
     room: usize,
     written: Written,
 }
@@ -186,6 +165,53 @@ struct RoundWriter<'a> {
 impl RoundWriter<'_> {
     fn spend(&mut self, bytes: usize) {
         self.room = self.room.saturating_sub(bytes);
+    }
+
+    /// For a round that begins with the next packet.
+    fn setting(&self) -> Setting {
+        Setting {
+            round: Round(self.sender.next_packet),
+            tick: self.tick,
+            usual_basis: self.sender.usual_basis,
+        }
+    }
+
+    fn begin_packet(&self, round: Round, own: Option<Vec<u8>>) -> Packer {
+        let (tick, is_paused) = (self.tick, self.is_paused);
+        Packer::new(&Header {
+            round,
+            part: Part {
+                index: (self.sender.next_packet - round.0) as u8,
+                completes_round: false,
+            },
+            usual_basis: self.sender.usual_basis,
+            opening: own.map_or(Opening::Bare { tick, is_paused }, Opening::Own),
+        })
+    }
+
+    /// Numbers a packet, and notes that its entries have been sent.
+    fn end_packet(
+        &mut self,
+        packer: Packer,
+        round: Round,
+        own: Option<Sequence>,
+        entries: Vec<Entry>,
+    ) -> Sent {
+        let sender = &mut *self.sender;
+        let packet = sender.next_packet;
+        sender.next_packet += 1;
+        for entry in &entries {
+            if let Some(tracked) = sender.items.get_mut(entry.slot) {
+                tracked.note_sent(&entry.draft.delivery, packet, sender.link);
+            }
+        }
+        Sent {
+            packet,
+            round,
+            own,
+            entries,
+            templates: packer.templates,
+        }
     }
 
     /// Gives the own state, if it is to go in the round's first packet.
@@ -200,120 +226,95 @@ impl RoundWriter<'_> {
         if bytes.len() <= MAX_OPENING {
             return Some((sequence, bytes));
         }
-        let round = Round(self.sender.next_packet);
-        let sent = self.sender.begin_packet(round, Some(sequence));
-        let packer = Packer::new(round, 0, Opening::Own(&bytes), &[]);
-        self.send_by_stream(packer, sent);
+        self.send_by_stream(Some((sequence, bytes)), Vec::new(), &BitWriter::default());
         None
     }
 
     /// Such a packet is a round of its own.
-    fn send_by_stream(&mut self, packer: Packer, sent: Sent) {
-        self.written.large.push(packer.finish(false));
+    fn send_by_stream(
+        &mut self,
+        own: Option<(Sequence, Vec<u8>)>,
+        entries: Vec<Entry>,
+        bits: &BitWriter,
+    ) {
+        let (round, (sequence, own)) = (self.setting().round, own.unzip());
+        let mut packer = self.begin_packet(round, own);
+        packer.end_cues();
+        for entry in &entries {
+            packer.add(entry, (bits, &self.sender.templates), usize::MAX);
+        }
+        self.written.large.push(packer.to_bytes(false));
+        let sent = self.end_packet(packer, round, sequence, entries);
         self.sender.on_stream.push_back(sent);
     }
 
-    fn pick_cues(&mut self) -> VecDeque<CueBatch> {
-        let (mut picked, mut bytes) = (VecDeque::new(), 0);
-        while bytes < self.room / 2
-            && let Some(batch) = self.sender.cues.pop_front()
-        {
-            bytes += batch.bytes.len() + BATCH_BYTES;
-            picked.push_back(batch);
+    /// It is encoded again, as it has a round of its own.
+    fn stream_item(&mut self, Entry { slot, .. }: Entry) {
+        let mut picked = self.encode(&[slot]);
+        picked.entries.append(&mut picked.large);
+        self.send_by_stream(None, picked.entries, &picked.bits);
+        let tracked = self.sender.items.get_mut(slot);
+        tracked.into_iter().for_each(|it| it.is_on_stream = true);
+    }
+
+    fn encode(&mut self, slots: &[Slot]) -> Picked {
+        let round = (self.setting(), self.sender.link);
+        let known = (&mut self.sender.items, &mut self.sender.templates);
+        Picked::within(self.room, slots, round, known)
+    }
+
+    fn pick_items(&mut self) -> Picked {
+        let (mut slots, on_stream) = self.sender.items.due(self.sender.link);
+        self.sender.waiting_items = slots.len() + on_stream;
+        // Usually all fit, and need no ranking.
+        let mut picked = self.encode(&slots);
+        if picked.count() < slots.len() {
+            self.sender.items.rank(&mut slots);
+            picked = self.encode(&slots);
+            picked.entries.sort_unstable_by_key(|entry| entry.slot);
+            self.written.has_more = picked.count() < slots.len();
         }
-        self.spend(bytes);
         picked
     }
 
-    /// Gives the entries for datagrams, in the order in which those hold them.
-    fn pick_items(&mut self) -> Changes {
-        let (mut slots, on_stream) = self.sender.items.begin_round();
-        self.sender.waiting_items = slots.len() + on_stream;
-        // Usually all fit, and need no ranking.
-        let mut changes = Changes::within(self.room, &slots, &self.sender.items);
-        if changes.entries.len() < slots.len() {
-            self.sender.items.rank(&mut slots);
-            changes = Changes::within(self.room, &slots, &self.sender.items);
-            changes.entries.sort_unstable_by_key(|entry| entry.slot);
-            self.written.has_more = changes.entries.len() < slots.len();
-        }
-        for entry in changes.entries.iter().filter(|it| it.is_too_large) {
-            self.stream_item(entry, &changes);
-        }
-        changes.entries.retain(|entry| !entry.is_too_large);
-        changes.entries.sort_by_key(|entry| entry.basis);
-        changes
-    }
-
-    fn stream_item(&mut self, entry: &Entry, changes: &Changes) {
-        let round = Round(self.sender.next_packet);
-        let mut sent = self.sender.begin_packet(round, None);
-        let mut packer = Packer::new(round, 0, self.without_own, &[]);
-        packer.add(entry, changes, &self.sender.items, usize::MAX);
-        let version = self.sender.items.get_mut(entry.slot).note_sent(true);
-        sent.items.push((entry.slot, version));
-        self.send_by_stream(packer, sent);
-    }
-
-    fn pack(
-        &mut self,
-        mut own: Option<(Sequence, Vec<u8>)>,
-        mut cues: VecDeque<CueBatch>,
-        changes: &Changes,
-    ) {
-        let round = Round(self.sender.next_packet);
-        let mut entries = changes.entries.iter().peekable();
-        for index in 0..MAX_PARTS {
+    /// `batches` is how many of the waiting batches of cues are to go.
+    fn pack(&mut self, mut own: Option<(Sequence, Vec<u8>)>, mut batches: usize, picked: Picked) {
+        let (round, mut entries) = (self.setting().round, picked.entries);
+        for _ in 0..MAX_PARTS {
             let (sequence, own) = own.take().unzip();
-            let mut sent = self.sender.begin_packet(round, sequence);
-            // Each entry takes at least a byte.
-            sent.items.reserve(entries.len().min(MAX_UNRELIABLE));
-            let mut packer = self.open_packet(round, index, own.as_deref(), &mut cues);
-            while let Some(entry) =
-                entries.next_if(|it| packer.add(it, changes, &self.sender.items, MAX_UNRELIABLE))
-            {
-                let version = self.sender.items.get_mut(entry.slot).note_sent(false);
-                sent.items.push((entry.slot, version));
-                self.sender.waiting_items -= 1;
-            }
-            let is_last = entries.peek().is_none() && cues.is_empty();
-            let packet = packer.finish(is_last && self.sender.waiting_items == 0);
-            self.written.datagrams.push(packet);
+            let mut packer = self.begin_packet(round, own);
+            batches -= self.pack_cues(&mut packer, batches);
+            let known = (&picked.bits, &self.sender.templates);
+            let fits = |entry: &&Entry| packer.add(entry, known, MAX_UNRELIABLE);
+            let count = entries.iter().take_while(fits).count();
+            let rest = entries.split_off(count);
+            self.sender.waiting_items -= count;
+
+            let is_last = rest.is_empty() && batches == 0;
+            let is_complete = is_last && self.sender.waiting_items == 0;
+            self.written.datagrams.push(packer.to_bytes(is_complete));
+            let packed = std::mem::replace(&mut entries, rest);
+            let sent = self.end_packet(packer, round, sequence, packed);
             self.sender.in_flight.push_back(sent);
             if is_last {
                 break;
             }
         }
-        cues.append(&mut self.sender.cues);
-        self.sender.cues = cues;
         self.written.has_more |= !self.sender.cues.is_empty();
-        // A client that acknowledges nothing must not make these pile up.
-        let excess = self
-            .sender
-            .in_flight
-            .len()
-            .saturating_sub(MAX_VERSIONS * MAX_PARTS);
+        let excess = self.sender.in_flight.len().saturating_sub(MAX_IN_FLIGHT);
         self.sender.in_flight.drain(..excess);
     }
 
-    fn open_packet(
-        &self,
-        round: Round,
-        index: usize,
-        own: Option<&[u8]>,
-        cues: &mut VecDeque<CueBatch>,
-    ) -> Packer {
-        let mut length = own.map_or(0, <[u8]>::len);
-        let fitting = cues.iter().take_while(|batch| {
-            length += batch.bytes.len() + BATCH_BYTES;
-            length <= MAX_OPENING
-        });
-        let batches: Vec<_> = fitting
-            .map(|batch| (self.tick.since(batch.tick), &batch.bytes[..]))
-            .collect();
-        let opening = own.map_or(self.without_own, Opening::Own);
-        let (packer, count) = (Packer::new(round, index, opening, &batches), batches.len());
-        cues.drain(..count);
-        packer
+    /// Gives how many of the batches have found room.
+    fn pack_cues(&mut self, packer: &mut Packer, batches: usize) -> usize {
+        let fits = |_: &usize| {
+            self.sender.cues.send_oldest(|batch| {
+                let age = self.tick.since(batch.tick);
+                packer.add_cues(age, batch.count, &batch.bits, MAX_UNRELIABLE - 1)
+            })
+        };
+        let count = (0..batches).take_while(fits).count();
+        packer.end_cues();
+        count
     }
 }

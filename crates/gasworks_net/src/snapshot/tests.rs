@@ -1,51 +1,92 @@
 //! Whatever is lost, late or left out, a client reads only what was sent, and ends up with all of it.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use fastrand::Rng;
 use gasworks::Vector;
-use gasworks::prediction::{Snapshot, Tick};
+use gasworks::prediction::{Bend, Pose, Snapshot, Tick};
 
 use super::*;
 use crate::connection::MAX_UNRELIABLE;
 
-fn item(key: u64, x: f32, state: &[u8]) -> Item {
-    let pose = Pose::new(Vector::new(x, 0.0, 0.0), Vector::UP, 0.25);
-    Item::new(ItemKey(key), pose, state)
+fn posed(x: f32) -> Motion {
+    Motion::Posed(Pose::new(Vector::new(x, 0.0, 0.0), Vector::UP, 0.25), None)
 }
 
-fn visible(items: &[Item]) -> Vec<Visible<'_>> {
-    let relevance = 1.0;
-    let items = items.iter();
-    items.map(|item| Visible { item, relevance }).collect()
+/// Its state begins with its key, as a client is told no key.
+fn item(key: u64, x: f32, state: &[u8]) -> Item {
+    Item {
+        key: ItemKey(key),
+        family: Family::Actor(None),
+        motion: posed(x),
+        state: [&key.to_le_bytes(), state].concat().into(),
+        reshapings: 0,
+    }
+}
+
+fn key_in(state: &[u8]) -> u64 {
+    u64::from_le_bytes(*state.first_chunk().unwrap())
 }
 
 fn show(sender: &mut SnapshotSender, items: impl IntoIterator<Item = Item>) {
-    sender.show(&visible(&Vec::from_iter(items)));
+    let (mut showing, _) = sender.show();
+    items.into_iter().for_each(|item| showing.add(&item, 1.0));
 }
 
-/// Both ends, and the newest version of each slot that the client has read.
+type Seen = BTreeMap<u64, (Motion, Arc<[u8]>)>;
+
+fn as_seen(items: impl IntoIterator<Item = Item>) -> Seen {
+    let seen = |it: Item| (it.key.0, (it.motion, it.state));
+    items.into_iter().map(seen).collect()
+}
+
+/// Both ends, and the newest state and motion of each slot that the client has read.
 #[derive(Default)]
 struct Ends {
     sender: SnapshotSender,
     receiver: SnapshotReceiver,
-    seen: BTreeMap<Slot, (Round, Option<Item>)>,
+    states: BTreeMap<Slot, BTreeMap<Round, Option<Arc<[u8]>>>>,
+    motions: BTreeMap<Slot, BTreeMap<Round, Motion>>,
+    tick: Tick,
 }
 
 impl Ends {
     fn read(&mut self, bytes: &[u8], is_streamed: bool) -> Option<Packet> {
         let packet = self.receiver.read(bytes, is_streamed).unwrap()?;
-        for (slot, item) in &packet.changes {
-            if self.seen.get(slot).is_none_or(|it| it.0 < packet.round) {
-                self.seen.insert(*slot, (packet.round, item.clone()));
-            }
+        for (slot, change) in packet.changes.clone() {
+            let (state, motion) = match change {
+                Change::Gone => (Some(None), None),
+                Change::Changed { state, motion } => (state.map(Some), motion),
+            };
+            let round = packet.round;
+            (self.states.entry(slot).or_default()).extend(state.map(|it| (round, it)));
+            (self.motions.entry(slot).or_default()).extend(motion.map(|it| (round, it)));
         }
         Some(packet)
     }
 
+    fn write(&mut self, room: usize) -> sender::Written {
+        self.tick = self.tick + 3;
+        let snapshot = Snapshot::new(self.tick, Vec::new());
+        self.sender.write(snapshot, room).unwrap()
+    }
+
+    /// Whether a round has any item's state. It arrives unless it `is_lost`, and nothing is acknowledged.
+    fn tells_a_state(&mut self, is_lost: bool) -> bool {
+        let written = self.write(usize::MAX);
+        let [datagram] = &written.datagrams[..] else {
+            panic!("{written:?}");
+        };
+        if !is_lost {
+            self.read(datagram, false);
+        }
+        datagram.len() > 50
+    }
+
     /// A round that arrives and is acknowledged at once. Gives its length.
     fn exchange(&mut self, room: usize) -> usize {
-        let written = self.sender.write(Snapshot::default(), room).unwrap();
+        let written = self.write(room);
         written.large.iter().for_each(|it| _ = self.read(it, true));
         for datagram in &written.datagrams {
             self.read(datagram, false);
@@ -54,10 +95,13 @@ impl Ends {
         written.datagrams.concat().len() + written.large.concat().len()
     }
 
-    fn in_sight(&self) -> Vec<Item> {
-        let mut items: Vec<_> = self.seen.values().filter_map(|it| it.1.clone()).collect();
-        items.sort_by_key(|item| item.key);
-        items
+    fn in_sight(&self) -> Seen {
+        let newest = self.states.iter().filter_map(|(slot, states)| {
+            let state = states.last_key_value()?.1.clone()?;
+            let (_, &motion) = self.motions[slot].last_key_value().unwrap();
+            Some((key_in(&state), (motion, state)))
+        });
+        newest.collect()
     }
 }
 
@@ -69,22 +113,52 @@ fn an_acknowledged_crowd_costs_only_for_those_who_move() {
     ends.exchange(usize::MAX);
     show(&mut ends.sender, crowd(1.0));
 
-    assert!(ends.exchange(usize::MAX) < 24);
-    assert_eq!(ends.in_sight(), crowd(1.0).collect::<Vec<_>>());
+    assert!(ends.exchange(usize::MAX) < 16);
+    assert_eq!(ends.in_sight(), as_seen(crowd(1.0)));
+}
+
+#[test]
+fn a_body_that_keeps_its_pace_costs_half_a_byte() {
+    let mut ends = Ends::default();
+    let lengths = [0, 1, 2, 3, 4].map(|step| {
+        let walkers = (0..200).map(|key| item(key, (key + step * 6) as f32, &[]));
+        show(&mut ends.sender, walkers);
+        ends.exchange(usize::MAX)
+    });
+    assert!(lengths[4] < 112, "{lengths:?}");
+}
+
+#[test]
+fn news_goes_twice_and_again_only_if_both_were_lost() {
+    for are_lost in [[false, false], [true, false], [false, true], [true, true]] {
+        let (mut ends, mut random) = (Ends::default(), Rng::with_seed(1));
+        ends.exchange(usize::MAX);
+        let state: Vec<_> = (0..60).map(|_| random.u8(..)).collect();
+        show(&mut ends.sender, [item(1, 0.0, &state)]);
+        assert_eq!(are_lost.map(|it| ends.tells_a_state(it)), [true; 2]);
+        assert!(!ends.tells_a_state(false));
+
+        ends.sender.acknowledge(ends.receiver.receipts());
+        assert_eq!(ends.tells_a_state(false), are_lost == [true; 2]);
+        assert_eq!(ends.in_sight(), as_seen([item(1, 0.0, &state)]));
+    }
 }
 
 #[test]
 fn under_a_budget_the_relevant_go_more_often_and_the_rest_still_go() {
     let (mut ends, mut updates) = (Ends::default(), [0; 40]);
     for step in 0..400 {
-        let items: Vec<_> = (0..40).map(|key| item(key, step as f32, &[])).collect();
-        let mut all = visible(&items);
-        all[20..].iter_mut().for_each(|it| it.relevance = 0.1);
-        ends.sender.show(&all);
-        ends.exchange(40);
-        let now = item(0, step as f32, &[]).pose;
-        for fresh in ends.in_sight().iter().filter(|it| it.pose == now) {
-            updates[fresh.key.0 as usize] += 1;
+        let (mut showing, _) = ends.sender.show();
+        for key in 0..40 {
+            showing.add(
+                &item(key, step as f32, &[]),
+                if key < 20 { 1.0 } else { 0.1 },
+            );
+        }
+        drop(showing);
+        ends.exchange(20);
+        for (key, (motion, _)) in ends.in_sight() {
+            updates[key as usize] += i32::from(motion == posed(step as f32));
         }
     }
     let (near, far) = updates.split_at(20);
@@ -108,14 +182,28 @@ fn random_bytes(random: &mut Rng) -> Vec<u8> {
     (0..random.usize(..length)).map(|_| random.u8(..)).collect()
 }
 
+fn random_motion(random: &mut Rng) -> Motion {
+    let mut vector = |reach: f32| Vector::from([0; 3].map(|_| (random.f32() - 0.5) * reach));
+    let (near, far, facing) = (vector(9.0), vector(1e12), vector(1.0));
+    let bend = Bend {
+        tick: random.u8(..),
+        steps: [0; 3].map(|_| random.i16(..)),
+    };
+    match random.u8(..8) {
+        0 => Motion::Flying(Flight::new(Tick(random.u32(..)), far, near, 0.25).unwrap()),
+        1 => Motion::Posed(Pose::new(far, facing, 0.25), Some(bend)),
+        2 | 3 => Motion::Posed(Pose::new(near, facing, 0.25), None),
+        _ => posed(near.x),
+    }
+}
+
 fn stir(world: &mut BTreeMap<u64, Item>, random: &mut Rng) {
     for _ in 0..random.usize(..40) {
         let key = random.u64(..60) | random.u64(..2) << 63;
-        let x = f32::from(random.i8(..));
         match (world.get_mut(&key), random.u8(..4)) {
             (Some(_), 0) => _ = world.remove(&key),
-            (Some(old), 1 | 2) => old.pose = item(key, x, &[]).pose,
-            _ => _ = world.insert(key, item(key, x, &random_bytes(random))),
+            (Some(old), 1 | 2) => old.motion = random_motion(random),
+            _ => _ = world.insert(key, item(key, 0.0, &random_bytes(random))),
         }
     }
 }
@@ -150,8 +238,15 @@ fn over_any_link_a_client_reads_only_what_was_true_and_ends_with_everything() {
             for packet in packets {
                 let (then, own) = &history[packet.tick.0 as usize];
                 assert!(packet.own.is_none_or(|it| it.1.own == *own), "seed {seed}");
-                for item in packet.changes.into_iter().filter_map(|it| it.1) {
-                    assert_eq!(then.get(&item.key.0), Some(&item), "seed {seed}");
+                for (_, change) in packet.changes {
+                    let Change::Changed { state, motion } = change else {
+                        continue;
+                    };
+                    let is_it = |it: &Item| {
+                        state.as_ref().is_none_or(|state| it.state == *state)
+                            && motion.is_none_or(|motion| it.motion == motion)
+                    };
+                    assert!(then.values().any(is_it), "seed {seed}");
                 }
             }
 
@@ -164,13 +259,12 @@ fn over_any_link_a_client_reads_only_what_was_true_and_ends_with_everything() {
             }
         }
         stream.iter().for_each(|it| _ = ends.read(&it.1, true));
-        for _ in 0..3 {
+        for _ in 0..4 {
             show(&mut ends.sender, world.values().cloned());
             ends.exchange(usize::MAX);
         }
         down.iter().for_each(|it| _ = ends.read(&it.1, false));
-        let expected: Vec<_> = world.into_values().collect();
-        assert_eq!(ends.in_sight(), expected, "seed {seed}");
+        assert_eq!(ends.in_sight(), as_seen(world.into_values()), "seed {seed}");
         assert_eq!(ends.sender.waiting_items, 0);
     }
 }

@@ -1,12 +1,16 @@
-//! What one client has of one item.
-//!
-//! Most changes are of the pose alone. Those never touch the count of the shared state, which for
-//! a crowd would cost more than all the rest.
+//! What one client has of one item, and writing what it lacks.
 
 use std::sync::Arc;
 
-use super::packet::MAX_VERSIONS;
-use super::{Item, Pose, Round};
+use gasworks::prediction::wire::{BitWriter, write_delta};
+
+use super::entry::{Setting, StateBasis, Version};
+use super::motion::write_bend;
+use super::packet::MAX_TRENDS;
+use super::repetition::{Feedback, Repetition};
+use super::templates::{TemplateId, Templates};
+use super::trend::Trend;
+use super::{Item, Motion, Round};
 
 /// How a change's urgency is scaled. An item's going costs a byte, and frees its slot.
 const URGENCY_OF_GOING: f32 = 4.0;
@@ -14,156 +18,290 @@ const URGENCY_OF_NEWS: f32 = 2.0;
 /// It has been sent as it is, and has most likely arrived.
 const URGENCY_OF_REPEAT: f32 = 0.25;
 
-/// One slot's item. Sends are numbered from 1, on through all the items that the slot has held.
-#[derive(Debug, Default)]
+/// One slot's item.
+#[derive(Debug)]
 pub(super) struct Tracked {
-    /// `None` once it has gone.
-    current: Option<Item>,
-    /// The newest version that the client is known to have.
-    baseline: Option<Baseline>,
-    unsent: Change,
-    last_send: u32,
-    newest_acknowledged: u32,
-    /// The first send of the version that was sent last, unless this item has never been sent.
-    version_since: Option<u32>,
-    /// The first send of the state that was sent last.
-    state_since: u32,
+    /// As it last was, if it has gone.
+    pub item: Item,
+    pub is_gone: bool,
     /// Nothing more is sent of it until a version that went by stream has arrived.
     pub is_on_stream: bool,
+    /// The first packet that had it. Earlier ones were about the slot's last item.
+    first_packet: Option<u32>,
+    motion: Repetition,
+    /// How many poses have been sent.
+    poses: u32,
+    /// The newest that the client is known to have.
+    trend: Option<(Round, SentPose)>,
+    /// Of its state, or of its going.
+    news: Repetition,
+    /// The last that was sent.
+    version: Version,
+    /// The newest that the client is known to have.
+    state: Option<(Version, Arc<[u8]>)>,
     relevance: f32,
     /// It grows in each round that leaves the item out, so the far get their turn too.
     priority: f32,
 }
 
-#[derive(Debug)]
-pub(super) struct Baseline {
-    pub round: Round,
-    pub item: Item,
-    send: u32,
+/// What a packet says of an item, kept until the packet is acknowledged.
+#[derive(Clone, Debug)]
+pub(super) struct Delivery {
+    motion: SentMotion,
+    news: SentNews,
 }
 
-/// What has happened to an item since it was last sent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Change {
-    #[default]
-    None,
-    Pose,
-    /// It has come or gone, or its state has changed.
-    News,
+#[derive(Clone, Copy, Debug)]
+enum SentMotion {
+    Nothing,
+    Pose(SentPose),
+    Flight,
 }
 
-/// What a packet said of an item, kept until the packet is acknowledged.
-#[derive(Debug)]
-pub(super) struct SentVersion {
-    send: u32,
-    version: Version,
+#[derive(Clone, Copy, Debug)]
+struct SentPose {
+    number: u32,
+    trend: Trend,
 }
 
-#[derive(Debug)]
-enum Version {
+#[derive(Clone, Debug)]
+enum SentNews {
+    Nothing,
+    State(Version, Arc<[u8]>),
     Gone,
-    /// Its state is the baseline's, as is that of every send between the two.
-    Moved(Pose),
-    Whole(Item),
+}
+
+/// An entry that has been written, but for its head.
+#[derive(Debug)]
+pub(super) struct Draft {
+    pub is_plain: bool,
+    pub template: Option<TemplateId>,
+    pub delivery: Delivery,
 }
 
 impl Tracked {
-    pub fn current(&self) -> Option<&Item> {
-        self.current.as_ref()
+    pub fn new(item: &Item, relevance: f32) -> Self {
+        let mut tracked = Self {
+            item: item.clone(),
+            is_gone: true,
+            is_on_stream: false,
+            first_packet: None,
+            motion: Repetition::default(),
+            poses: 0,
+            trend: None,
+            news: Repetition::default(),
+            version: Version::default(),
+            state: None,
+            relevance,
+            priority: 0.0,
+        };
+        tracked.set(item, relevance);
+        tracked
     }
 
+    #[inline]
     pub fn set(&mut self, item: &Item, relevance: f32) {
         self.relevance = relevance;
-        let Some(current) = &mut self.current else {
-            (self.current, self.unsent) = (Some(item.clone()), Change::News);
-            return;
-        };
-        if !Arc::ptr_eq(&current.state, &item.state) {
-            if current.state != item.state {
-                self.unsent = Change::News;
-            }
-            current.state = item.state.clone();
+        let is_back = std::mem::take(&mut self.is_gone);
+        if is_back {
+            (self.motion, self.news) = Default::default();
         }
-        if std::mem::replace(&mut current.pose, item.pose) != item.pose {
-            self.unsent = self.unsent.max(Change::Pose);
+        // A bend is about one round, so the same bend in the next is another.
+        let is_bent = matches!(item.motion, Motion::Posed(_, Some(_)));
+        if is_back || is_bent || self.item.motion != item.motion {
+            self.item.motion = item.motion;
+            // A client takes silence to mean that a pose has not changed.
+            let is_posed = matches!(item.motion, Motion::Posed(..));
+            self.motion.restart(is_posed);
+        }
+        if is_back || !Arc::ptr_eq(&self.item.state, &item.state) {
+            if is_back || self.item.state != item.state {
+                self.news.restart(self.item.reshapings != item.reshapings);
+            }
+            self.item = item.clone();
         }
     }
 
     pub fn let_go(&mut self) {
-        if self.current.take().is_some() {
-            self.unsent = Change::News;
+        if !std::mem::replace(&mut self.is_gone, true) {
+            (self.motion, self.news) = Default::default();
+            // It costs little, and a projectile would otherwise fly on.
+            if self.first_packet.is_some() {
+                self.news.restart(true);
+            }
         }
     }
 
-    /// Readies it for another item. Acknowledgements that are still to come are about this one.
-    pub fn clear(&mut self) {
-        *self = Self {
-            last_send: self.last_send,
-            newest_acknowledged: self.last_send,
-            ..Self::default()
+    /// Whether the client is known to have its state, or to know that it has gone.
+    #[inline]
+    pub fn has_delivered_news(&self) -> bool {
+        self.news.is_settled()
+    }
+
+    #[inline]
+    pub fn is_due(&self, link: Feedback) -> bool {
+        self.motion.is_due(link) || self.news.is_due(link)
+    }
+
+    /// Counts another round of waiting, and gives its priority.
+    pub fn wait(&mut self) -> f32 {
+        self.priority += match self.is_gone {
+            true => URGENCY_OF_GOING,
+            false if self.news.is_unsent() => URGENCY_OF_NEWS * self.relevance,
+            false if self.motion.is_unsent() => self.relevance,
+            false => URGENCY_OF_REPEAT * self.relevance,
         };
-    }
-
-    /// Whether the client is known to have it as it is.
-    pub fn is_settled(&self) -> bool {
-        match self.version_since {
-            Some(first) => self.unsent == Change::None && self.newest_acknowledged >= first,
-            None => self.current.is_none(),
-        }
-    }
-
-    /// Counts another round of waiting.
-    pub fn raise_priority(&mut self) {
-        self.priority += match self.unsent {
-            _ if self.current.is_none() => URGENCY_OF_GOING,
-            Change::None => URGENCY_OF_REPEAT * self.relevance,
-            Change::Pose => self.relevance,
-            Change::News => URGENCY_OF_NEWS * self.relevance,
-        };
-    }
-
-    pub fn priority(&self) -> f32 {
         self.priority
     }
 
-    /// The version to write against, unless the client may have had to forget it.
-    pub fn baseline(&self) -> Option<&Baseline> {
-        let is_kept = |it: &&Baseline| ((self.last_send - it.send) as usize) < MAX_VERSIONS;
-        self.baseline.as_ref().filter(is_kept)
+    /// Writes what is due.
+    #[inline]
+    pub fn write(
+        &self,
+        out: &mut BitWriter,
+        (setting, link): (Setting, Feedback),
+        templates: &mut Templates,
+    ) -> Draft {
+        let has_news = self.news.is_due(link);
+        if !has_news && let Some(pose) = self.write_plain(out, setting) {
+            return Draft::new(true, SentMotion::Pose(pose), SentNews::Nothing);
+        }
+        if out.flag(self.is_gone) {
+            return Draft::new(false, SentMotion::Nothing, SentNews::Gone);
+        }
+        let mut draft = Draft::new(false, SentMotion::Nothing, SentNews::Nothing);
+        if out.flag(has_news) {
+            (draft.template, draft.delivery.news) = self.write_state(out, templates);
+        }
+        // A client that is shown an item must know where.
+        if out.flag(self.motion.is_due(link) || (has_news && !self.motion.is_settled())) {
+            draft.delivery.motion = self.write_motion(out, setting);
+        }
+        draft
     }
 
-    /// Notes that a packet has its current version.
-    pub fn note_sent(&mut self, is_on_stream: bool) -> SentVersion {
-        self.last_send += 1;
-        let (send, change) = (self.last_send, std::mem::take(&mut self.unsent));
-        if change >= Change::Pose {
-            self.version_since = Some(send);
-        }
-        if change == Change::News {
-            self.state_since = send;
-        }
-        (self.is_on_stream, self.priority) = (is_on_stream, 0.0);
-        let version = match (&self.current, &self.baseline) {
-            (None, _) => Version::Gone,
-            (Some(item), Some(base)) if base.send >= self.state_since => Version::Moved(item.pose),
-            (Some(item), _) => Version::Whole(item.clone()),
+    /// The trend to write against, unless the client may have had to forget it.
+    #[inline]
+    fn kept_trend(&self) -> Option<(Round, &Trend)> {
+        let (round, pose) = self.trend.as_ref()?;
+        (self.poses - pose.number < MAX_TRENDS).then_some((*round, &pose.trend))
+    }
+
+    /// Writes nothing unless its pose can be a plain entry.
+    #[inline]
+    fn write_plain(&self, out: &mut BitWriter, setting: Setting) -> Option<SentPose> {
+        let Motion::Posed(pose, None) = self.item.motion else {
+            return None;
         };
-        SentVersion { send, version }
+        let (round, base) = self.kept_trend()?;
+        let surprise = base.surprise(pose, setting.tick);
+        (round == setting.usual_basis && (surprise.is_level() || !base.is_level)).then(|| {
+            base.write(out, surprise, base.is_level);
+            self.next_pose(base.next(pose, surprise, setting.tick))
+        })
     }
 
-    /// Notes that the client has what a packet of this round said.
-    pub fn acknowledge(&mut self, round: Round, SentVersion { send, version }: SentVersion) {
-        if send <= self.newest_acknowledged {
+    fn write_motion(&self, out: &mut BitWriter, setting: Setting) -> SentMotion {
+        out.flag(matches!(self.item.motion, Motion::Flying(_)));
+        let (pose, bend) = match self.item.motion {
+            Motion::Posed(pose, bend) => (pose, bend),
+            Motion::Flying(flight) => {
+                flight.write(out, setting.tick);
+                return SentMotion::Flight;
+            }
+        };
+        let (basis, base) = self.kept_trend().unzip();
+        let base = base.copied().unwrap_or(Trend::unknown(setting.tick));
+        let surprise = base.surprise(pose, setting.tick);
+        setting.write_basis(out, basis);
+        write_bend(out, bend);
+        let is_level = out.flag(surprise.is_level());
+        base.write(out, surprise, is_level);
+        SentMotion::Pose(self.next_pose(base.next(pose, surprise, setting.tick)))
+    }
+
+    #[inline]
+    fn next_pose(&self, trend: Trend) -> SentPose {
+        let number = self.poses + 1;
+        SentPose { number, trend }
+    }
+
+    fn write_state(
+        &self,
+        out: &mut BitWriter,
+        templates: &mut Templates,
+    ) -> (Option<TemplateId>, SentNews) {
+        let version = Version(self.version.0 + u32::from(self.news.is_unsent()));
+        let known = self.state.as_ref();
+        let known = known.map(|(known, state)| (version.0 - known.0, state));
+        let (basis, template, base) = match known.filter(|(back, _)| *back < Version::KEPT) {
+            Some((back, state)) => (StateBasis::Earlier(back), None, &state[..]),
+            None => match templates.find_or_add(self.item.family, &self.item.state) {
+                Some(id) => (
+                    StateBasis::Template(id),
+                    Some(id),
+                    &*templates.get(id).state,
+                ),
+                None => (StateBasis::Nothing, None, &[][..]),
+            },
+        };
+        version.write(out);
+        basis.write(out);
+        write_delta(out, base, &self.item.state);
+        (template, SentNews::State(version, self.item.state.clone()))
+    }
+
+    /// Notes that a packet has what [`write`](Self::write) last wrote.
+    #[inline]
+    pub fn note_sent(&mut self, delivery: &Delivery, packet: u32, link: Feedback) {
+        self.first_packet.get_or_insert(packet);
+        self.priority = 0.0;
+        if let SentMotion::Pose(pose) = &delivery.motion {
+            self.poses = pose.number;
+        }
+        if !matches!(delivery.motion, SentMotion::Nothing) {
+            self.motion.note_sent(packet, link);
+        }
+        if let SentNews::State(version, _) = delivery.news {
+            self.version = version;
+        }
+        if !matches!(delivery.news, SentNews::Nothing) {
+            self.news.note_sent(packet, link);
+        }
+    }
+
+    /// Notes that the client has what a packet said.
+    #[inline]
+    pub fn acknowledge(&mut self, delivery: Delivery, round: Round, packet: u32) {
+        if self.first_packet.is_none_or(|first| packet < first) {
             return;
         }
-        self.newest_acknowledged = send;
-        self.is_on_stream &= send != self.last_send;
-        match (version, &mut self.baseline) {
-            (Version::Whole(item), baseline) => *baseline = Some(Baseline { round, item, send }),
-            (Version::Moved(pose), Some(base)) => {
-                (base.round, base.item.pose, base.send) = (round, pose, send);
-            }
-            _ => {}
+        if !matches!(delivery.motion, SentMotion::Nothing) {
+            self.motion.acknowledge(packet);
+        }
+        if let SentMotion::Pose(pose) = delivery.motion
+            && self.trend.is_none_or(|(known, _)| known < round)
+        {
+            self.trend = Some((round, pose));
+        }
+        if !matches!(delivery.news, SentNews::Nothing) {
+            self.news.acknowledge(packet);
+        }
+        if let SentNews::State(version, state) = delivery.news
+            && self.state.as_ref().is_none_or(|it| it.0.0 < version.0)
+        {
+            self.state = Some((version, state));
+        }
+    }
+}
+
+impl Draft {
+    #[inline]
+    fn new(is_plain: bool, motion: SentMotion, news: SentNews) -> Self {
+        Self {
+            is_plain,
+            template: None,
+            delivery: Delivery { motion, news },
         }
     }
 }

@@ -1,111 +1,130 @@
 //! The slots of one client's items, and which of them it should be sent first.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
+use foldhash::HashMap;
+
+use super::repetition::Feedback;
 use super::tracked::Tracked;
 use super::{Item, ItemKey, Slot};
 
 /// How many items may be waiting to go, beyond twice the most that a client has seen at once.
 const MAX_GOING: usize = 1 << 14;
 
-/// An item that a client is to see now.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Visible<'a> {
-    pub item: &'a Item,
-    /// How much the client cares, from just above 0 to 1.
-    pub relevance: f32,
-}
-
 #[derive(Debug, Default)]
 pub(super) struct Tracker {
-    slots: Vec<Tracked>,
-    free: Vec<Slot>,
-    /// The slots that are in use, sorted by key.
-    by_key: Vec<(ItemKey, Slot)>,
-    pub most_visible: usize,
+    slots: Vec<Option<Tracked>>,
+    /// For each slot, whether the [`Showing`] under way has had its item.
+    is_shown: Vec<bool>,
+    /// The lowest goes first, since each slot that an entry skips costs bits.
+    free: BinaryHeap<Reverse<Slot>>,
+    by_key: HashMap<ItemKey, Slot>,
+    most_visible: usize,
+}
+
+/// Takes all that a client is to see from now on. Once it is dropped, whatever else it has seen goes.
+pub(crate) struct Showing<'a>(&'a mut Tracker);
+
+impl Showing<'_> {
+    /// `relevance` is how much the client cares, from just above 0 to 1. Of two items with one key,
+    /// the first stands.
+    #[inline]
+    pub fn add(&mut self, item: &Item, relevance: f32) {
+        let Some(&Slot(slot)) = self.0.by_key.get(&item.key) else {
+            return self.0.add_new(item, relevance);
+        };
+        if !std::mem::replace(&mut self.0.is_shown[slot as usize], true)
+            && let Some(tracked) = &mut self.0.slots[slot as usize]
+        {
+            tracked.set(item, relevance);
+        }
+    }
+
+    /// Whether it has been added, or the client has seen it until now.
+    #[inline]
+    pub fn is_or_was_seen(&self, key: ItemKey) -> bool {
+        self.0.shows(key)
+    }
+}
+
+impl Drop for Showing<'_> {
+    fn drop(&mut self) {
+        let (tracker, mut visible) = (&mut *self.0, 0);
+        for (slot, is_shown) in (0..).map(Slot).zip(&mut tracker.is_shown) {
+            if std::mem::take(is_shown) {
+                visible += 1;
+                continue;
+            }
+            let has_gone = |tracked: &mut Tracked| {
+                tracked.let_go();
+                tracked.has_delivered_news() && !tracked.is_on_stream
+            };
+            if let Some(tracked) = tracker.slots[slot.0 as usize].take_if(has_gone) {
+                tracker.by_key.remove(&tracked.item.key);
+                tracker.free.push(Reverse(slot));
+            }
+        }
+        tracker.most_visible = tracker.most_visible.max(visible);
+    }
 }
 
 impl Tracker {
-    /// Takes all that the client is to see now, sorted by key. Whatever else it has seen goes.
-    pub fn update(&mut self, visible: &[Visible]) {
-        self.most_visible = self.most_visible.max(visible.len());
-        let earlier = std::mem::replace(&mut self.by_key, Vec::with_capacity(visible.len()));
-        let mut earlier = earlier.into_iter().peekable();
-        for &Visible { item, relevance } in visible {
-            while let Some((key, slot)) = earlier.next_if(|(key, _)| *key < item.key) {
-                self.let_go(key, slot);
-            }
-            let slot = match earlier.next_if(|(key, _)| *key == item.key) {
-                Some((_, slot)) => slot,
-                None => self.take_free_slot(),
-            };
-            self.by_key.push((item.key, slot));
-            self.get_mut(slot).set(item, relevance);
-        }
-        earlier.for_each(|(key, slot)| self.let_go(key, slot));
+    pub fn show(&mut self) -> Showing<'_> {
+        Showing(self)
     }
 
-    fn let_go(&mut self, key: ItemKey, slot: Slot) {
-        let tracked = self.get_mut(slot);
-        tracked.let_go();
-        if tracked.is_settled() {
-            tracked.clear();
-            self.free.push(slot);
-        } else {
-            self.by_key.push((key, slot));
-        }
+    fn add_new(&mut self, item: &Item, relevance: f32) {
+        let Reverse(slot) = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.is_shown.push(false);
+            Reverse(Slot(self.slots.len() as u32 - 1))
+        });
+        self.by_key.insert(item.key, slot);
+        self.slots[slot.0 as usize] = Some(Tracked::new(item, relevance));
+        self.is_shown[slot.0 as usize] = true;
     }
 
-    fn take_free_slot(&mut self) -> Slot {
-        self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Tracked::default());
-            Slot(self.slots.len() as u32 - 1)
-        })
+    /// `None` if the slot is free.
+    #[inline]
+    pub fn get_mut(&mut self, slot: Slot) -> Option<&mut Tracked> {
+        self.slots[slot.0 as usize].as_mut()
     }
 
-    pub fn get(&self, slot: Slot) -> &Tracked {
-        &self.slots[slot.0 as usize]
-    }
-
-    pub fn get_mut(&mut self, slot: Slot) -> &mut Tracked {
-        &mut self.slots[slot.0 as usize]
-    }
-
+    #[inline]
     fn find(&self, key: ItemKey) -> Option<&Tracked> {
-        let index = self.by_key.binary_search_by_key(&key, |(key, _)| *key);
-        Some(self.get(self.by_key[index.ok()?].1))
+        self.slots[self.by_key.get(&key)?.0 as usize].as_ref()
     }
 
-    /// Whether it was among the visible at the last update.
+    /// Whether it is in sight.
+    #[inline]
     pub fn shows(&self, key: ItemKey) -> bool {
-        self.find(key).is_some_and(|it| it.current().is_some())
+        self.find(key).is_some_and(|it| !it.is_gone)
     }
 
-    /// Whether the client is known to have exactly this item.
+    /// Whether the client is known to have this item's state.
     pub fn has_delivered(&self, item: &Item) -> bool {
-        let tracked = self.find(item.key);
-        tracked.is_some_and(|it| it.is_settled() && it.current() == Some(item))
+        let tracked = self.find(item.key).filter(|it| !it.is_gone);
+        tracked.is_some_and(|it| it.has_delivered_news() && it.item.state == item.state)
     }
 
-    /// Begins a round. Gives the slots that have something to send, in order, and how many more are
-    /// waiting for a stream.
-    pub fn begin_round(&mut self) -> (Vec<Slot>, usize) {
-        let (mut changed, mut on_stream) = (Vec::with_capacity(self.by_key.len()), 0);
-        for (slot, tracked) in (0..).zip(&mut self.slots) {
-            if tracked.is_on_stream {
-                on_stream += 1;
-            } else if !tracked.is_settled() {
-                tracked.raise_priority();
-                changed.push(Slot(slot));
+    /// The slots that have something to send, in order, and how many more are waiting for a stream.
+    pub fn due(&self, link: Feedback) -> (Vec<Slot>, usize) {
+        let (mut due, mut on_stream) = (Vec::with_capacity(self.by_key.len()), 0);
+        for (slot, tracked) in (0..).zip(&self.slots) {
+            match tracked {
+                Some(tracked) if tracked.is_on_stream => on_stream += 1,
+                Some(tracked) if tracked.is_due(link) => due.push(Slot(slot)),
+                _ => {}
             }
         }
-        (changed, on_stream)
+        (due, on_stream)
     }
 
-    /// Puts the most urgent first.
-    pub fn rank(&self, slots: &mut [Slot]) {
+    /// Puts the most urgent first, in a round that has no room for all.
+    pub fn rank(&mut self, slots: &mut [Slot]) {
         // Positive floats are in the order of their bits, which sort faster.
-        slots.sort_by_cached_key(|&slot| Reverse(self.get(slot).priority().to_bits()));
+        slots.sort_by_cached_key(|&slot| Reverse(self.get_mut(slot).map(|it| it.wait().to_bits())));
     }
 
     /// Whether the client has long stopped acknowledging, so that what has gone piles up.

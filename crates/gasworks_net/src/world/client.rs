@@ -126,7 +126,7 @@ impl WorldClient {
 
     /// Another actor, and where to draw it.
     pub fn seen_actor(&self, actor: ActorId) -> Option<(&ActorView, Option<Body>)> {
-        let seen = self.seen.get(&ItemKey(actor.to_bits()))?;
+        let seen = self.seen.get(&ItemKey::of(actor))?;
         Some((seen.thing.actor()?, seen.body))
     }
 

@@ -368,7 +368,8 @@ impl WorldServer {
     fn write_snapshots(&mut self) {
         let due = self.net.due_clients(self.real_ticks);
         if !due.is_empty() {
-            self.net.catalogue_mut().fill(subjects(&self.world));
+            let (catalogue, history) = (self.net.catalogue_mut(), self.world.body_history());
+            catalogue.fill(self.tick, history, subjects(&self.world));
         }
         for connection in due {
             let actor = self.actor_of(connection);

@@ -38,13 +38,13 @@ impl Brawl {
         }
     }
 
-    /// Each goes round a circle, the later ones further off.
+    /// Each goes round a tilted ring, for about four bytes a snapshot. The later ones are further off.
     fn place(&self, index: usize) -> Vector {
         let angle = self.ticks as f32 / 20.0 + index as f32;
         Vector::new(
-            20.0 + 5.0 * index as f32 + 2.0 * angle.cos(),
-            0.0,
-            2.0 * angle.sin(),
+            20.0 + 5.0 * index as f32 + 4.0 * angle.cos(),
+            4.0 * angle.sin(),
+            4.0 * angle.sin(),
         )
     }
 

@@ -41,7 +41,7 @@ impl InSight {
             // It was never shown. An entity for one frame gives its cues and its death a place,
             // unless that entity is replicon's to spawn.
             if sighting.key.is_none() {
-                let mut shown = Shown::new(world, &sighting.thing, None);
+                let mut shown = Shown::new(world, None);
                 shown.departed = Some(end.id());
                 let item = sighting.item;
                 shown.update(world, sighting, None);

@@ -159,7 +159,7 @@ pub(super) fn dismiss(world: &mut World, entity: Entity) {
         return;
     };
     if !found.contains::<Remote>() {
-        return crate::simulation::pool::release(world, entity);
+        return found.despawn();
     }
     let was_predicted = found.contains::<Origin>();
     found.remove::<(Abilities, Seen)>().remove::<Given>();

@@ -17,7 +17,7 @@ use crate::net::origin::Origin;
 use crate::net::predicted::set;
 use crate::simulation::gameplay::Gameplay;
 use crate::simulation::publish::Publisher;
-use crate::simulation::shot::{Shot, blank_shot};
+use crate::simulation::shot::Shot;
 use crate::simulation::smoothing::Interpolated;
 use crate::simulation::zone::Area;
 
@@ -56,7 +56,7 @@ impl InSight {
             self.hide_former_holder(world, origin);
         }
         let shown = self.shown.entry(item);
-        let shown = shown.or_insert_with(|| Shown::new(world, &sighting.thing, origin));
+        let shown = shown.or_insert_with(|| Shown::new(world, origin));
         shown.update(world, sighting, pawn);
         true
     }
@@ -107,11 +107,10 @@ impl InSight {
 }
 
 impl Shown {
-    pub fn new(world: &mut World, thing: &Thing, origin: Option<Origin>) -> Self {
-        let entity = match (thing, origin) {
-            (Thing::Projectile { .. }, _) => blank_shot(world),
-            (_, Some(origin)) => origin.find_or_spawn(world),
-            (_, None) => world.spawn_empty().id(),
+    pub fn new(world: &mut World, origin: Option<Origin>) -> Self {
+        let entity = match origin {
+            Some(origin) => origin.find_or_spawn(world),
+            None => world.spawn_empty().id(),
         };
         Self {
             entity,

@@ -18,6 +18,7 @@ use crate::base::event::ActorEvent;
 use crate::base::lookup::avatar_of;
 use crate::base::unsent::TooLargeToSend;
 use crate::net::{NetSettings, capture_own_state};
+use crate::simulation::space::Bodies;
 
 /// On a connection: the point that its client sees from, in place of its pawn.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
@@ -98,10 +99,16 @@ pub(super) fn write_snapshots(world: &mut World) -> Result {
     Ok(())
 }
 
-fn fill_catalogue(mut server: ResMut<Server>, clients: Clients, subjects: Subjects) {
+fn fill_catalogue(
+    mut server: ResMut<Server>,
+    (clock, bodies): (Res<Clock>, Res<Bodies>),
+    clients: Clients,
+    subjects: Subjects,
+) {
     if let Some(net) = &mut server.net {
         clients.follow_ownership(net);
-        net.catalogue_mut().fill(subjects.iter());
+        net.catalogue_mut()
+            .fill(clock.tick(), &bodies, subjects.iter());
     }
 }
 

@@ -14,7 +14,7 @@ use crate::base::body::Body;
 use crate::base::clock::Clock;
 use crate::base::content::GameContent;
 use crate::net::origin::Origin;
-use crate::simulation::shot::{Flight, Shot};
+use crate::simulation::shot::Shot;
 use crate::simulation::zone::ZoneState;
 
 /// Who is sent an actor's active effects. Attributes, tags and cues go to all who see the actor,
@@ -47,7 +47,7 @@ pub struct AlwaysRelevant;
 struct Parts {
     entity: Entity,
     abilities: Option<Ref<'static, Abilities>>,
-    shot: Option<(&'static Shot, Option<&'static Flight>)>,
+    shot: Option<&'static Shot>,
     zone: Option<&'static ZoneState>,
     body: Option<&'static Body>,
     avatar: Option<&'static Avatar>,
@@ -81,10 +81,8 @@ impl Subjects<'_, '_> {
                 .is_replicated
                 .then(|| Origin::new(entity, true).to_key());
             actor
-        } else if let Some((shot, flight)) = parts.shot {
-            // The entity is a pool's, and may be another shot by the next snapshot.
-            let id = flight.map_or(entity.to_bits(), |flight| flight.0.to_bits());
-            Subject::projectile(id, shot.kind, shot.source)
+        } else if let Some(shot) = parts.shot {
+            Subject::projectile(entity.to_bits(), shot.kind, shot.source)
         } else {
             Subject::zone(&parts.zone?.0, &self.content, self.clock.now())
         };

@@ -250,14 +250,6 @@ pub(crate) fn is_parked(entity: EntityRef) -> bool {
     entity.contains::<Lease>() && entity.contains::<Disabled>()
 }
 
-/// Gives an entity back if it is a pool's, and otherwise despawns it.
-pub(crate) fn release(world: &mut World, entity: Entity) {
-    match world.get::<Lease>(entity) {
-        Some(&lease) => _ = world.give_back(lease),
-        None => _ = world.try_despawn(entity),
-    }
-}
-
 /// What `create` made may hold ids of the old content, so no such entity is lent again.
 pub(crate) fn renew(
     _: On<crate::base::content::ContentChanged>,
