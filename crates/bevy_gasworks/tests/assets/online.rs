@@ -91,7 +91,7 @@ fn a_parked_entity_is_not_replicated() {
 }
 
 #[test]
-fn a_shot_whose_entity_is_reused_between_snapshots_is_a_new_shot() {
+fn a_shot_that_follows_another_between_snapshots_is_a_new_shot() {
     let mut game = host();
     let (client, _) = join(&mut game, Faults::default());
     let shooter = (
@@ -108,8 +108,8 @@ fn a_shot_whose_entity_is_reused_between_snapshots_is_a_new_shot() {
         for _ in 0..if ability.is_empty() { 60 } else { 7 } {
             game.step();
             let world = game.client(client).world_mut();
-            let mut shots = world.query::<(&Lease, &Shot)>();
-            seen.extend(shots.iter(world).map(|(&lease, shot)| (lease, shot.kind)));
+            let mut shots = world.query::<(Entity, &Shot)>();
+            seen.extend(shots.iter(world).map(|(entity, shot)| (entity, shot.kind)));
         }
     }
 

@@ -153,24 +153,6 @@ fn a_pooled_actor_starts_afresh() {
 }
 
 #[test]
-fn a_projectile_reuses_a_clean_entity() {
-    let mut app = solo();
-    let (state, _) = app.player();
-    app.activate("Fire", state);
-    app.update();
-    let bolt = app.all::<With<Shot>>()[0];
-    app.world_mut().entity_mut(bolt).insert(Fuse);
-    app.ticks(10);
-    assert_eq!(app.all::<With<Shot>>(), []);
-
-    app.activate("Throw", state);
-    app.update();
-
-    assert_eq!(app.all::<(With<Shot>, Without<Fuse>)>(), [bolt]);
-    assert_eq!(app.world().get::<Shot>(bolt).unwrap().kind, app.id("Dart"));
-}
-
-#[test]
 fn what_a_bundle_requires_goes_with_it() {
     #[derive(Component)]
     #[require(Fuse = Fuse)]

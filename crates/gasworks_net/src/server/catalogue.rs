@@ -47,6 +47,9 @@ pub struct Catalogue {
     /// The actors whose tags hide them.
     covers: HashMap<ActorId, Cover>,
     fills: u64,
+    /// The tick of the last fill, and whether the one before had it too.
+    tick: Tick,
+    is_paused: bool,
     other_keys: u64,
 }
 
@@ -64,6 +67,8 @@ impl Catalogue {
             free: Vec::new(),
             covers: HashMap::default(),
             fills: 0,
+            tick: Tick::default(),
+            is_paused: false,
             other_keys: 0,
         }
     }
@@ -85,10 +90,11 @@ impl Catalogue {
         subjects: impl Iterator<Item = Subject<'a>>,
     ) {
         self.fills += 1;
+        self.is_paused = std::mem::replace(&mut self.tick, tick) == tick;
         self.everywhere.clear();
         let mut placed = Vec::with_capacity(self.entries.len());
         subjects.for_each(|subject| {
-            let index = self.take(&subject, tick, history);
+            let index = self.take(&subject, history);
             match subject.place() {
                 Some(position) => placed.push((position, index)),
                 None => self.everywhere.push(index),
@@ -111,9 +117,9 @@ impl Catalogue {
     }
 
     /// Brings a subject's entry up to date, and gives its index.
-    fn take(&mut self, subject: &Subject, tick: Tick, history: &BodyHistory) -> u32 {
+    fn take(&mut self, subject: &Subject, history: &BodyHistory) -> u32 {
         let (identity, known) = self.identify(subject);
-        let index = known.unwrap_or_else(|| self.add(identity, subject, tick));
+        let index = known.unwrap_or_else(|| self.add(identity, subject));
         let (entry, source) = (
             &mut self.entries[index as usize],
             &mut self.sources[index as usize],
@@ -143,7 +149,10 @@ impl Catalogue {
             let precision = self.position_precision;
             let place = [body.unmoved_position(), body.facing];
             match entry.item.motion {
-                Motion::Flying(it) if it.holds(tick, place, precision) => Motion::Flying(it),
+                // A frozen picture is exact.
+                Motion::Flying(it) if !self.is_paused && it.holds(self.tick, place, precision) => {
+                    Motion::Flying(it)
+                }
                 last => {
                     let bend = actor.and_then(|actor| history.bend(actor, &body));
                     Motion::Posed(next_pose(last, source.facing, &body, precision), bend)
@@ -171,7 +180,7 @@ impl Catalogue {
     }
 
     /// Makes an entry that has no state yet.
-    fn add(&mut self, identity: Identity, subject: &Subject, tick: Tick) -> u32 {
+    fn add(&mut self, identity: Identity, subject: &Subject) -> u32 {
         let key = match identity {
             Identity::Actor(actor) => ItemKey::of(actor),
             Identity::Projectile(_) | Identity::Zone(_) => {
@@ -183,7 +192,7 @@ impl Catalogue {
         let flies = matches!(identity, Identity::Projectile(_));
         let flight = subject.body.filter(|_| flies).and_then(|body| {
             let step = body.velocity / self.tick_rate as f32;
-            Flight::new(tick, body.position, step, self.position_precision)
+            Flight::new(self.tick, body.position, step, self.position_precision)
         });
         let entry = Entry {
             item: Item {

@@ -22,32 +22,13 @@ pub(super) fn difference(
     let seen = client
         .seen()
         .map(|(_, it)| (it.thing.clone(), it.body.map(place)));
-    let precision = server.net().settings.position_precision;
-    let seen: Vec<_> = seen
-        .map(|it| excuse_flight(it, &expected, precision))
-        .collect();
+    let seen: Vec<_> = seen.collect();
     // Naming every field is slow, and seldom needed.
     if expected.len() == seen.len() && expected.iter().all(|it| seen.contains(it)) {
         return None;
     }
     let content = server.world().content();
     Difference::between(&describe(&expected, content), &describe(&seen, content))
-}
-
-/// A client works out where a flying projectile is, to within a step and a half along each axis.
-fn excuse_flight(
-    seen: (Thing, Place),
-    expected: &[(Thing, Place)],
-    precision: f32,
-) -> (Thing, Place) {
-    let (Thing::Projectile { .. }, Some((position, radius))) = seen else {
-        return seen;
-    };
-    let is_near =
-        |(at, size): (Vector, f32)| size == radius && at.distance(position) < 3.0 * precision;
-    let mut alike = expected.iter().filter(|(thing, _)| *thing == seen.0);
-    let found = alike.find(|(_, place)| place.is_some_and(is_near));
-    found.cloned().unwrap_or(seen)
 }
 
 /// Worked out from the world itself, so that it does not share a mistake with the snapshots.
