@@ -60,7 +60,7 @@ impl Cause {
         self.0
     }
 
-    /// Half of the hash, for a one-shot cue or a hit. Their ids go to many clients, and need only
+    /// Half of the hash, for a cue or a hit. Their ids go to many clients, and need only
     /// tell apart one actor's recent ones.
     #[inline]
     pub(crate) fn shortened(self) -> Self {

@@ -57,6 +57,7 @@ mod event;
 pub mod file;
 mod formula;
 pub mod grammar;
+mod growth;
 mod id;
 mod inventory;
 pub mod level;

@@ -120,7 +120,7 @@ impl World {
 
     /// Every actor, ordered by id.
     pub fn actors(&self) -> impl Iterator<Item = &AbilitySystem> {
-        self.store.actors.iter().flatten().map(|(_, actor)| actor)
+        self.store.actors.iter().flatten()
     }
 
     /// How many actors there are.
@@ -270,7 +270,7 @@ impl World {
         actors
             .into_iter()
             .flatten()
-            .try_for_each(|(_, actor)| world.restore_actor(actor))?;
+            .try_for_each(|actor| world.restore_actor(actor))?;
         Ok(world)
     }
 

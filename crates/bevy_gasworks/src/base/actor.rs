@@ -86,6 +86,7 @@ impl ActorIndex {
     /// How far past its end the table grows for one actor.
     const GROWTH: usize = 4096;
 
+    #[inline]
     pub fn get(&self, id: ActorId) -> Option<Entity> {
         match self.table.get(id.index()) {
             Some(&Some((found, entity))) if found == id => Some(entity),

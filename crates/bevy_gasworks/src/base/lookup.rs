@@ -1,6 +1,5 @@
 //! Reading any actor on any machine, from its own entity or its pawn's.
 
-use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use gasworks::prediction::ActorView;
@@ -46,27 +45,26 @@ impl Actors<'_, '_> {
     }
 }
 
-#[derive(QueryData)]
-struct AvatarLink {
-    owner: Option<&'static AvatarOf>,
-    avatar: Option<&'static Avatar>,
-    has_body: Has<Body>,
+/// Leads from pawns to actors and back. Separate queries are the quickest to find nothing.
+#[derive(SystemParam)]
+pub(crate) struct AvatarLinks<'w, 's> {
+    owners: Query<'w, 's, &'static AvatarOf>,
+    avatars: Query<'w, 's, &'static Avatar>,
+    bodies: Query<'w, 's, (), With<Body>>,
 }
 
-/// Leads from pawns to actors and back.
-#[derive(SystemParam)]
-pub(crate) struct AvatarLinks<'w, 's>(Query<'w, 's, AvatarLink>);
-
 impl AvatarLinks<'_, '_> {
+    #[inline]
     pub fn owner(&self, entity: Entity) -> Entity {
-        let owner = self.0.get(entity).ok().and_then(|link| link.owner);
-        owner.map_or(entity, |owner| owner.0)
+        self.owners.get(entity).map_or(entity, |owner| owner.0)
     }
 
+    #[inline]
     pub fn avatar(&self, owner: Entity) -> Option<Entity> {
-        let link = self.0.get(owner).ok()?;
-        let own_body = link.has_body.then_some(owner);
-        link.avatar.map(Avatar::entity).or(own_body)
+        match self.avatars.get(owner) {
+            Ok(avatar) => Some(avatar.entity()),
+            Err(_) => self.bodies.contains(owner).then_some(owner),
+        }
     }
 
     pub fn actor<'a>(

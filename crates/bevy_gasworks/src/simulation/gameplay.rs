@@ -1,11 +1,12 @@
 //! Changing actors: Bevy's world as a host for the core's runtime.
 
-use bevy::ecs::system::{SystemParam, SystemState};
+use bevy::ecs::change_detection::Tick;
+use bevy::ecs::system::{SystemChangeTick, SystemParam, SystemState};
 use bevy::prelude::*;
 use gasworks::prediction::ActorView;
 use gasworks::{
-    AbilitySystem, ActorId, ActorMut, Error, Host, Population, Runtime, Space, Spawned, TradeOffer,
-    Vector, Zone, ZoneId,
+    AbilitySystem, ActorId, ActorMut, Error, Host, Population, Runtime, SeenInstant, Space,
+    Spawned, TradeOffer, Vector, Zone, ZoneId,
 };
 
 use crate::base::actor::{Abilities, ActorIndex, Seen};
@@ -27,7 +28,7 @@ use crate::simulation::zone::{ZoneState, spawn_zone};
 #[derive(SystemParam)]
 pub struct Gameplay<'w, 's> {
     rules: ResMut<'w, Rules>,
-    host: BevyHost<'w, 's>,
+    pub(super) host: BevyHost<'w, 's>,
     content: Res<'w, GameContent>,
     seen: Query<'w, 's, &'static Seen>,
     pub(crate) links: AvatarLinks<'w, 's>,
@@ -42,12 +43,16 @@ impl<'w, 's> Gameplay<'w, 's> {
     }
 
     /// The same actor, to apply effects to, activate abilities on, and so on.
+    #[inline]
     pub fn actor_mut(&mut self, entity: Entity) -> Option<ActorMut<'_>> {
-        let id = self.host.actors.get(self.links.owner(entity)).ok()?.id();
+        let owner = self.links.owner(entity);
+        let id = self.host.actors.get(owner).ok()?.id();
+        *self.host.last_asked = Some((id, self.host.ticks.this_run(), owner));
         Some(self.rules.actor_mut(&mut self.host, id))
     }
 
     /// The entity of an actor, if it is on this machine.
+    #[inline]
     pub fn entity(&self, id: ActorId) -> Option<Entity> {
         self.host.index.get(id)
     }
@@ -92,21 +97,44 @@ pub(crate) struct BevyHost<'w, 's> {
     pub index: ResMut<'w, ActorIndex>,
     pub shots: ResMut<'w, Shots>,
     actors: Query<'w, 's, &'static mut Abilities>,
-    surroundings: Surroundings<'w>,
+    pub surroundings: Surroundings<'w>,
     zones: Query<'w, 's, (), With<ZoneState>>,
     summons: ResMut<'w, Summons>,
     pub own_zones: ResMut<'w, OwnZones>,
     role: Res<'w, Role>,
     commands: Commands<'w, 's>,
+    /// The actor that the game last asked for, and in which run of its system.
+    last_asked: Local<'s, Option<(ActorId, Tick, Entity)>>,
+    ticks: SystemChangeTick,
+}
+
+impl BevyHost<'_, '_> {
+    /// Says when the player of the actor on `entity` saw the others.
+    pub fn set_seen_instant(&mut self, entity: Entity, seen: Option<SeenInstant<gasworks::Time>>) {
+        if let Ok(actor) = self.actors.get(entity) {
+            self.surroundings.bodies.set_seen_instant(actor.id(), seen);
+        }
+    }
+
+    /// In a crowd, the index is seldom in the cache.
+    #[inline]
+    fn entity(&self, id: ActorId) -> Option<Entity> {
+        match *self.last_asked {
+            Some((asked, run, entity)) if (asked, run) == (id, self.ticks.this_run()) => {
+                Some(entity)
+            }
+            _ => self.index.get(id),
+        }
+    }
 }
 
 impl Host for BevyHost<'_, '_> {
     fn actor(&self, id: ActorId) -> Option<&AbilitySystem> {
-        Some(&self.actors.get(self.index.get(id)?).ok()?.0)
+        Some(&self.actors.get(self.entity(id)?).ok()?.0)
     }
 
     fn actor_mut(&mut self, id: ActorId) -> Option<&mut AbilitySystem> {
-        let abilities = self.actors.get_mut(self.index.get(id)?).ok()?;
+        let abilities = self.actors.get_mut(self.entity(id)?).ok()?;
         Some(&mut abilities.into_inner().0)
     }
 

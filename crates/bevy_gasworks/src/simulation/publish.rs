@@ -28,19 +28,70 @@ pub(crate) struct Publisher<'w, 's> {
     played: Option<ResMut<'w, AlreadyPlayed>>,
     clock: Res<'w, Clock>,
     drained: Local<'s, Vec<Event>>,
+    addresses: Local<'s, Vec<Address>>,
+}
+
+/// An actor's entity and its pawn.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Address {
+    entity: Option<Entity>,
+    avatar: Option<Entity>,
+}
+
+impl Address {
+    #[inline]
+    fn of(event: &Event, gameplay: &Gameplay) -> Self {
+        let entity = gameplay.entity(event.actor);
+        let avatar = entity.and_then(|entity| gameplay.links.avatar(entity));
+        Self { entity, avatar }
+    }
+
+    #[inline(always)]
+    fn message(self, event: Event, is_predicted: bool) -> ActorEvent {
+        ActorEvent {
+            actor: event.actor,
+            entity: self.entity,
+            avatar: self.avatar,
+            at: event.at,
+            kind: event.kind,
+            is_predicted,
+        }
+    }
 }
 
 impl Publisher<'_, '_> {
     /// Publishes the runtime's events, or drops them during a replay.
     pub fn drain(&mut self, gameplay: &mut Gameplay) {
+        if self.clock.replaying {
+            return gameplay.split().0.drain_events().for_each(drop);
+        } else if self.played.is_none() {
+            return self.publish_all(gameplay);
+        }
         let mut events = std::mem::take(&mut *self.drained);
         events.extend(gameplay.split().0.drain_events());
-        if self.clock.replaying {
-            events.clear();
-        }
-        let is_predicted = self.played.is_some();
-        self.publish_if(gameplay, events.drain(..), is_predicted, Played::admit);
+        self.publish_if(gameplay, events.drain(..), true, Played::admit);
         *self.drained = events;
+    }
+
+    /// The authority has many events, and lets all through. With the lookups in a loop of their own,
+    /// their cache misses overlap.
+    fn publish_all(&mut self, gameplay: &mut Gameplay) {
+        let (mut last_actor, mut address) = (None, Address::default());
+        let events = gameplay.parts().0.pending_events().iter();
+        self.addresses.extend(events.map(|event| {
+            log_fault(event);
+            if last_actor.replace(event.actor) != Some(event.actor) {
+                address = Address::of(event, gameplay);
+            }
+            address
+        }));
+        let addressed = gameplay
+            .split()
+            .0
+            .drain_events()
+            .zip(self.addresses.drain(..));
+        self.messages
+            .write_batch(addressed.map(|(event, address)| address.message(event, false)));
     }
 
     pub fn publish(&mut self, gameplay: &Gameplay, events: impl IntoIterator<Item = Event>) {
@@ -55,9 +106,7 @@ impl Publisher<'_, '_> {
         admit: impl Fn(&mut Played, &Event) -> bool,
     ) {
         for event in events {
-            if let EventKind::Fault(error) = &event.kind {
-                warn!("{}: {error}", event.actor);
-            }
+            log_fault(&event);
             if self
                 .played
                 .as_mut()
@@ -85,16 +134,15 @@ impl Publisher<'_, '_> {
     }
 }
 
-fn message(gameplay: &Gameplay, event: Event, is_predicted: bool) -> ActorEvent {
-    let entity = gameplay.entity(event.actor);
-    ActorEvent {
-        actor: event.actor,
-        entity,
-        avatar: entity.and_then(|entity| gameplay.links.avatar(entity)),
-        at: event.at,
-        kind: event.kind,
-        is_predicted,
+#[inline]
+fn log_fault(event: &Event) {
+    if let EventKind::Fault(error) = &event.kind {
+        warn!("{}: {error}", event.actor);
     }
+}
+
+fn message(gameplay: &Gameplay, event: Event, is_predicted: bool) -> ActorEvent {
+    Address::of(&event, gameplay).message(event, is_predicted)
 }
 
 fn publish(mut gameplay: Gameplay, mut publisher: Publisher) {

@@ -11,21 +11,21 @@ use gasworks::{
 use crate::base::actor::{Abilities, Avatar, AvatarOf};
 use crate::base::body::Body;
 use crate::base::clock::{Clock, Predicted, PredictedSystems};
-use crate::base::input::ActorInput;
 use crate::simulation::platform::Platforms;
 
 pub(crate) fn plugin(app: &mut App) {
-    use PredictedSystems::{Abilities, Movement, Projectiles};
+    use PredictedSystems::{Movement, Projectiles};
 
     app.init_resource::<Scenery>()
         .init_resource::<Bodies>()
         .init_resource::<DrawnActors>()
+        .init_resource::<HasNewcomers>()
+        .add_observer(|_: On<Add, Abilities>, mut has: ResMut<HasNewcomers>| has.0 = true)
+        .add_observer(|_: On<Insert, AvatarOf>, mut has: ResMut<HasNewcomers>| has.0 = true)
         .add_systems(
             Predicted,
             (
-                (note_seen_instants, locate_bodies)
-                    .chain()
-                    .in_set(Abilities),
+                locate_bodies.in_set(PredictedSystems::Abilities),
                 record_bodies.after(Movement).before(Projectiles),
             ),
         );
@@ -128,36 +128,21 @@ impl Pawns<'_, '_> {
     }
 }
 
-fn note_seen_instants(
-    mut bodies: ResMut<Bodies>,
-    inputs: Query<(&Abilities, &ActorInput), Changed<ActorInput>>,
-    clock: Res<Clock>,
-) {
-    if bodies.rewind().is_some() {
-        for (abilities, input) in &inputs {
-            let seen = input.seen().map(|it| it.map(|tick| clock.time_at(tick)));
-            bodies.set_seen_instant(abilities.id(), seen);
-        }
-    }
-}
-
 /// Takes in whatever was spawned, moved or restored since the last tick.
 pub(crate) fn locate_bodies(mut bodies: ResMut<Bodies>, pawns: Pawns) {
     bodies.locate(pawns.tracked());
 }
 
+#[derive(Resource, Default)]
+struct HasNewcomers(bool);
+
 /// Takes in the pawns that are new since the last tick, so that AI can aim from them and at them.
 pub(crate) fn locate_newcomers(world: &mut World) {
-    type New = Or<(Added<Abilities>, Changed<AvatarOf>)>;
-
-    fn locate(new: Query<(), New>, bodies: ResMut<Bodies>, pawns: Pawns) {
-        if !new.is_empty() {
-            locate_bodies(bodies, pawns);
-        }
+    if std::mem::take(&mut world.resource_mut::<HasNewcomers>().0) {
+        world
+            .run_system_cached(locate_bodies)
+            .expect("`AbilityPlugin` should have been added");
     }
-    world
-        .run_system_cached(locate)
-        .expect("`AbilityPlugin` should have been added");
 }
 
 pub(crate) fn record_bodies(mut bodies: ResMut<Bodies>, pawns: Pawns, clock: Res<Clock>) {

@@ -115,7 +115,7 @@ impl ActiveEffect {
                     .skip(def.held_modifiers().len())
                     .copied();
                 def.cues.iter().enumerate().map(move |(index, cue)| {
-                    let id = self.spec.cause.via(Via::Cue, index as u64);
+                    let id = self.spec.cause.via(Via::Cue, index as u64).shortened();
                     self.spec
                         .cue(content, cue.tag, CueKind::WhileActive, id)
                         .with_magnitude(cue.magnitude.as_ref().and_then(|_| magnitudes.next()))

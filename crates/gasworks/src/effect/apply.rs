@@ -7,6 +7,7 @@ use crate::ability::Signal;
 use crate::attribute::NotFinite;
 use crate::cause::Via;
 use crate::formula::{Formula, Scope};
+use crate::growth::reserve_sparingly;
 use crate::number::{is_storable, product};
 use crate::roll::RolledAt;
 use crate::runtime::Operation;
@@ -338,10 +339,7 @@ impl Operation<'_> {
         }
         let (handle, inhibited, index) =
             (active.handle(), active.inhibited, self.actor.effects.len());
-        // Doubling would leave a crowd's effect lists half empty.
-        if index == self.actor.effects.capacity() {
-            self.actor.effects.reserve_exact(1 + index / 8);
-        }
+        reserve_sparingly(&mut self.actor.effects, 1);
         self.actor.effects.push(active);
         self.activate_effect(def, index).inspect_err(|_| {
             self.actor.effects.pop();

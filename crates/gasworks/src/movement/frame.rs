@@ -8,6 +8,9 @@ use crate::{ActorId, Body, Ride, Stance, Time, Vector};
 /// Actors with a higher index are found by a search, so that one odd id cannot make a huge table.
 const LARGEST_TABLE: usize = 1 << 20;
 
+/// A body that just touches a query is still left to the exact test.
+const ROUNDING_MARGIN: f32 = 1.01;
+
 /// An actor's body, as a [`BodyHistory`](crate::BodyHistory) needs to know it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TrackedBody {
@@ -88,8 +91,8 @@ struct Index {
 }
 
 impl Frame {
-    /// Takes other bodies, and keeps its index if they are the same.
-    pub fn replace(&mut self, bodies: impl Iterator<Item = TrackedBody>) {
+    /// Takes other bodies, and keeps its index if they are the same. Tells whether they differ.
+    pub fn replace(&mut self, bodies: impl Iterator<Item = TrackedBody>) -> bool {
         let (mut count, mut has_changed) = (0, false);
         bodies.for_each(|body| {
             self.set_slot(body.actor, count as u32);
@@ -102,10 +105,12 @@ impl Frame {
             }
             count += 1;
         });
-        if has_changed || count < self.bodies.len() {
+        has_changed |= count < self.bodies.len();
+        if has_changed {
             self.bodies.truncate(count);
             self.index.take();
         }
+        has_changed
     }
 
     fn set_slot(&mut self, actor: ActorId, slot: u32) {
@@ -157,11 +162,15 @@ impl Frame {
                 largest_radius: solid().map(|(it, _)| it.radius).fold(0.0, f32::max),
             }
         });
-        index
-            .grid
-            .for_each_near(ends, reach + index.largest_radius, |_, slot| {
-                visit(self.bodies[slot as usize])
-            });
+        let reach = reach + index.largest_radius;
+        let (low, high) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
+        index.grid.for_each_near(ends, reach, |position, slot| {
+            // A cell is much larger than most queries, and rewinding a body is slow.
+            let outside = (low - position).max(position - high);
+            if outside.x.max(outside.y).max(outside.z) <= reach * ROUNDING_MARGIN {
+                visit(self.bodies[slot as usize]);
+            }
+        });
     }
 
     /// The farthest that any body has moved since the frame before this one.

@@ -30,6 +30,8 @@ pub struct Rewind {
 #[derive(Clone, Debug, Default)]
 pub struct BodyHistory {
     present: Frame,
+    /// Whether `present` has had a teleport that the newest of the past may lack.
+    has_teleports: bool,
     /// Oldest first.
     past: VecDeque<Frame>,
     rewind: Option<Rewind>,
@@ -83,9 +85,9 @@ impl BodyHistory {
 
     /// Takes in whatever was spawned, moved or restored since the last tick.
     pub fn locate(&mut self, bodies: impl Iterator<Item = TrackedBody>) {
-        self.present.replace(bodies);
+        let has_changed = self.present.replace(bodies) | std::mem::take(&mut self.has_teleports);
         // The snapshots of that tick were written after those changes.
-        if let Some(newest) = self.past.back_mut() {
+        if let Some(newest) = self.past.back_mut().filter(|_| has_changed) {
             *newest = self.present.copy_for(newest.at);
         }
     }
@@ -107,6 +109,7 @@ impl BodyHistory {
     /// Moves a body at once, for [`Host::teleport`](crate::Host::teleport).
     pub fn teleport(&mut self, actor: ActorId, position: Vector) {
         self.present.teleport(actor, position);
+        self.has_teleports = true;
     }
 
     /// How an actor that now has this body has strayed from a straight line since the snapshot before.

@@ -38,12 +38,12 @@ fn is_whole(number: f64) -> bool {
     nearest_whole(number) == number
 }
 
-/// A test of three instructions, for skipping the work that a fraction needs. It may be wrong
-/// either way from 2⁵¹ on, where that work changes nothing.
+/// A test of three instructions, for skipping the work that most fractions need: whole quarters are
+/// exact as they are. It may be wrong either way from 2⁴⁹ on, where that work changes nothing.
 #[inline(always)]
-fn looks_whole(number: f64) -> bool {
-    const PUSHES_FRACTION_OUT: f64 = (3u64 << 51) as f64;
-    (number + PUSHES_FRACTION_OUT) - PUSHES_FRACTION_OUT == number
+fn looks_exact(number: f64) -> bool {
+    const PUSHES_EIGHTHS_OUT: f64 = (3u64 << 49) as f64;
+    (number + PUSHES_EIGHTHS_OUT) - PUSHES_EIGHTHS_OUT == number
 }
 
 /// Rounds without `f64::round`, which is a library call on baseline x86-64.
@@ -74,7 +74,7 @@ fn nearest_decimal(number: f64, size: f64) -> f64 {
 /// The short decimal that `number` misses only by rounding, or else `number`.
 #[inline(always)]
 pub(crate) fn tidy(number: f64) -> f64 {
-    if looks_whole(number) {
+    if looks_exact(number) {
         number
     } else {
         tidy_fraction(number)
@@ -95,7 +95,7 @@ fn tidy_fraction(number: f64) -> f64 {
 #[inline(always)]
 pub(crate) fn sum(a: f64, b: f64) -> f64 {
     let total = a + b;
-    if looks_whole(total) {
+    if looks_exact(total) {
         total
     } else {
         fractional_sum(a, b)
@@ -211,7 +211,7 @@ pub(crate) fn widen(number: f32) -> f64 {
         10.0, 3.0, 100.0, 7.0, 9.0, 60.0, 300.0, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
     ];
     let wide = f64::from(number);
-    if looks_whole(wide) {
+    if is_whole(wide) {
         return wide;
     }
     DENOMINATORS

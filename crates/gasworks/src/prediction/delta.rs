@@ -1,6 +1,7 @@
 //! Bytes written as their difference from other bytes that the reader already has.
 //!
-//! A delta alternates literal bytes with copies from the base. Literals are taken to replace as
+//! A delta alternates copies from the base with literal bytes, and ends with a copy of the rest.
+//! Literals are taken to replace as
 //! many bytes of the base, so a changed number costs no offset; a copy jumps only where a list has
 //! grown or shrunk.
 
@@ -10,7 +11,7 @@ use super::wire::{BitReader, BitWriter, WireError};
 const SHORTEST_COPY: usize = 2;
 
 /// The order for the length of a copy.
-const COPY_ORDER: u32 = 3;
+const COPY_ORDER: u32 = 4;
 
 /// Bytes that have moved are looked for after each this many literals, so a changed number costs
 /// no search.
@@ -34,30 +35,20 @@ pub fn write_delta(out: &mut BitWriter, base: &[u8], new: &[u8]) {
         true => new.len(),
         false => ends.take_while(|(a, b)| a == b).count(),
     };
-    let (mut rest, mut cursor) = (new, 0);
-    while let Some((literals, from)) = find_copy(base, cursor, rest, shared_end) {
-        write_literals(out, &rest[..literals]);
-        (rest, cursor) = (&rest[literals..], cursor + literals);
+    let (mut rest, mut cursor, mut from) = (new, 0, 0);
+    while !out.flag(base[from..] == *rest) {
         let length = matching(&base[from..], rest);
-        let is_the_rest = out.flag(length == rest.len() && from + length == base.len());
-        if !is_the_rest {
-            out.flag(true);
-            out.number(length as u32, COPY_ORDER);
-        }
         out.signed(from as i32 - cursor as i32, 0);
-        if is_the_rest {
-            return;
-        }
+        out.number(length as u32, COPY_ORDER);
         (rest, cursor) = (&rest[length..], from + length);
+        let found = find_copy(base, cursor, rest, shared_end);
+        let literals;
+        (literals, from) = found.unwrap_or((rest.len(), base.len()));
+        out.number(literals as u32, 1);
+        out.uncounted_bytes(&rest[..literals]);
+        (rest, cursor) = (&rest[literals..], cursor + literals);
     }
-    write_literals(out, rest);
-    // Neither kind of copy follows.
-    out.bits(0, 2);
-}
-
-fn write_literals(out: &mut BitWriter, literals: &[u8]) {
-    out.number(literals.len() as u32, 0);
-    out.uncounted_bytes(literals);
+    out.signed(from as i32 - cursor as i32, 0);
 }
 
 fn matching(a: &[u8], b: &[u8]) -> usize {
@@ -110,25 +101,23 @@ pub fn read_delta(reader: &mut BitReader, base: &[u8], limit: usize) -> Result<V
     let mut out = Vec::with_capacity(base.len() + USUAL_GROWTH);
     let mut cursor = 0usize;
     loop {
-        let literals = reader.small(0)?;
-        check_room(&out, literals, limit)?;
-        reader.uncounted_bytes(literals, &mut out)?;
-        let length = match reader.flag()? {
-            true => None,
-            false if reader.flag()? => Some(reader.small(COPY_ORDER)?),
-            false => return Ok(out),
-        };
-        let from = (cursor + literals).checked_add_signed(reader.signed(0)? as isize);
+        let is_the_rest = reader.flag()?;
+        let from = cursor.checked_add_signed(reader.signed(0)? as isize);
         let rest = from.and_then(|from| base.get(from..));
         let rest = rest.ok_or(WireError::Malformed)?;
-        let copied = rest.get(..length.unwrap_or(rest.len()));
-        let copied = copied.ok_or(WireError::Malformed)?;
+        let copied = match is_the_rest {
+            true => rest,
+            false => (rest.get(..reader.small(COPY_ORDER)?)).ok_or(WireError::Malformed)?,
+        };
         check_room(&out, copied.len(), limit)?;
         out.extend_from_slice(copied);
-        if length.is_none() {
+        if is_the_rest {
             return Ok(out);
         }
-        cursor = base.len() - rest.len() + copied.len();
+        let literals = reader.small(1)?;
+        check_room(&out, literals, limit)?;
+        reader.uncounted_bytes(literals, &mut out)?;
+        cursor = base.len() - rest.len() + copied.len() + literals;
     }
 }
 

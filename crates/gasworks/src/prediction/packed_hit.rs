@@ -3,19 +3,25 @@
 use super::wire::{BitReader, BitWriter, WireError};
 use crate::{Hit, Vector};
 
-/// A [rounded] hit's point and distance are within 2 mm, if the unit is a metre.
+/// If the unit is a metre, a [rounded] hit's point is within 4 mm and its distance within 4 cm.
 const LENGTH: Scale = Scale {
-    steps: 256.0,
-    order: 13,
+    steps: 128.0,
+    order: 12,
 };
-const DISTANCE: Scale = Scale { order: 9, ..LENGTH };
+const DISTANCE: Scale = Scale {
+    steps: 16.0,
+    order: 6,
+};
 const NORMAL: Scale = Scale {
-    steps: 127.0,
-    order: 8,
+    steps: 63.0,
+    order: 7,
 };
 
 /// The scale of each of a hit's [numbers].
-const SCALES: [Scale; 7] = [LENGTH, LENGTH, LENGTH, NORMAL, NORMAL, NORMAL, DISTANCE];
+const SCALES: [Scale; 7] = [LENGTH, LENGTH, NORMAL, NORMAL, DISTANCE, LENGTH, NORMAL];
+
+/// Those after so many are heights, which a flat game leaves out.
+const FLAT: usize = 5;
 
 #[derive(Clone, Copy)]
 struct Scale {
@@ -36,10 +42,10 @@ impl Scale {
 
 fn numbers(hit: &Hit) -> [f32; 7] {
     let ([x, y, z], [nx, ny, nz]) = (hit.point.into(), hit.normal.into());
-    [x, y, z, nx, ny, nz, hit.distance]
+    [x, z, nx, nz, hit.distance, y, ny]
 }
 
-fn with_numbers(hit: Hit, [x, y, z, nx, ny, nz, distance]: [f32; 7]) -> Hit {
+fn with_numbers(hit: Hit, [x, z, nx, nz, distance, y, ny]: [f32; 7]) -> Hit {
     Hit {
         point: Vector::new(x, y, z),
         normal: Vector::new(nx, ny, nz),
@@ -58,11 +64,16 @@ pub(super) fn rounded(hit: Hit) -> Hit {
 /// Writes the point, the normal and the distance, and loses nothing.
 pub(super) fn write_place(out: &mut BitWriter, hit: &Hit) {
     let is_rounded = out.flag(rounded(*hit) == *hit);
-    for (number, scale) in numbers(hit).into_iter().zip(SCALES) {
-        match (out.flag(number != 0.0), is_rounded) {
-            (false, _) => {}
-            (true, true) => out.signed(scale.round(number), scale.order),
-            (true, false) => out.bits(number.to_bits().into(), u32::BITS),
+    let numbers = numbers(hit);
+    let count = if out.flag(numbers[FLAT..] == [0.0; 2]) {
+        FLAT
+    } else {
+        SCALES.len()
+    };
+    for (number, scale) in numbers.into_iter().zip(SCALES).take(count) {
+        match is_rounded {
+            true => out.signed(scale.round(number), scale.order),
+            false => out.bits(number.to_bits().into(), u32::BITS),
         }
     }
 }
@@ -70,11 +81,11 @@ pub(super) fn write_place(out: &mut BitWriter, hit: &Hit) {
 /// A hit on nobody, at the place that follows.
 pub(super) fn read_place(reader: &mut BitReader) -> Result<Hit, WireError> {
     let (is_rounded, mut numbers) = (reader.flag()?, [0.0; 7]);
-    for (number, scale) in numbers.iter_mut().zip(SCALES) {
-        *number = match (reader.flag()?, is_rounded) {
-            (false, _) => 0.0,
-            (true, true) => scale.number(reader.signed(scale.order)?),
-            (true, false) => f32::from_bits(reader.bits(u32::BITS)? as u32),
+    let count = if reader.flag()? { FLAT } else { SCALES.len() };
+    for (number, scale) in numbers.iter_mut().zip(SCALES).take(count) {
+        *number = match is_rounded {
+            true => scale.number(reader.signed(scale.order)?),
+            false => f32::from_bits(reader.bits(u32::BITS)? as u32),
         };
     }
     let blank = Hit::new(Vector::ZERO, Vector::ZERO, 0.0);

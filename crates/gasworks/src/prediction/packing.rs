@@ -250,7 +250,7 @@ mod tests {
         let plain = Cue::new(Cause::new(1).shortened(), Tag(3), kind, Some(actor), 1.0);
         let point = Vector::new(123.456, 0.0, -7.89);
         let exact = Hit::new(point, Vector::new(0.6, 0.0, 0.8), 9.87).on(actor);
-        assert!(rounded(exact).point.distance(point) < 0.004);
+        assert!(rounded(exact).point.distance(point) < 0.007);
         let struck = |hit, magnitude| Cue {
             hit: Some(hit),
             ..plain.clone().with_magnitude(Some(magnitude))

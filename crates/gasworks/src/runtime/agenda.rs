@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::roster::MAX_ACTORS;
 use super::timers::{Due, Phase};
+use crate::growth::reserve_sparingly;
 use crate::{ActorId, Time};
 
 /// This many actors' states fit in the processor's nearest cache together.
@@ -91,12 +92,15 @@ impl Agenda {
 
     fn book(&mut self, entry: Entry) {
         if self.booked.len() <= entry.index() {
+            let more = entry.index() + 1 - self.booked.len();
+            reserve_sparingly(&mut self.booked, more);
             self.booked.resize(entry.index() + 1, Entry::NONE);
         }
         self.booked[entry.index()] = entry;
         if Some(entry) < self.horizon {
             self.newer.push(Reverse(entry));
         } else {
+            reserve_sparingly(&mut self.later, 1);
             self.later.push(entry);
         }
         self.shed_overtaken();
@@ -130,6 +134,7 @@ impl Agenda {
     }
 
     fn move_horizon(&mut self) {
+        reserve_sparingly(&mut self.later, self.soon.len() + self.newer.len());
         self.later.append(&mut self.soon);
         self.later.extend(self.newer.drain().map(|entry| entry.0));
         let staying = (self.later.len() * 3 / 4).saturating_sub(BATCH);

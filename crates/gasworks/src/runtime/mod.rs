@@ -288,6 +288,12 @@ impl Runtime {
         self.work.events.drain(..)
     }
 
+    /// What [`drain_events`](Self::drain_events) would give now.
+    #[inline]
+    pub fn pending_events(&self) -> &[Event] {
+        &self.work.events
+    }
+
     /// Lays down the results of the next rolls, each in `[0, 1)`, for a test.
     pub fn script_rolls(&mut self, rolls: impl IntoIterator<Item = f32>) {
         self.work.dice.scripted.extend(rolls);

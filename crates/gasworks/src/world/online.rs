@@ -12,8 +12,7 @@ impl World {
     pub fn set_rolls_guarded(&mut self, on: bool) {
         self.store.encoded = Default::default();
         let actors = self.store.actors.iter_mut().flatten();
-        self.runtime
-            .set_rolls_guarded(on, actors.map(|(_, actor)| actor));
+        self.runtime.set_rolls_guarded(on, actors);
     }
 
     /// Keeps the bodies of past ticks, to judge shots as lagging players saw them.

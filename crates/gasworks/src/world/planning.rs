@@ -104,7 +104,7 @@ impl Fingerprinter {
             summons,
             ..
         } = &mut store.spawns;
-        for (_, actor) in store.actors.iter_mut().flatten() {
+        for actor in store.actors.iter_mut().flatten() {
             self.normalize(actor, world.now());
             names.of_actor(actor);
         }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::encoded::EncodedActors;
 use super::scene::Scene;
+use crate::growth::reserve_sparingly;
 use crate::prediction::ActorView;
 use crate::save::DormantZone;
 use crate::{
@@ -28,7 +29,7 @@ pub(super) struct Store {
     pub departed: Vec<(AbilitySystem, Option<Body>)>,
 }
 
-type Slot = Option<(ActorId, AbilitySystem)>;
+type Slot = Option<AbilitySystem>;
 
 /// What abilities have made, each list oldest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -67,14 +68,11 @@ impl Store {
         self.encoded.forget(actor.id);
         let index = actor.id.index();
         if self.actors.len() <= index {
-            // Doubling could leave half of a crowd's table empty.
-            if self.actors.capacity() <= index {
-                self.actors
-                    .reserve_exact(index + 1 + index / 8 - self.actors.len());
-            }
+            let more = index + 1 - self.actors.len();
+            reserve_sparingly(&mut self.actors, more);
             self.actors.resize(index + 1, None);
         }
-        let replaced = self.actors[index].replace((actor.id, actor));
+        let replaced = self.actors[index].replace(actor);
         self.count += usize::from(replaced.is_none());
     }
 
@@ -133,8 +131,7 @@ impl Host for Store {
         self.actors
             .get_mut(id.index())?
             .as_mut()
-            .filter(|(held, _)| *held == id)
-            .map(|(_, actor)| actor)
+            .filter(|actor| actor.id == id)
     }
 
     fn view(&self, id: ActorId) -> Option<&ActorView> {
@@ -169,7 +166,7 @@ impl Host for Store {
         self.encoded.forget(id);
         let (before, rest) = self.actors.split_at_mut_checked(id.index())?;
         let (slot, after) = rest.split_first_mut()?;
-        let (_, actor) = slot.as_mut().filter(|(held, _)| *held == id)?;
+        let actor = slot.as_mut().filter(|actor| actor.id == id)?;
         Some((
             actor,
             RestOfWorld {
@@ -184,9 +181,7 @@ impl Host for Store {
 
 #[inline]
 fn holding(slot: &Slot, id: ActorId) -> Option<&AbilitySystem> {
-    slot.as_ref()
-        .filter(|(held, _)| *held == id)
-        .map(|(_, actor)| actor)
+    slot.as_ref().filter(|actor| actor.id == id)
 }
 
 /// A world without the actor that is being changed.

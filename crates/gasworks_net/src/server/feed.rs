@@ -8,11 +8,13 @@ use super::departures::LastStates;
 use super::interest::Denials;
 use crate::connection::{Channel, Connection};
 use crate::protocol::notice::Notice;
-use crate::snapshot::SnapshotSender;
+use crate::snapshot::{Receipts, SnapshotSender};
 
 pub(super) struct Feed {
     pub inputs: InputBuffer,
     pub snapshots: SnapshotSender,
+    /// They wait for the next snapshot, so that what the client has is fetched from memory only once.
+    pub receipts: Receipts,
     /// The actor that `inputs` is for, and the host's number for it.
     controlled: Option<(ActorId, u64)>,
     pub denials: Denials,
@@ -32,6 +34,7 @@ impl Feed {
         Self {
             inputs: InputBuffer::new(tick_rate),
             snapshots: SnapshotSender::default(),
+            receipts: Receipts::default(),
             controlled: None,
             denials: Denials::default(),
             next_cue: cues.end(),

@@ -182,7 +182,7 @@ impl Member {
         };
         while let Some(message) = self.connection.receive(Channel::STATE) {
             let mut reader = Reader(&message);
-            feed.snapshots.acknowledge(reader.read()?);
+            feed.receipts.merge(reader.read()?);
             let mut packet = InputPacket::decode_from(reader.0, feed.inputs.first_missing())?;
             for &claim in &packet.claims {
                 feed.snapshots.note_claim(claim);

@@ -138,6 +138,7 @@ impl Server {
             let notice = Notice::Happenings(view.tick, &private);
             feed.notify(&mut member.connection, &notice);
         }
+        feed.snapshots.acknowledge(feed.receipts);
         feed.look(&interest, &self.catalogue, &self.cues, view.tick);
         let patience = (self.protocol.tick_rate as f32 * CUE_PATIENCE) as u32;
         feed.snapshots.cues.drop_before(view.tick - patience);

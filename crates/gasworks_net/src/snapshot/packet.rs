@@ -127,6 +127,17 @@ impl Receipts {
         self.missing &= !1u64.unbounded_shl(self.end - end);
     }
 
+    /// Takes in other receipts, which may be older.
+    pub fn merge(&mut self, other: Self) {
+        let streamed = self.streamed.max(other.streamed);
+        if other.end > self.end {
+            *self = other;
+        } else if other.end == self.end {
+            self.missing &= other.missing;
+        }
+        self.streamed = streamed;
+    }
+
     pub(super) fn includes(&self, packet: u32) -> bool {
         packet < self.end && !self.missing & 1u64.unbounded_shl(self.end - 1 - packet) != 0
     }

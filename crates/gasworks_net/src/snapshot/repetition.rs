@@ -1,15 +1,12 @@
 //! Deciding how often to say the same thing to a client that may not have heard.
 //!
 //! Saying it until it is acknowledged would take a whole round trip's rounds. Saying it once would
-//! make each loss a round trip long. So news goes in two rounds, and again only if both were lost.
+//! make each loss a round trip long. So most news goes in two rounds, and again only if both were lost.
 
 use super::Receipts;
 
-const USUAL_COPIES: u8 = 2;
-
-/// On a link that has lost more than so many of its last 64 packets, news goes more often.
+/// On a link that has lost more than so many of its last 64 packets, news goes twice as often.
 const MANY_LOST: u32 = 8;
-const COPIES_ON_A_BAD_LINK: u8 = 4;
 
 /// After more rounds without a new receipt, anything may have been lost.
 const SILENT_ROUNDS: u8 = 2;
@@ -37,13 +34,16 @@ impl Feedback {
     pub fn note_round(&mut self) {
         self.silent_rounds = self.silent_rounds.saturating_add(1);
     }
+}
 
-    fn copies(self) -> u8 {
-        match self.is_bad {
-            true => COPIES_ON_A_BAD_LINK,
-            false => USUAL_COPIES,
-        }
-    }
+/// How often a value is sent before any receipt for it is due.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Copies {
+    #[default]
+    One = 1,
+    Two = 2,
+    /// In every round, until it is acknowledged.
+    Endless,
 }
 
 /// How far the telling of one value has come.
@@ -55,15 +55,17 @@ pub(super) struct Repetition {
     /// How many times it has gone since it was new, or was found to be lost.
     copies: u8,
     is_wanted: bool,
-    /// Whether it goes in every round until it is acknowledged.
-    insists: bool,
+    planned: Copies,
 }
 
 impl Repetition {
-    /// Starts on a new value. One that overtakes an insistent one has to insist in its place.
+    /// Starts on a new value. One that overtakes another goes at least as often.
     #[inline]
-    pub fn restart(&mut self, insists: bool) {
-        self.insists = insists || (self.insists && self.is_wanted);
+    pub fn restart(&mut self, copies: Copies) {
+        self.planned = match self.is_wanted {
+            true => copies.max(self.planned),
+            false => copies,
+        };
         (self.is_wanted, self.copies) = (true, 0);
     }
 
@@ -81,7 +83,13 @@ impl Repetition {
     #[inline]
     pub fn is_due(self, link: Feedback) -> bool {
         let may_be_lost = || self.last < link.answered || link.silent_rounds > SILENT_ROUNDS;
-        self.is_wanted && (self.insists || self.copies < link.copies() || may_be_lost())
+        self.is_wanted && (self.has_copies_left(link) || may_be_lost())
+    }
+
+    #[inline]
+    fn has_copies_left(self, link: Feedback) -> bool {
+        self.planned == Copies::Endless
+            || self.copies < (self.planned as u8) << u8::from(link.is_bad)
     }
 
     #[inline]
@@ -90,8 +98,8 @@ impl Repetition {
             self.first = packet;
         }
         self.last = packet;
-        self.copies = if self.copies < link.copies() {
-            self.copies + 1
+        self.copies = if self.has_copies_left(link) {
+            self.copies.saturating_add(1)
         } else {
             1
         };

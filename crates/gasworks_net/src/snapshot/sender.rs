@@ -10,6 +10,7 @@ use super::packer::{Entry, Packer, Picked};
 use super::packet::{Header, MAX_PARTS, MAX_TRENDS, Opening};
 use super::repetition::Feedback;
 use super::templates::{TemplateId, Templates};
+use super::tracked::{News, SentPose};
 use super::tracker::Tracker;
 use super::{CueQueue, Item, ItemKey, Part, Receipts, Round, Showing, Slot};
 use crate::DisconnectReason;
@@ -45,7 +46,8 @@ struct Sent {
     packet: u32,
     round: Round,
     own: Option<Sequence>,
-    entries: Vec<Entry>,
+    poses: Vec<(Slot, SentPose)>,
+    news: Vec<(Slot, News)>,
     templates: Vec<TemplateId>,
 }
 
@@ -83,7 +85,7 @@ impl SnapshotSender {
         self.items = Tracker::default();
         self.cues.clear();
         for sent in self.in_flight.iter_mut().chain(&mut self.on_stream) {
-            sent.entries.clear();
+            (sent.poses, sent.news) = Default::default();
         }
         Round(self.next_packet)
     }
@@ -133,8 +135,9 @@ impl SnapshotSender {
             && let Some(sent) = self.on_stream.pop_front()
         {
             self.streamed += 1;
-            for entry in &sent.entries {
-                let tracked = self.items.get_mut(entry.slot);
+            // Only a state can be so large.
+            for (slot, _) in &sent.news {
+                let tracked = self.items.get_mut(*slot);
                 tracked.into_iter().for_each(|it| it.is_on_stream = false);
             }
             self.note_arrival(sent);
@@ -146,9 +149,15 @@ impl SnapshotSender {
         for template in sent.templates {
             self.templates.acknowledge(template);
         }
-        for entry in sent.entries {
-            if let Some(tracked) = self.items.get_mut(entry.slot) {
-                tracked.acknowledge(entry.draft.delivery, sent.round, sent.packet);
+        let Sent { packet, round, .. } = sent;
+        for (slot, pose) in sent.poses {
+            if let Some(tracked) = self.items.get_mut(slot).filter(|it| it.was_in(packet)) {
+                tracked.acknowledge_pose(pose, round, packet);
+            }
+        }
+        for (slot, news) in sent.news {
+            if let Some(tracked) = self.items.get_mut(slot).filter(|it| it.was_in(packet)) {
+                tracked.acknowledge_news(news, packet);
             }
         }
     }
@@ -200,16 +209,20 @@ impl RoundWriter<'_> {
         let sender = &mut *self.sender;
         let packet = sender.next_packet;
         sender.next_packet += 1;
-        for entry in &entries {
-            if let Some(tracked) = sender.items.get_mut(entry.slot) {
-                tracked.note_sent(&entry.draft.delivery, packet, sender.link);
+        let (mut poses, mut news) = (Vec::with_capacity(entries.len()), Vec::new());
+        for Entry { slot, draft, .. } in entries {
+            if let Some(tracked) = sender.items.get_mut(slot) {
+                tracked.note_sent(&draft, packet, sender.link);
             }
+            poses.extend(draft.pose.map(|it| (slot, it)));
+            news.extend(draft.news.into_iter().map(|it| (slot, it)));
         }
         Sent {
             packet,
             round,
             own,
-            entries,
+            poses,
+            news,
             templates: packer.templates,
         }
     }

@@ -7,7 +7,7 @@ use gasworks::prediction::wire::{BitWriter, write_delta};
 use super::entry::{Setting, StateBasis, Version};
 use super::motion::write_bend;
 use super::packet::MAX_TRENDS;
-use super::repetition::{Feedback, Repetition};
+use super::repetition::{Copies, Feedback, Repetition};
 use super::templates::{TemplateId, Templates};
 use super::trend::Trend;
 use super::{Item, Motion, Round};
@@ -17,6 +17,10 @@ const URGENCY_OF_GOING: f32 = 4.0;
 const URGENCY_OF_NEWS: f32 = 2.0;
 /// It has been sent as it is, and has most likely arrived.
 const URGENCY_OF_REPEAT: f32 = 0.25;
+
+/// What comes into sight while it matters less than this, past 15 m by default, is not said twice. If that
+/// is lost, it is a round trip late.
+const FAR: f32 = 0.4;
 
 /// One slot's item.
 #[derive(Debug)]
@@ -44,39 +48,28 @@ pub(super) struct Tracked {
     priority: f32,
 }
 
-/// What a packet says of an item, kept until the packet is acknowledged.
-#[derive(Clone, Debug)]
-pub(super) struct Delivery {
-    motion: SentMotion,
-    news: SentNews,
-}
-
+/// A pose that a packet has, kept until the packet is acknowledged.
 #[derive(Clone, Copy, Debug)]
-enum SentMotion {
-    Nothing,
-    Pose(SentPose),
-    Flight,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct SentPose {
+pub(super) struct SentPose {
     number: u32,
     trend: Trend,
 }
 
+/// The same for all else that a packet may say of an item.
 #[derive(Clone, Debug)]
-enum SentNews {
-    Nothing,
+pub(super) enum News {
     State(Version, Arc<[u8]>),
+    Flight,
     Gone,
 }
 
 /// An entry that has been written, but for its head.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Draft {
     pub is_plain: bool,
     pub template: Option<TemplateId>,
-    pub delivery: Delivery,
+    pub pose: Option<SentPose>,
+    pub news: Vec<News>,
 }
 
 impl Tracked {
@@ -111,23 +104,35 @@ impl Tracked {
         if is_back || is_bent || self.item.motion != item.motion {
             self.item.motion = item.motion;
             // A client takes silence to mean that a pose has not changed.
-            let is_posed = matches!(item.motion, Motion::Posed(..));
-            self.motion.restart(is_posed);
+            self.motion.restart(match item.motion {
+                Motion::Posed(..) => Copies::Endless,
+                Motion::Flying(_) => self.copies_of_arrival(),
+            });
         }
         if is_back || !Arc::ptr_eq(&self.item.state, &item.state) {
             if is_back || self.item.state != item.state {
-                self.news.restart(self.item.reshapings != item.reshapings);
+                self.news.restart(match is_back {
+                    true => self.copies_of_arrival(),
+                    false if self.item.reshapings != item.reshapings => Copies::Endless,
+                    false => Copies::Two,
+                });
             }
             self.item = item.clone();
+        }
+    }
+
+    fn copies_of_arrival(&self) -> Copies {
+        match self.relevance < FAR {
+            true => Copies::One,
+            false => Copies::Two,
         }
     }
 
     pub fn let_go(&mut self) {
         if !std::mem::replace(&mut self.is_gone, true) {
             (self.motion, self.news) = Default::default();
-            // It costs little, and a projectile would otherwise fly on.
             if self.first_packet.is_some() {
-                self.news.restart(true);
+                self.news.restart(Copies::Two);
             }
         }
     }
@@ -162,20 +167,19 @@ impl Tracked {
         (setting, link): (Setting, Feedback),
         templates: &mut Templates,
     ) -> Draft {
-        let has_news = self.news.is_due(link);
+        let (has_news, mut draft) = (self.news.is_due(link), Draft::default());
         if !has_news && let Some(pose) = self.write_plain(out, setting) {
-            return Draft::new(true, SentMotion::Pose(pose), SentNews::Nothing);
-        }
-        if out.flag(self.is_gone) {
-            return Draft::new(false, SentMotion::Nothing, SentNews::Gone);
-        }
-        let mut draft = Draft::new(false, SentMotion::Nothing, SentNews::Nothing);
-        if out.flag(has_news) {
-            (draft.template, draft.delivery.news) = self.write_state(out, templates);
-        }
-        // A client that is shown an item must know where.
-        if out.flag(self.motion.is_due(link) || (has_news && !self.motion.is_settled())) {
-            draft.delivery.motion = self.write_motion(out, setting);
+            (draft.is_plain, draft.pose) = (true, Some(pose));
+        } else if out.flag(self.is_gone) {
+            draft.news.push(News::Gone);
+        } else {
+            if out.flag(has_news) {
+                self.write_state(out, templates, &mut draft);
+            }
+            // A client that is shown an item must know where.
+            if out.flag(self.motion.is_due(link) || (has_news && !self.motion.is_settled())) {
+                self.write_motion(out, setting, &mut draft);
+            }
         }
         draft
     }
@@ -201,13 +205,13 @@ impl Tracked {
         })
     }
 
-    fn write_motion(&self, out: &mut BitWriter, setting: Setting) -> SentMotion {
+    fn write_motion(&self, out: &mut BitWriter, setting: Setting, draft: &mut Draft) {
         out.flag(matches!(self.item.motion, Motion::Flying(_)));
         let (pose, bend) = match self.item.motion {
             Motion::Posed(pose, bend) => (pose, bend),
             Motion::Flying(flight) => {
                 flight.write(out, setting.tick);
-                return SentMotion::Flight;
+                return draft.news.push(News::Flight);
             }
         };
         let (basis, base) = self.kept_trend().unzip();
@@ -217,7 +221,7 @@ impl Tracked {
         write_bend(out, bend);
         let is_level = out.flag(surprise.is_level());
         base.write(out, surprise, is_level);
-        SentMotion::Pose(self.next_pose(base.next(pose, surprise, setting.tick)))
+        draft.pose = Some(self.next_pose(base.next(pose, surprise, setting.tick)));
     }
 
     #[inline]
@@ -226,11 +230,7 @@ impl Tracked {
         SentPose { number, trend }
     }
 
-    fn write_state(
-        &self,
-        out: &mut BitWriter,
-        templates: &mut Templates,
-    ) -> (Option<TemplateId>, SentNews) {
+    fn write_state(&self, out: &mut BitWriter, templates: &mut Templates, draft: &mut Draft) {
         let version = Version(self.version.0 + u32::from(self.news.is_unsent()));
         let known = self.state.as_ref();
         let known = known.map(|(known, state)| (version.0 - known.0, state));
@@ -248,60 +248,56 @@ impl Tracked {
         version.write(out);
         basis.write(out);
         write_delta(out, base, &self.item.state);
-        (template, SentNews::State(version, self.item.state.clone()))
+        draft.template = template;
+        draft
+            .news
+            .push(News::State(version, self.item.state.clone()));
     }
 
     /// Notes that a packet has what [`write`](Self::write) last wrote.
     #[inline]
-    pub fn note_sent(&mut self, delivery: &Delivery, packet: u32, link: Feedback) {
+    pub fn note_sent(&mut self, draft: &Draft, packet: u32, link: Feedback) {
         self.first_packet.get_or_insert(packet);
         self.priority = 0.0;
-        if let SentMotion::Pose(pose) = &delivery.motion {
+        if let Some(pose) = &draft.pose {
             self.poses = pose.number;
-        }
-        if !matches!(delivery.motion, SentMotion::Nothing) {
             self.motion.note_sent(packet, link);
         }
-        if let SentNews::State(version, _) = delivery.news {
-            self.version = version;
-        }
-        if !matches!(delivery.news, SentNews::Nothing) {
-            self.news.note_sent(packet, link);
+        for news in &draft.news {
+            if let News::State(version, _) = news {
+                self.version = *version;
+            }
+            self.repetition_of(news).note_sent(packet, link);
         }
     }
 
-    /// Notes that the client has what a packet said.
+    fn repetition_of(&mut self, news: &News) -> &mut Repetition {
+        match news {
+            News::Flight => &mut self.motion,
+            News::State(..) | News::Gone => &mut self.news,
+        }
+    }
+
+    /// Whether a packet was about this item, and not the slot's last.
     #[inline]
-    pub fn acknowledge(&mut self, delivery: Delivery, round: Round, packet: u32) {
-        if self.first_packet.is_none_or(|first| packet < first) {
-            return;
-        }
-        if !matches!(delivery.motion, SentMotion::Nothing) {
-            self.motion.acknowledge(packet);
-        }
-        if let SentMotion::Pose(pose) = delivery.motion
-            && self.trend.is_none_or(|(known, _)| known < round)
-        {
+    pub fn was_in(&self, packet: u32) -> bool {
+        self.first_packet.is_some_and(|first| packet >= first)
+    }
+
+    #[inline]
+    pub fn acknowledge_pose(&mut self, pose: SentPose, round: Round, packet: u32) {
+        self.motion.acknowledge(packet);
+        if self.trend.is_none_or(|(known, _)| known < round) {
             self.trend = Some((round, pose));
         }
-        if !matches!(delivery.news, SentNews::Nothing) {
-            self.news.acknowledge(packet);
-        }
-        if let SentNews::State(version, state) = delivery.news
+    }
+
+    pub fn acknowledge_news(&mut self, news: News, packet: u32) {
+        self.repetition_of(&news).acknowledge(packet);
+        if let News::State(version, state) = news
             && self.state.as_ref().is_none_or(|it| it.0.0 < version.0)
         {
             self.state = Some((version, state));
-        }
-    }
-}
-
-impl Draft {
-    #[inline]
-    fn new(is_plain: bool, motion: SentMotion, news: SentNews) -> Self {
-        Self {
-            is_plain,
-            template: None,
-            delivery: Delivery { motion, news },
         }
     }
 }

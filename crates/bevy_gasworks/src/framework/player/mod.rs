@@ -9,6 +9,8 @@ mod ready;
 mod rejoin;
 mod restraint;
 #[cfg(feature = "net")]
+mod sending_once;
+#[cfg(feature = "net")]
 mod sharing;
 mod view;
 

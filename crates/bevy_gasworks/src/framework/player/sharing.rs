@@ -1,6 +1,6 @@
 //! Sending a [`PlayerState`] in two parts, so that a death does not send a name again.
 //!
-//! Replicon repeats a changed component whole until it is acknowledged. So the state itself goes
+//! Replicon sends a changed component whole. So the state itself goes
 //! only with its entity, and clients keep it up to date from these copies.
 
 use bevy::prelude::*;
@@ -8,6 +8,7 @@ use bevy_replicon::prelude::*;
 use gasworks::Time;
 use serde::{Deserialize, Serialize};
 
+use super::sending_once::FlipMarkers;
 use super::{PawnKey, PlayerState};
 use crate::base::role::Role;
 use crate::framework::systems::GameModeSystems;
@@ -22,7 +23,8 @@ pub(crate) fn plugin(app: &mut App) {
         .replicate_once::<PlayerState>()
         .replicate::<Profile>()
         .replicate::<Life>()
-        .add_systems(PostUpdate, split.before(ServerSystems::Send))
+        .add_systems(PostUpdate, split.before(FlipMarkers))
+        .add_plugins(super::sending_once::plugin)
         .add_systems(PreUpdate, join.before(GameModeSystems::Frame));
 }
 
