@@ -141,6 +141,15 @@ fn move_pawns(
         clock.now(),
         clock.step(),
     );
+    // A loop this short has many cache misses under way at once, and the next would have one.
+    let moving = pawns
+        .iter()
+        .filter_map(|(pawn, .., owner)| actors.get(owner.map_or(pawn, |it| it.0)).ok());
+    std::hint::black_box(
+        moving
+            .filter(|it| it.controls().clicked().is_some())
+            .count(),
+    );
     for (pawn, mut body, mut mover, owner) in &mut pawns {
         if let Ok(actor) = actors.get(owner.map_or(pawn, |owner| owner.0)) {
             let obstacles = obstacles.0.get(&pawn).map_or(&[][..], Vec::as_slice);

@@ -1,5 +1,7 @@
 //! Everything that clients might be shown, encoded once and sorted by place.
 
+use std::hint::black_box;
+use std::ops::BitXor;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -90,6 +92,7 @@ impl Catalogue {
         subjects: impl Iterator<Item = Subject<'a>>,
     ) {
         self.fills += 1;
+        self.fetch();
         self.is_paused = std::mem::replace(&mut self.tick, tick) == tick;
         self.everywhere.clear();
         let mut placed = Vec::with_capacity(self.entries.len());
@@ -102,6 +105,22 @@ impl Catalogue {
         });
         self.placed = Grid::new(placed);
         self.forget_the_gone();
+    }
+
+    /// Subjects come in no order, and would wait for memory one at a time.
+    fn fetch(&self) {
+        let entries = self.entries.iter().map(|it| it.item.fetch());
+        let sources = self
+            .sources
+            .iter()
+            .map(|it| it.fill ^ u64::from(it.facing.is_some()));
+        let indices = self.indices.values().map(|&it| it.into());
+        black_box(
+            entries
+                .chain(sources)
+                .chain(indices)
+                .fold(0, BitXor::bitxor),
+        );
     }
 
     fn forget_the_gone(&mut self) {
@@ -132,8 +151,10 @@ impl Catalogue {
                 entry.item.state = Arc::from(state);
                 entry.item.family = subject.family();
             }
-            let is_reshaped = source.outline.shape != outline.shape;
-            entry.item.reshapings = entry.item.reshapings.wrapping_add(is_reshaped.into());
+            let platform = |outline: Outline| outline.shape.and_then(|it| it.platform);
+            if platform(source.outline) != platform(outline) {
+                entry.item.rides = entry.item.rides.wrapping_add(1);
+            }
             source.outline = outline;
             if let Some(actor) = subject.system() {
                 match Cover::of(actor, &self.content) {
@@ -145,7 +166,8 @@ impl Catalogue {
         let actor = subject.system().map(|actor| actor.id());
         entry.predicted_by = subject.predicted_by();
         entry.hidden_with = actor.or(subject.follows);
-        entry.item.motion = subject.body.map_or_else(Motion::default, |body| {
+        // Without a body its last pose stands, which costs nothing.
+        entry.item.motion = subject.body.map_or(entry.item.motion.unbent(), |body| {
             let precision = self.position_precision;
             let place = [body.unmoved_position(), body.facing];
             match entry.item.motion {
@@ -200,7 +222,7 @@ impl Catalogue {
                 family: subject.family(),
                 motion: flight.map_or_else(Motion::default, Motion::Flying),
                 state: Arc::default(),
-                reshapings: 0,
+                rides: 0,
             },
             predicted_by: None,
             hidden_with: None,
@@ -237,7 +259,7 @@ impl Catalogue {
             family: subject.family(),
             motion: Motion::Posed(subject.body.map(pose).unwrap_or_default(), None),
             state: subject.encode(&self.content, true).into(),
-            reshapings: index.map_or(0, |&it| self.entries[it as usize].item.reshapings),
+            rides: index.map_or(0, |&it| self.entries[it as usize].item.rides),
         }
     }
 

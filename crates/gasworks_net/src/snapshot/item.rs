@@ -38,6 +38,14 @@ pub(crate) struct Item {
     pub motion: Motion,
     /// All else about it. It is encoded once when it changes, and shared among clients.
     pub state: Arc<[u8]>,
-    /// Counts the changes of state, such as a teleport, without which its poses would be misread.
-    pub reshapings: u8,
+    /// Counts its steps on and off platforms. A client that missed one would misread its poses.
+    pub rides: u8,
+}
+
+impl Item {
+    /// Reads a little of it, to start fetching it from memory.
+    #[inline]
+    pub fn fetch(&self) -> u64 {
+        self.key.0 ^ self.state.len() as u64 ^ u64::from(matches!(self.motion, Motion::Flying(_)))
+    }
 }

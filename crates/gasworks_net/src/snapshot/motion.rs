@@ -31,6 +31,15 @@ impl Default for Motion {
     }
 }
 
+impl Motion {
+    pub fn unbent(self) -> Self {
+        match self {
+            Self::Posed(pose, _) => Self::Posed(pose, None),
+            flying => flying,
+        }
+    }
+}
+
 /// A straight line at an even speed, which a client follows with no more news.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Flight {

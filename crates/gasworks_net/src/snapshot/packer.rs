@@ -99,7 +99,7 @@ pub(super) struct Packer {
 
 impl Packer {
     pub fn new(header: &Header) -> Self {
-        let mut out = BitWriter::with_capacity(MAX_UNRELIABLE + MAX_ENTRY);
+        let mut out = BitWriter::with_capacity(MAX_UNRELIABLE);
         header.write(&mut out);
         Self {
             out,

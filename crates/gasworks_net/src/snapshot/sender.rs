@@ -47,6 +47,7 @@ struct Sent {
     round: Round,
     own: Option<Sequence>,
     poses: Vec<(Slot, SentPose)>,
+    flights: Vec<Slot>,
     news: Vec<(Slot, News)>,
     templates: Vec<TemplateId>,
 }
@@ -85,7 +86,7 @@ impl SnapshotSender {
         self.items = Tracker::default();
         self.cues.clear();
         for sent in self.in_flight.iter_mut().chain(&mut self.on_stream) {
-            (sent.poses, sent.news) = Default::default();
+            (sent.poses, sent.flights, sent.news) = Default::default();
         }
         Round(self.next_packet)
     }
@@ -118,6 +119,7 @@ impl SnapshotSender {
     }
 
     pub fn acknowledge(&mut self, receipts: Receipts) {
+        self.items.fetch();
         self.link.note_receipts(receipts);
         let mut index = 0;
         while let Some(&Sent { packet, round, .. }) = self.in_flight.get(index) {
@@ -153,6 +155,11 @@ impl SnapshotSender {
         for (slot, pose) in sent.poses {
             if let Some(tracked) = self.items.get_mut(slot).filter(|it| it.was_in(packet)) {
                 tracked.acknowledge_pose(pose, round, packet);
+            }
+        }
+        for slot in sent.flights {
+            if let Some(tracked) = self.items.get_mut(slot).filter(|it| it.was_in(packet)) {
+                tracked.acknowledge_flight(packet);
             }
         }
         for (slot, news) in sent.news {
@@ -209,19 +216,23 @@ impl RoundWriter<'_> {
         let sender = &mut *self.sender;
         let packet = sender.next_packet;
         sender.next_packet += 1;
-        let (mut poses, mut news) = (Vec::with_capacity(entries.len()), Vec::new());
+        let with_news = entries.iter().filter(|it| it.draft.news.is_some()).count();
+        let (mut poses, mut flights) = (Vec::with_capacity(entries.len()), Vec::new());
+        let mut news = Vec::with_capacity(with_news);
         for Entry { slot, draft, .. } in entries {
             if let Some(tracked) = sender.items.get_mut(slot) {
                 tracked.note_sent(&draft, packet, sender.link);
             }
             poses.extend(draft.pose.map(|it| (slot, it)));
-            news.extend(draft.news.into_iter().map(|it| (slot, it)));
+            flights.extend(draft.has_flight.then_some(slot));
+            news.extend(draft.news.map(|it| (slot, it)));
         }
         Sent {
             packet,
             round,
             own,
             poses,
+            flights,
             news,
             templates: packer.templates,
         }

@@ -21,7 +21,7 @@ fn item(key: u64, x: f32, state: &[u8]) -> Item {
         family: Family::Actor(None),
         motion: posed(x),
         state: [&key.to_le_bytes(), state].concat().into(),
-        reshapings: 0,
+        rides: 0,
     }
 }
 

@@ -55,11 +55,10 @@ pub(super) struct SentPose {
     trend: Trend,
 }
 
-/// The same for all else that a packet may say of an item.
+/// The same for what it says of an item's state.
 #[derive(Clone, Debug)]
 pub(super) enum News {
     State(Version, Arc<[u8]>),
-    Flight,
     Gone,
 }
 
@@ -69,7 +68,8 @@ pub(super) struct Draft {
     pub is_plain: bool,
     pub template: Option<TemplateId>,
     pub pose: Option<SentPose>,
-    pub news: Vec<News>,
+    pub has_flight: bool,
+    pub news: Option<News>,
 }
 
 impl Tracked {
@@ -113,12 +113,19 @@ impl Tracked {
             if is_back || self.item.state != item.state {
                 self.news.restart(match is_back {
                     true => self.copies_of_arrival(),
-                    false if self.item.reshapings != item.reshapings => Copies::Endless,
+                    false if self.item.rides != item.rides => Copies::Endless,
                     false => Copies::Two,
                 });
             }
             self.item = item.clone();
         }
+    }
+
+    /// See [`Item::fetch`].
+    #[inline]
+    pub fn fetch(&self) -> u64 {
+        let pose = self.trend.as_ref().map_or(0, |(_, pose)| pose.number);
+        self.item.fetch() ^ u64::from(pose ^ self.poses ^ u32::from(self.is_gone))
     }
 
     fn copies_of_arrival(&self) -> Copies {
@@ -171,7 +178,7 @@ impl Tracked {
         if !has_news && let Some(pose) = self.write_plain(out, setting) {
             (draft.is_plain, draft.pose) = (true, Some(pose));
         } else if out.flag(self.is_gone) {
-            draft.news.push(News::Gone);
+            draft.news = Some(News::Gone);
         } else {
             if out.flag(has_news) {
                 self.write_state(out, templates, &mut draft);
@@ -211,7 +218,8 @@ impl Tracked {
             Motion::Posed(pose, bend) => (pose, bend),
             Motion::Flying(flight) => {
                 flight.write(out, setting.tick);
-                return draft.news.push(News::Flight);
+                draft.has_flight = true;
+                return;
             }
         };
         let (basis, base) = self.kept_trend().unzip();
@@ -249,9 +257,7 @@ impl Tracked {
         basis.write(out);
         write_delta(out, base, &self.item.state);
         draft.template = template;
-        draft
-            .news
-            .push(News::State(version, self.item.state.clone()));
+        draft.news = Some(News::State(version, self.item.state.clone()));
     }
 
     /// Notes that a packet has what [`write`](Self::write) last wrote.
@@ -263,18 +269,14 @@ impl Tracked {
             self.poses = pose.number;
             self.motion.note_sent(packet, link);
         }
-        for news in &draft.news {
+        if draft.has_flight {
+            self.motion.note_sent(packet, link);
+        }
+        if let Some(news) = &draft.news {
             if let News::State(version, _) = news {
                 self.version = *version;
             }
-            self.repetition_of(news).note_sent(packet, link);
-        }
-    }
-
-    fn repetition_of(&mut self, news: &News) -> &mut Repetition {
-        match news {
-            News::Flight => &mut self.motion,
-            News::State(..) | News::Gone => &mut self.news,
+            self.news.note_sent(packet, link);
         }
     }
 
@@ -292,8 +294,12 @@ impl Tracked {
         }
     }
 
+    pub fn acknowledge_flight(&mut self, packet: u32) {
+        self.motion.acknowledge(packet);
+    }
+
     pub fn acknowledge_news(&mut self, news: News, packet: u32) {
-        self.repetition_of(&news).acknowledge(packet);
+        self.news.acknowledge(packet);
         if let News::State(version, state) = news
             && self.state.as_ref().is_none_or(|it| it.0.0 < version.0)
         {

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hint::black_box;
+use std::ops::BitXor;
 
 use foldhash::HashMap;
 
@@ -72,6 +74,14 @@ impl Drop for Showing<'_> {
 impl Tracker {
     pub fn show(&mut self) -> Showing<'_> {
         Showing(self)
+    }
+
+    /// Reads it all in order, which is many times quicker from memory than item by item. A server
+    /// has too many clients to keep it in the cache.
+    pub fn fetch(&self) {
+        let items = self.slots.iter().flatten().map(Tracked::fetch);
+        let slots = self.by_key.values().map(|slot| slot.0.into());
+        black_box(items.chain(slots).fold(0, BitXor::bitxor));
     }
 
     fn add_new(&mut self, item: &Item, relevance: f32) {
