@@ -57,6 +57,33 @@ fn a_modes_own_fields_replicate_and_a_controller_reaches_only_its_own_client() {
 }
 
 #[test]
+fn a_change_to_a_player_is_sent_once_and_one_that_goes_on_still_arrives() {
+    let mut game = Match::new(1, "", dedicated("Yard"), |app| {
+        app.add_game_mode("Test", Notes).replicate::<Note>();
+    });
+    let ana = game.join("Ana");
+    game.set_faults(ana, lag(300));
+    let bytes_after = |game: &mut Match, text: &str, seconds| {
+        let sent = |game: &mut Match| game.server().world().resource::<Server>().traffic().sent;
+        let (before, world) = (sent(game), game.server().world_mut());
+        let mut notes = world.query_filtered::<&mut Note, With<PlayerState>>();
+        text.clone_into(&mut notes.single_mut(world).unwrap().0);
+        game.wait(seconds);
+        sent(game) - before
+    };
+    bytes_after(&mut game, "", 3.0);
+    let [short, long] = [1, 301].map(|it| bytes_after(&mut game, &"x".repeat(it), 1.0));
+    assert!((200..450).contains(&(long - short)), "{short} and {long}");
+
+    game.set_faults(ana, lag(300).loss(0.2));
+    for count in 0..20 {
+        bytes_after(&mut game, &count.to_string(), 0.05);
+    }
+    game.wait(3.0);
+    assert_eq!(notes(game.client(ana))[0], "19");
+}
+
+#[test]
 fn an_error_in_init_fails_the_travel() {
     let plugin = GameModePlugin::default().open("Yard?limit=many");
     let mut app = alone_with(content(""), plugin, |app| {

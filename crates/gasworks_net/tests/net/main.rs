@@ -9,6 +9,7 @@ mod large;
 mod links;
 #[cfg(feature = "udp")]
 mod login;
+mod picture;
 mod prediction;
 mod privacy;
 mod rig;

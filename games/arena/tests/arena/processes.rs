@@ -142,8 +142,12 @@ fn the_benchmark_measures_both_stacks_with_the_same_visibility() {
             "kbit_up",
             "baseline_ms_p99",
             "baseline_kbit_down",
+            "frame_ms_mean",
+            "view_delay_ms",
+            "near_error_m",
         ],
     );
+    assert!(json["near_error_m"].as_f64().unwrap() < 0.05, "{json}");
     for field in ["relevant", "baseline_relevant"] {
         assert!(
             (3.0..40.0).contains(&json[field].as_f64().unwrap()),
