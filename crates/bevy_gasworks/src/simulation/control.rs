@@ -56,7 +56,11 @@ fn find_changed(
 ) {
     const CHUNK: usize = 64;
     let is_new = |tick: &Tick| tick.is_newer_than(ticks.last_run(), ticks.this_run());
-    let tables = inputs.contiguous_iter().expect("it is stored in tables");
+    // A game may have a disabling component that is not stored in tables.
+    let Ok(tables) = inputs.contiguous_iter() else {
+        let inputs = inputs.iter().filter(|(_, input)| input.is_changed());
+        return changed.extend(inputs.map(|(entity, _)| entity));
+    };
     for (entities, inputs) in tables {
         let changes = inputs.changed_ticks_slice();
         for (entities, chunk) in entities.chunks(CHUNK).zip(changes.chunks(CHUNK)) {

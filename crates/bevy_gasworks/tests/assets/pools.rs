@@ -1,4 +1,4 @@
-//! Pools, and the projectiles that use one.
+//! Pools.
 
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;

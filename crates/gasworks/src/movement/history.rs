@@ -147,7 +147,11 @@ impl BodyHistory {
             viewer,
             from: &self.past[from],
             to: &self.past[to],
-            newest: &self.past[newest],
+            newest: if self.has_teleports {
+                &self.present
+            } else {
+                &self.past[newest]
+            },
             history: self,
             bends_until: (to - from == rewind.snapshot_interval as usize).then_some(to),
             fraction: instant.fraction(),

@@ -1,5 +1,6 @@
 //! Events that leave no trace in an actor's state, and so must be told.
 
+use super::packed_hit::rounded;
 use super::packing::{CONTENT_ORDER, Context};
 use super::view::{cue_fits, public_cue};
 use super::wire::{BitReader, BitWriter, WireError};
@@ -20,11 +21,18 @@ enum Kind {
 }
 
 impl Happening {
-    /// The happening in an event, if it is one, as the actor's owner may know it.
+    /// The happening in an event, if it is one, as the actor's owner may know it. Its hit is
+    /// rounded to a 128th of a unit.
     pub fn new(actor: ActorId, event: &EventKind) -> Option<Self> {
         let kind = match event {
-            EventKind::Cue(cue) if cue.kind == CueKind::Executed => Kind::Cue((**cue).clone()),
-            EventKind::Hit(outcome) => Kind::Hit((**outcome).clone()),
+            EventKind::Cue(cue) if cue.kind == CueKind::Executed => Kind::Cue(Cue {
+                hit: cue.hit.map(rounded),
+                ..(**cue).clone()
+            }),
+            EventKind::Hit(outcome) => Kind::Hit(Outcome {
+                hit: outcome.hit.map(rounded),
+                ..(**outcome).clone()
+            }),
             EventKind::PickedUp { zone, .. } => Kind::PickedUp(*zone),
             _ => return None,
         };

@@ -54,7 +54,7 @@ fn with_numbers(hit: Hit, [x, z, nx, nz, distance, y, ny]: [f32; 7]) -> Hit {
     }
 }
 
-/// A hit as onlookers are told it, which takes half the bits.
+/// A hit as clients are told it, which takes half the bits.
 pub(super) fn rounded(hit: Hit) -> Hit {
     let exact = numbers(&hit);
     let round = |index: usize| SCALES[index].number(SCALES[index].round(exact[index]));

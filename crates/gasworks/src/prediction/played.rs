@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use super::packed_hit::rounded;
 use crate::{ActorId, Cause, Cue, CueKind, Event, EventKind, Span, Time};
 
 /// How long it is remembered that something has played.
@@ -29,7 +30,7 @@ struct Prediction {
 impl Prediction {
     /// Whether a player would take the two for one, by their actor, tag, source and place.
     fn looks_like(&self, actor: ActorId, cue: &Cue) -> bool {
-        let looks = |cue: &Cue| (cue.tag, cue.source, cue.hit);
+        let looks = |cue: &Cue| (cue.tag, cue.source, cue.hit.map(rounded));
         self.id.0 == actor && looks(&self.cue) == looks(cue)
     }
 

@@ -164,8 +164,8 @@ impl Interpolation {
         self.tick = self.tick.max(Some(round.tick));
         self.are_paths_stale = true;
         let tick = f64::from(round.tick.0);
-        if round.is_complete() {
-            for track in self.tracks.values_mut() {
+        for track in self.tracks.values_mut() {
+            if round.is_complete() || track.is_flying() {
                 track.hold_until(tick);
             }
         }
@@ -273,7 +273,7 @@ impl Interpolation {
             let (drawn, mut actors) = (self.drawn_tick(), Vec::new());
             self.paths.clear();
             for (&slot, track) in &mut self.tracks {
-                let next = self.rounds.next_change(slot, track.round());
+                let next = self.rounds.next_change(slot, track);
                 let path = track.plan_path(next, drawn, self.placing);
                 let Some(shown) = &track.in_sight else {
                     continue;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use gasworks::prediction::{Happening, Tick};
 
+use super::track::Track;
 use crate::snapshot::{Change, Packet, Round, Slot};
 
 /// Far more rounds than the worst link needs to have in hand.
@@ -57,12 +58,12 @@ impl Rounds {
         (cannot_wait || f64::from(next.get().tick.0) <= viewed).then(|| next.remove_entry())
     }
 
-    /// The first tick after a round at which anything is known of a slot, and any change then.
-    pub fn next_change(&self, slot: Slot, after: Round) -> Option<(Tick, Option<&Change>)> {
-        self.waiting.range(after..).find_map(|(_, round)| {
+    /// The first tick at which anything more is known of a slot, and any change then.
+    pub fn next_change(&self, slot: Slot, track: &Track) -> Option<(Tick, Option<&Change>)> {
+        self.waiting.range(track.round()..).find_map(|(_, round)| {
             match round.changes.binary_search_by_key(&slot, |it| it.0) {
                 Ok(index) => Some((round.tick, Some(&round.changes[index].1))),
-                Err(_) => round.is_complete().then_some((round.tick, None)),
+                Err(_) => (round.is_complete() || track.is_flying()).then_some((round.tick, None)),
             }
         })
     }

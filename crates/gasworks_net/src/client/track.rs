@@ -65,6 +65,11 @@ impl Track {
         self.state_round.max(self.motion_round)
     }
 
+    /// Whether it goes on without news, so that even a round which left things out says where it is.
+    pub fn is_flying(&self) -> bool {
+        matches!(self.motion, Motion::Flying(_))
+    }
+
     /// Notes that it went on as it was until this tick.
     pub fn hold_until(&mut self, tick: f64) {
         self.known_at = self.known_at.max(tick);

@@ -151,10 +151,10 @@ impl Catalogue {
                 entry.item.state = Arc::from(state);
                 entry.item.family = subject.family();
             }
-            let platform = |outline: Outline| outline.shape.and_then(|it| it.platform);
-            if platform(source.outline) != platform(outline) {
-                entry.item.rides = entry.item.rides.wrapping_add(1);
-            }
+            let frame = |it: Outline| it.shape.map(|it| (it.pawn, it.teleports, it.platform));
+            let frames = frame(source.outline).zip(frame(outline));
+            let has_jumped = frames.is_some_and(|(old, new)| old != new);
+            entry.item.jumps = entry.item.jumps.wrapping_add(has_jumped.into());
             source.outline = outline;
             if let Some(actor) = subject.system() {
                 match Cover::of(actor, &self.content) {
@@ -166,15 +166,13 @@ impl Catalogue {
         let actor = subject.system().map(|actor| actor.id());
         entry.predicted_by = subject.predicted_by();
         entry.hidden_with = actor.or(subject.follows);
-        // Without a body its last pose stands, which costs nothing.
-        entry.item.motion = subject.body.map_or(entry.item.motion.unbent(), |body| {
+        entry.item.motion = subject.body.map(|body| {
             let precision = self.position_precision;
             let place = [body.unmoved_position(), body.facing];
+            // A frozen picture is exact.
+            let holds = |it: Flight| !self.is_paused && it.holds(self.tick, place, precision);
             match entry.item.motion {
-                // A frozen picture is exact.
-                Motion::Flying(it) if !self.is_paused && it.holds(self.tick, place, precision) => {
-                    Motion::Flying(it)
-                }
+                Some(Motion::Flying(flight)) if holds(flight) => Motion::Flying(flight),
                 last => {
                     let bend = actor.and_then(|actor| history.bend(actor, &body));
                     Motion::Posed(next_pose(last, source.facing, &body, precision), bend)
@@ -220,9 +218,9 @@ impl Catalogue {
             item: Item {
                 key,
                 family: subject.family(),
-                motion: flight.map_or_else(Motion::default, Motion::Flying),
+                motion: flight.map(Motion::Flying),
                 state: Arc::default(),
-                rides: 0,
+                jumps: 0,
             },
             predicted_by: None,
             hidden_with: None,
@@ -257,9 +255,9 @@ impl Catalogue {
         Item {
             key: ItemKey::of(actor),
             family: subject.family(),
-            motion: Motion::Posed(subject.body.map(pose).unwrap_or_default(), None),
+            motion: subject.body.map(|body| Motion::Posed(pose(body), None)),
             state: subject.encode(&self.content, true).into(),
-            rides: index.map_or(0, |&it| self.entries[it as usize].item.rides),
+            jumps: index.map_or(0, |&it| self.entries[it as usize].item.jumps),
         }
     }
 
@@ -297,10 +295,15 @@ impl Catalogue {
 }
 
 /// Rounding a facing is slow, and most stay the same from one round to the next.
-fn next_pose(last: Motion, last_facing: Option<Vector>, body: &Body, precision: f32) -> Pose {
+fn next_pose(
+    last: Option<Motion>,
+    last_facing: Option<Vector>,
+    body: &Body,
+    precision: f32,
+) -> Pose {
     let position = body.unmoved_position();
     match last {
-        Motion::Posed(pose, _) if last_facing == Some(body.facing) => {
+        Some(Motion::Posed(pose, _)) if last_facing == Some(body.facing) => {
             pose.moved_to(position, precision)
         }
         _ => Pose::new(position, body.facing, precision),

@@ -35,17 +35,19 @@ pub(crate) enum Family {
 pub(crate) struct Item {
     pub key: ItemKey,
     pub family: Family,
-    pub motion: Motion,
+    /// `None` without a body.
+    pub motion: Option<Motion>,
     /// All else about it. It is encoded once when it changes, and shared among clients.
     pub state: Arc<[u8]>,
-    /// Counts its steps on and off platforms. A client that missed one would misread its poses.
-    pub rides: u8,
+    /// Counts the changes of state without which a client would misread its poses: teleports, new
+    /// pawns, and steps on and off platforms.
+    pub jumps: u8,
 }
 
 impl Item {
     /// Reads a little of it, to start fetching it from memory.
     #[inline]
     pub fn fetch(&self) -> u64 {
-        self.key.0 ^ self.state.len() as u64 ^ u64::from(matches!(self.motion, Motion::Flying(_)))
+        self.key.0 ^ self.state.len() as u64 ^ u64::from(self.motion.is_some())
     }
 }

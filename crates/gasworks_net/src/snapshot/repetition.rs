@@ -42,6 +42,7 @@ pub(super) enum Copies {
     #[default]
     One = 1,
     Two = 2,
+    Three = 3,
     /// In every round, until it is acknowledged.
     Endless,
 }

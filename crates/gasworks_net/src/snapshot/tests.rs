@@ -19,9 +19,9 @@ fn item(key: u64, x: f32, state: &[u8]) -> Item {
     Item {
         key: ItemKey(key),
         family: Family::Actor(None),
-        motion: posed(x),
+        motion: Some(posed(x)),
         state: [&key.to_le_bytes(), state].concat().into(),
-        rides: 0,
+        jumps: 0,
     }
 }
 
@@ -37,7 +37,7 @@ fn show(sender: &mut SnapshotSender, items: impl IntoIterator<Item = Item>) {
 type Seen = BTreeMap<u64, (Motion, Arc<[u8]>)>;
 
 fn as_seen(items: impl IntoIterator<Item = Item>) -> Seen {
-    let seen = |it: Item| (it.key.0, (it.motion, it.state));
+    let seen = |it: Item| (it.key.0, (it.motion.unwrap().unbent(), it.state));
     items.into_iter().map(seen).collect()
 }
 
@@ -99,7 +99,7 @@ impl Ends {
         let newest = self.states.iter().filter_map(|(slot, states)| {
             let state = states.last_key_value()?.1.clone()?;
             let (_, &motion) = self.motions[slot].last_key_value().unwrap();
-            Some((key_in(&state), (motion, state)))
+            Some((key_in(&state), (motion.unbent(), state)))
         });
         newest.collect()
     }
@@ -202,7 +202,7 @@ fn stir(world: &mut BTreeMap<u64, Item>, random: &mut Rng) {
         let key = random.u64(..60) | random.u64(..2) << 63;
         match (world.get_mut(&key), random.u8(..4)) {
             (Some(_), 0) => _ = world.remove(&key),
-            (Some(old), 1 | 2) => old.motion = random_motion(random),
+            (Some(old), 1 | 2) => old.motion = Some(random_motion(random)),
             _ => _ = world.insert(key, item(key, 0.0, &random_bytes(random))),
         }
     }
@@ -244,7 +244,9 @@ fn over_any_link_a_client_reads_only_what_was_true_and_ends_with_everything() {
                     };
                     let is_it = |it: &Item| {
                         state.as_ref().is_none_or(|state| it.state == *state)
-                            && motion.is_none_or(|motion| it.motion == motion)
+                            && motion.is_none_or(|it_had| {
+                                it.motion.map(Motion::unbent) == Some(it_had.unbent())
+                            })
                     };
                     assert!(then.values().any(is_it), "seed {seed}");
                 }

@@ -99,25 +99,42 @@ impl Tracked {
         if is_back {
             (self.motion, self.news) = Default::default();
         }
+        if is_back || !Arc::ptr_eq(&self.item.state, &item.state) {
+            self.set_state(item, is_back);
+        }
         // A bend is about one round, so the same bend in the next is another.
-        let is_bent = matches!(item.motion, Motion::Posed(_, Some(_)));
-        if is_back || is_bent || self.item.motion != item.motion {
-            self.item.motion = item.motion;
-            // A client takes silence to mean that a pose has not changed.
-            self.motion.restart(match item.motion {
-                Motion::Posed(..) => Copies::Endless,
-                Motion::Flying(_) => self.copies_of_arrival(),
+        let is_bent = matches!(item.motion, Some(Motion::Posed(_, Some(_))));
+        if is_back {
+            // It may have been hidden as it turned.
+            self.set_motion(item.motion.map(Motion::unbent));
+        } else if is_bent || self.item.motion != item.motion {
+            self.set_motion(item.motion);
+        }
+    }
+
+    fn set_state(&mut self, item: &Item, is_back: bool) {
+        if is_back || self.item.state != item.state {
+            self.news.restart(match is_back {
+                true => self.copies_of_arrival(),
+                false if self.item.jumps != item.jumps => Copies::Three,
+                false => Copies::Two,
             });
         }
-        if is_back || !Arc::ptr_eq(&self.item.state, &item.state) {
-            if is_back || self.item.state != item.state {
-                self.news.restart(match is_back {
-                    true => self.copies_of_arrival(),
-                    false if self.item.rides != item.rides => Copies::Endless,
-                    false => Copies::Two,
-                });
-            }
-            self.item = item.clone();
+        let motion = self.item.motion;
+        self.item = Item {
+            motion,
+            ..item.clone()
+        };
+    }
+
+    #[inline]
+    fn set_motion(&mut self, motion: Option<Motion>) {
+        self.item.motion = motion;
+        match motion {
+            // A client takes silence to mean that a pose has not changed.
+            Some(Motion::Posed(..)) => self.motion.restart(Copies::Endless),
+            Some(Motion::Flying(_)) => self.motion.restart(self.copies_of_arrival()),
+            None => self.motion = Repetition::default(),
         }
     }
 
@@ -139,7 +156,11 @@ impl Tracked {
         if !std::mem::replace(&mut self.is_gone, true) {
             (self.motion, self.news) = Default::default();
             if self.first_packet.is_some() {
-                self.news.restart(Copies::Two);
+                self.news.restart(match self.item.motion {
+                    // It would fly on through what it has hit.
+                    Some(Motion::Flying(_)) => Copies::Three,
+                    _ => Copies::Two,
+                });
             }
         }
     }
@@ -184,9 +205,10 @@ impl Tracked {
                 self.write_state(out, templates, &mut draft);
             }
             // A client that is shown an item must know where.
-            if out.flag(self.motion.is_due(link) || (has_news && !self.motion.is_settled())) {
-                self.write_motion(out, setting, &mut draft);
-            }
+            let is_due = self.motion.is_due(link) || (has_news && !self.motion.is_settled());
+            let motion = self.item.motion.filter(|_| is_due);
+            out.flag(motion.is_some());
+            motion.inspect(|&it| self.write_motion(out, it, setting, &mut draft));
         }
         draft
     }
@@ -201,7 +223,7 @@ impl Tracked {
     /// Writes nothing unless its pose can be a plain entry.
     #[inline]
     fn write_plain(&self, out: &mut BitWriter, setting: Setting) -> Option<SentPose> {
-        let Motion::Posed(pose, None) = self.item.motion else {
+        let Some(Motion::Posed(pose, None)) = self.item.motion else {
             return None;
         };
         let (round, base) = self.kept_trend()?;
@@ -212,9 +234,15 @@ impl Tracked {
         })
     }
 
-    fn write_motion(&self, out: &mut BitWriter, setting: Setting, draft: &mut Draft) {
-        out.flag(matches!(self.item.motion, Motion::Flying(_)));
-        let (pose, bend) = match self.item.motion {
+    fn write_motion(
+        &self,
+        out: &mut BitWriter,
+        motion: Motion,
+        setting: Setting,
+        draft: &mut Draft,
+    ) {
+        out.flag(matches!(motion, Motion::Flying(_)));
+        let (pose, bend) = match motion {
             Motion::Posed(pose, bend) => (pose, bend),
             Motion::Flying(flight) => {
                 flight.write(out, setting.tick);

@@ -18,7 +18,7 @@ pub(super) struct Versions {
     /// Oldest first.
     trends: VecDeque<(Round, Trend)>,
     /// By the lowest bits of their versions, each with the last round that had it.
-    states: [Option<(Round, Arc<[u8]>)>; Version::KEPT as usize],
+    states: Vec<Option<(Round, Arc<[u8]>)>>,
 }
 
 impl Versions {
@@ -41,12 +41,14 @@ impl Versions {
 
     /// The state that a packet of `round` means. One from a later round has taken its place.
     pub fn state(&self, version: Version, round: Round) -> Result<&[u8], WireError> {
-        let kept = self.states[place(version)].as_ref();
+        let kept = self.states.get(place(version)).and_then(Option::as_ref);
         let (_, state) = (kept.filter(|it| it.0 < round)).ok_or(WireError::UnknownBaseline)?;
         Ok(state)
     }
 
     pub fn keep_state(&mut self, version: Version, round: Round, state: &Arc<[u8]>) {
+        let length = self.states.len().max(place(version) + 1);
+        self.states.resize(length, None);
         let kept = &mut self.states[place(version)];
         if kept.as_ref().is_none_or(|it| it.0 < round) {
             *kept = Some((round, state.clone()));

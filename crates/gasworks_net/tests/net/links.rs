@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use gasworks::{ActorId, Content, NewActor, Space, Vector, World};
+use gasworks_net::protocol::Thing;
 use gasworks_net::server::ServerOptions;
 use gasworks_net::testing::{RandomLink, RandomPlayer};
 use gasworks_net::transport::Faults;
@@ -334,4 +335,20 @@ fn acknowledgements_take_no_datagrams_of_their_own() {
         let after = count(&rig);
         assert_eq!([after[0] - before[0], after[1] - before[1]], [300, 200]);
     }
+}
+
+#[test]
+fn on_a_narrow_link_a_projectile_flies_on_while_other_things_wait() {
+    let mut brawl = Brawl::new(80, lag(60).bandwidth(36, SECOND));
+    let (shooter, fire) = (brawl.game.spawn([-8.0, 5.0]), brawl.game.id("Fire"));
+    assert!(brawl.part_starved(5) > 0.9);
+    brawl.game.world().actor_mut(shooter).press(fire).unwrap();
+    let mut places = Vec::new();
+    for _ in 0..120 {
+        brawl.step();
+        let mut seen = brawl.game.harness.client(brawl.player.client).seen();
+        let shot = seen.find(|(_, it)| matches!(it.thing, Thing::Projectile { .. }));
+        places.extend(shot.map(|(_, it)| it.body.unwrap().position.x));
+    }
+    assert!(places.last().unwrap() - places[0] > 8.0, "{places:?}");
 }
