@@ -1,46 +1,4 @@
-//! Attributes, effects, abilities and cues as data, with no engine, socket or clock.
-//!
-//! Designers write [`Content`]. Each actor's whole state is one plain value, an [`AbilitySystem`],
-//! which is what lets a client predict all of it. A [`World`] keeps actors and runs the rules:
-//!
-//! ```
-//! use gasworks::{Content, NewActor, Span, World};
-//!
-//! let content = Content::from_toml(r#"
-//!     [attributes]
-//!     Health = { base = 100, min = 0, max = 100 }
-//!
-//!     [effects.Poison]
-//!     duration = 3
-//!     period = 1
-//!     execute_on_apply = false
-//!     modifiers = [{ attribute = "Health", add = -10 }]
-//! "#)?;
-//! let (health, poison) = (content.find("Health")?, content.find("Poison")?);
-//!
-//! let mut world = World::new(content, 0);
-//! let hero = world.spawn(NewActor::default())?;
-//! world.actor_mut(hero).apply(poison)?;
-//! world.advance(Span::from_secs(5.0));
-//!
-//! assert_eq!(world.value(hero, health), Some(70.0));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-//!
-//! | To | See |
-//! | --- | --- |
-//! | Load content, and name its parts once | [`ContentBuilder`], [`ids!`] |
-//! | Ship content as one file, or keep Unreal's data | [`package`], [`unreal`] |
-//! | Read an actor, or ask why a value is what it is | [`AbilitySystem`], [`AbilitySystem::explain`] |
-//! | Change an actor | [`ActorMut`] |
-//! | Hear what happened | [`Event`], [`CueRouter`] |
-//! | Add steps, calculations, executions and hooks in Rust | [`native`] |
-//! | Keep actors in an engine's own storage | [`Runtime`], [`Host`] |
-//! | Predict and replicate over any network | [`prediction`] |
-//! | Save and load | [`save`] |
-//! | Target and collide through a physics engine | [`Space`] |
-//! | Walk in a 3D level, and give monsters minds | [`Mover`], [`level`], [`ai`] |
-//! | Build a tool | [`grammar`], [`planning`], [`mod@file`], [`ContentFolder`], [`MemoryBudget`] |
+#![doc = include_str!("guide.md")]
 
 mod ability;
 mod actor;
