@@ -18,6 +18,23 @@ const STEPS_PER_DOUBLING: f32 = 2048.0;
 /// Everything is quantised as it is set, so a client predicts from exactly what the server will
 /// get, and no bit pattern is out of range. Presses are counted, so a tap between two ticks or in a
 /// lost packet still arrives.
+///
+/// ```
+/// # use gasworks::{Content, Controls, NewActor, Vector, World};
+/// # let content = Content::from_toml("abilities.Swing = { input = 'Attack', steps = [{ wait = 1 }] }")?;
+/// # let (attack, swing) = (content.find("Attack")?, content.find("Swing")?);
+/// # let mut world = World::new(content, 0);
+/// # let hero = world.spawn(NewActor::default())?;
+/// // Keep one value from frame to frame, because it holds the counts of presses.
+/// let mut controls = Controls::IDLE;
+///
+/// controls.set_movement(Vector::new(1.0, 0.0, 0.0));
+/// controls.press(attack);
+/// controls.release(attack);
+/// world.actor_mut(hero).control(controls)?;
+/// assert!(world.actor(hero).unwrap().is_running(swing));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Controls {
     pub(crate) presses: [u8; MAX_INPUTS],

@@ -125,6 +125,20 @@ impl Montage {
 }
 
 /// Finds the handlers for a cue. A handler is whatever the game wants: a function, a sound, a name.
+///
+/// ```
+/// # use gasworks::{Content, CueRouter};
+/// let content = Content::from_toml(r#"tags."GameplayCue.Hit.Fire" = "A burning hit""#)?;
+/// let (hit, fire) = (content.find("GameplayCue.Hit")?, content.find("GameplayCue.Hit.Fire")?);
+///
+/// let mut sounds = CueRouter::default();
+/// sounds.add(hit, "thud.ogg");
+/// sounds.add(fire, "sizzle.ogg");
+///
+/// let played: Vec<_> = sounds.handlers(&content, fire).copied().collect();
+/// assert_eq!(played, ["sizzle.ogg", "thud.ogg"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct CueRouter<H> {
     routes: BTreeMap<Tag, Route<H>>,

@@ -97,6 +97,24 @@ pub enum EffectRefusal {
 }
 
 /// Why an ability did not start or commit. The first failure is reported, in this order.
+///
+/// ```
+/// # use gasworks::{Content, Error, NewActor, Refusal, World};
+/// let content = Content::from_toml(r#"
+///     attributes.Mana = { base = 10, min = 0 }
+///     abilities.Meteor = { cost = { Mana = 80 }, steps = ["commit"] }
+/// "#)?;
+/// # let (mana, meteor) = (content.find("Mana")?, content.find("Meteor")?);
+/// # let mut world = World::new(content.clone(), 0);
+/// # let mage = world.spawn(NewActor::default())?;
+///
+/// let Err(Error::Refused(refusal)) = world.actor_mut(mage).activate(meteor) else {
+///     panic!("the mage cannot pay");
+/// };
+/// assert_eq!(refusal, Refusal::Cost(mana));
+/// assert!(refusal.describe(&content).contains("Mana"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
 pub enum Refusal {

@@ -9,6 +9,22 @@ use crate::{
 };
 
 /// Something that happened to one actor.
+///
+/// ```
+/// # use gasworks::{Content, EventKind, NewActor, World};
+/// # let mut world = World::new(Content::from_toml("attributes.Health = 100")?, 0);
+/// # let (hero, troll) = (world.spawn(NewActor::default())?, world.spawn(NewActor::default())?);
+/// world.actor_mut(troll).die(Some(hero))?;
+///
+/// let mut kills = Vec::new();
+/// for event in world.drain_events() {
+///     if let EventKind::Died { killer: Some(killer), .. } = event.kind {
+///         kills.push((killer, event.actor));
+///     }
+/// }
+/// assert_eq!(kills, [(hero, troll)]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event {
@@ -291,6 +307,22 @@ pub struct GameplayEvent {
 }
 
 /// What comes with a gameplay event or an activation.
+///
+/// ```
+/// # use gasworks::{Content, NewActor, Payload, World};
+/// let content = Content::from_toml(r#"
+///     attributes.Health = 50
+///     effects.Mend.modifiers = [{ attribute = "Health", add = 25 }]
+///     abilities.Heal.steps = [{ apply = "Mend", to = "targets" }]
+/// "#)?;
+/// # let (health, heal) = (content.find("Health")?, content.find("Heal")?);
+/// # let mut world = World::new(content, 0);
+/// # let (priest, knight) = (world.spawn(NewActor::default())?, world.spawn(NewActor::default())?);
+///
+/// world.actor_mut(priest).activate_with(heal, Payload::default().with_target(knight))?;
+/// assert_eq!(world.value(knight, health), Some(75.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Payload {

@@ -89,6 +89,34 @@ pub trait AttributeHooks: Send + Sync + 'static {
 }
 
 /// The code of a step that says `native = "Name"`.
+///
+/// ```
+/// use gasworks::native::{Progress, Step, StepContext};
+/// use gasworks::{AttributeId, Content, Error, Natives, NewActor, World};
+///
+/// /// Rounds the owner's gold down to whole tens.
+/// struct Tithe {
+///     gold: AttributeId,
+/// }
+///
+/// impl Step for Tithe {
+///     fn run(&self, step: &mut StepContext) -> Result<Progress, Error> {
+///         let gold = step.actor().get()?.base(self.gold).unwrap_or(0.0);
+///         step.actor().set_base(self.gold, gold - gold % 10.0)?;
+///         Ok(Progress::Done)
+///     }
+/// }
+///
+/// let natives = Natives::default().step("Tithe", |content| Ok(Tithe { gold: content.find("Gold")? }));
+/// let text = "attributes.Gold = 47\nabilities.Pray.steps = [{ native = 'Tithe' }]";
+/// let content = Content::builder().toml("game.toml", text).natives(natives).build()?;
+/// # let mut world = World::new(content.clone(), 0);
+/// # let monk = world.spawn(NewActor::default())?;
+///
+/// world.actor_mut(monk).activate(content.find("Pray")?)?;
+/// assert_eq!(world.value(monk, content.find("Gold")?), Some(40.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Step: Send + Sync + 'static {
     /// Runs when the step starts, and again after each [`Progress::Wait`]. An error is reported as a
     /// fault and cancels the ability.

@@ -19,6 +19,13 @@ const FLICKS_PER_SECOND: i64 = 705_600_000;
 pub struct Time(i64);
 
 /// A length of game time.
+///
+/// ```
+/// use gasworks::{Span, Time};
+///
+/// assert_eq!(Span::per_tick(60) * 90, Span::from_secs(1.5));
+/// assert_eq!(Time::from_secs(3.0) - Time::from_secs(2.0), Span::SECOND);
+/// ```
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]

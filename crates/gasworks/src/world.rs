@@ -23,6 +23,24 @@ use crate::{
 const SPACE_STEP: Span = Span::per_tick(World::TICK_RATE);
 
 /// Actors, a clock and a [`SimpleSpace`]: all that a game without an engine, a test or a tool needs.
+///
+/// ```
+/// use gasworks::{Content, NewActor, Span, World};
+///
+/// let content = Content::from_toml(r#"
+///     attributes.Speed = 6
+///     effects.Haste = { duration = 2, modifiers = [{ attribute = "Speed", add = 3 }] }
+/// "#)?;
+/// let (speed, haste) = (content.find("Speed")?, content.find("Haste")?);
+/// let mut world = World::new(content, 0);
+/// let hero = world.spawn(NewActor::default())?;
+///
+/// world.actor_mut(hero).apply(haste)?;
+/// assert_eq!(world.value(hero, speed), Some(9.0));
+/// world.advance(Span::from_secs(2.0));
+/// assert_eq!(world.value(hero, speed), Some(6.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct World {
     runtime: Runtime,

@@ -52,6 +52,25 @@ use item::HeldItem;
 /// Clone it to remember it, compare it to find a misprediction, serialize it to send it. It holds
 /// absolute deadlines, so it does not change while nothing happens. Change it through
 /// [`ActorMut`](crate::ActorMut).
+///
+/// ```
+/// # use gasworks::{Content, NewActor, Span, World};
+/// let content = Content::from_toml(r#"
+///     attributes.Mana = { base = 100, min = 0 }
+///     abilities.Blink = { cost = { Mana = 30 }, cooldown = 5, steps = ["commit"] }
+/// "#)?;
+/// # let (mana, blink) = (content.find("Mana")?, content.find("Blink")?);
+/// # let mut world = World::new(content.clone(), 0);
+/// # let hero = world.spawn(NewActor::default())?;
+/// world.actor_mut(hero).activate(blink)?;
+/// world.advance(Span::from_secs(2.0));
+///
+/// // What a HUD would show.
+/// let actor = world.actor(hero).unwrap();
+/// assert_eq!(actor.value(mana), Some(70.0));
+/// assert_eq!(actor.readiness(&content, blink).time_left(world.now()), Span::from_secs(3.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AbilitySystem {
     pub(crate) id: ActorId,

@@ -19,6 +19,18 @@ use crate::package::{Package, PackageError};
 use crate::{UnknownName, UnknownNames, unreal};
 
 /// Gathers content from any number of files, texts and definitions. Their order does not matter.
+///
+/// ```
+/// use gasworks::{Content, EffectId};
+///
+/// // One file may use what another defines. `path("content")` would add a whole folder.
+/// let content = Content::builder()
+///     .toml("potions.toml", "effects.Potion.modifiers = [{ attribute = 'Health', add = 25 }]")
+///     .toml("attributes.toml", "attributes.Health = 100")
+///     .build()?;
+/// assert!(content.find::<EffectId>("Potion").is_ok());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default)]
 #[must_use]
 pub struct ContentBuilder {

@@ -18,6 +18,22 @@ use crate::{
 
 /// An effect that is ready to apply. It keeps what it captured of its source, so it can be carried
 /// by a projectile and outlive the source.
+///
+/// ```
+/// # use gasworks::{Content, NewActor, World};
+/// let content = Content::from_toml(r#"
+///     attributes = { Health = 100, Power = 10 }
+///     effects.Smite.modifiers = [{ attribute = "Health", add = "-level * source.Power" }]
+/// "#)?;
+/// # let (health, smite) = (content.find("Health")?, content.find("Smite")?);
+/// # let mut world = World::new(content, 0);
+/// # let (priest, troll) = (world.spawn(NewActor::default())?, world.spawn(NewActor::default())?);
+///
+/// let spec = world.actor_mut(priest).spec(smite)?.with_level(3.0);
+/// world.actor_mut(troll).apply_spec(spec)?;
+/// assert_eq!(world.value(troll, health), Some(70.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spec {
     pub(crate) effect: EffectId,

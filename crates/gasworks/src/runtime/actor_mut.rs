@@ -19,6 +19,26 @@ use crate::{
 /// Changes one actor. Each call is one operation: when it returns, every reaction has settled.
 ///
 /// A call on an actor that is gone, or with an id of other content, gives an error.
+///
+/// ```
+/// # use gasworks::{Content, NewActor, World};
+/// let content = Content::from_toml(r#"
+///     attributes.Armour = 10
+///     effects.Ward = { duration = "infinite", modifiers = [{ attribute = "Armour", add = 5 }] }
+/// "#)?;
+/// # let (armour, ward) = (content.find("Armour")?, content.find("Ward")?);
+/// # let mut world = World::new(content, 0);
+/// # let hero = world.spawn(NewActor::default())?;
+///
+/// let mut actor = world.actor_mut(hero);
+/// let handle = actor.apply(ward)?;
+/// actor.set_base(armour, 20.0)?;
+/// assert_eq!(actor.get()?.value(armour), Some(25.0));
+///
+/// actor.remove_active(handle)?;
+/// assert_eq!(actor.get()?.value(armour), Some(20.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct ActorMut<'a>(Access<'a>);
 
 enum Access<'a> {

@@ -9,6 +9,17 @@ use crate::{
 };
 
 /// What to make an actor from.
+///
+/// ```
+/// # use gasworks::{Content, NewActor, Team, World};
+/// # let content = Content::from_toml("attributes.Health = 100\narchetypes.Ogre.attributes = ['Health']")?;
+/// # let (ogre, health) = (content.find("Ogre")?, content.find("Health")?);
+/// # let mut world = World::new(content, 0);
+/// let boss = NewActor::new(ogre).with_team(Team(2)).with_base(health, 500.0);
+/// let boss = world.spawn(boss)?;
+/// assert_eq!(world.value(boss, health), Some(500.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NewActor {
     archetype: Option<ArchetypeId>,
