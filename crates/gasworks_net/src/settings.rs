@@ -6,6 +6,12 @@ use gasworks::Rewind;
 use gasworks::prediction::Rates;
 
 /// Rates and limits. Keep the rates and the precision the same on a server and its clients.
+///
+/// ```
+/// let mut settings = gasworks_net::NetSettings::default();
+/// settings.snapshot_rate = 30;
+/// settings.relevancy_radius = Some(80.0);
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct NetSettings {

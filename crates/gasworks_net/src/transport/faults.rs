@@ -8,6 +8,17 @@ use std::time::Duration;
 const HEADER_BYTES: usize = 28;
 
 /// What a link does to datagrams, in each direction. The default does nothing.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use gasworks_net::transport::{ClientLink, Faults, MemoryNetwork};
+/// # let mut link = ClientLink::new(MemoryNetwork::default().client());
+/// let poor_wifi = Faults::default()
+///     .round_trip(Duration::from_millis(150))
+///     .jitter(Duration::from_millis(30))
+///     .loss(0.05);
+/// link.set_faults(poor_wifi, 0);
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Faults {
     round_trip: Duration,

@@ -33,6 +33,36 @@ pub struct Seen {
 /// Give the [world](Self::world_mut) the server's walls. Then, in each frame, set the
 /// [controls](Self::controls_mut), call [`run_frame`](Self::run_frame), read the
 /// [events](Self::drain_events), and draw the own [actor](Self::actor) and all that is [seen](Self::seen).
+///
+/// The [crate's guide](crate#quick-start) runs a client against a server.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use gasworks::{Body, Vector};
+/// # use gasworks_net::transport::ClientLink;
+/// # use gasworks_net::{DisconnectReason, WorldClient};
+/// /// Runs a frame, and returns the bodies to draw.
+/// fn run_frame(
+///     client: &mut WorldClient,
+///     link: &mut ClientLink,
+///     stick: Vector,
+///     elapsed: Duration,
+/// ) -> Result<Vec<Body>, DisconnectReason> {
+///     client.controls_mut().set_movement(stick);
+///     client.run_frame(link, elapsed)?;
+///     for event in client.drain_events() {
+///         println!("{event:?}");
+///     }
+///     let own = client.actor().and_then(|actor| client.world().space().body(actor.id()));
+///     let others = client.seen().filter_map(|(_, seen)| seen.body);
+///     Ok(others.chain(own.copied()).collect())
+/// }
+/// # let protocol = gasworks_net::Protocol::new("test", gasworks::Content::from_toml("attributes.Health = 100")?);
+/// # let mut client = WorldClient::new(protocol, Default::default(), Default::default());
+/// # let mut link = ClientLink::new(gasworks_net::transport::MemoryNetwork::default().client());
+/// # assert!(run_frame(&mut client, &mut link, Vector::ZERO, Duration::from_millis(16))?.is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct WorldClient {
     net: Client,

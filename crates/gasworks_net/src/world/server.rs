@@ -23,6 +23,41 @@ const LONGEST_FRAME: Duration = Duration::from_millis(250);
 /// In each frame, call [`receive_from`](Self::receive_from), answer each [event](Self::poll_event),
 /// [`update`](Self::update), read the game's [events](Self::drain_events) and
 /// [`send_over`](Self::send_over). Change the [world](Self::world_mut) at any point in between.
+///
+/// The [crate's guide](crate#quick-start) runs this frame against a client.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use gasworks::{Error, NewActor};
+/// # use gasworks_net::transport::ServerTransport;
+/// # use gasworks_net::{ServerEvent, WorldServer};
+/// fn run_frame(
+///     server: &mut WorldServer,
+///     transport: &mut dyn ServerTransport,
+///     elapsed: Duration,
+/// ) -> Result<(), Error> {
+///     server.receive_from(transport, elapsed);
+///     while let Some(event) = server.poll_event() {
+///         if let ServerEvent::Joined(connection) = event {
+///             let hero = server.world_mut().spawn(NewActor::default())?;
+///             server.set_actor(connection, Some(hero));
+///         }
+///     }
+///     server.update(elapsed);
+///     for event in server.drain_events() {
+///         println!("{event:?}");
+///     }
+///     server.send_over(transport);
+///     Ok(())
+/// }
+/// # let content = gasworks::Content::from_toml("attributes.Health = 100")?;
+/// # let protocol = gasworks_net::Protocol::new("test", content.clone());
+/// # let mut server = WorldServer::new(gasworks::World::new(content, 0), protocol, Default::default());
+/// # let network = gasworks_net::transport::MemoryNetwork::default();
+/// # run_frame(&mut server, &mut network.server(), Duration::from_millis(50))?;
+/// # assert!(server.world().now() > gasworks::Time::ZERO);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct WorldServer {
     world: World,
