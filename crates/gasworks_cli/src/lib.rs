@@ -10,7 +10,31 @@
 //! }
 //! ```
 //!
-//! [`Tool::run`] does the same from a test, so that a game's scenarios run with `cargo test`.
+//! [`Tool::run`] does the same from a test, so that a game's scenarios run with `cargo test`. A
+//! *scenario* is a timeline of actions and expected results, written beside the content that it tests:
+//!
+//! ```
+//! use gasworks_cli::{Status, Tool};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let file = folder.path().join("potion.toml");
+//! # let file = file.to_str().unwrap();
+//! std::fs::write(file, r#"
+//!     attributes.Health = { base = 90, max = 100 }
+//!     effects.Potion.modifiers = [{ attribute = "Health", add = 25 }]
+//!
+//!     [scenario]
+//!     actors = ["hero"]
+//!     timeline = [{ at = 0, apply = "Potion" }, { expect = "hero.Health", is = 100 }]
+//! "#)?;
+//!
+//! let (mut results, mut mistakes) = (Vec::new(), Vec::new());
+//! let status = Tool::default().run(["simulate", file], &mut results, &mut mistakes);
+//! assert_eq!(status, Status::Passed, "{}", String::from_utf8_lossy(&mistakes));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! In the manual, `docs/command.md` lists the subcommands, and `docs/scenarios.md` describes timelines.
 
 mod check;
 mod compare;
