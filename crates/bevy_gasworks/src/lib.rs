@@ -1,56 +1,6 @@
-//! Gasworks for Bevy: abilities at a fixed tick, and multiplayer in which the owning client
-//! predicts all of them.
-//!
-//! [`AbilityPlugin`] is enough for a game that is played alone. [`NetPlugin`], behind the default
-//! feature `net`, lets the same app be a server or a client, and the same gameplay code run on both.
-//!
-//! ```
-//! use bevy::prelude::*;
-//! use bevy_gasworks::prelude::*;
-//!
-//! let content = Content::builder()
-//!     .toml("game.toml", r#"
-//!         format = 1
-//!         attributes.Health = { base = 50, min = 0, max = 100 }
-//!         effects.Potion = { modifiers = [{ attribute = "Health", add = 25 }] }
-//!     "#)
-//!     .build()?;
-//! let (health, potion) = (content.find("Health")?, content.find::<EffectId>("Potion")?);
-//!
-//! let mut app = App::new();
-//! app.add_plugins((MinimalPlugins, AbilityPlugin::new(content)));
-//! let hero = app.world_mut().spawn(Actor::default()).id();
-//!
-//! // A system would take `Gameplay` as a parameter.
-//! with_gameplay(app.world_mut(), |gameplay| {
-//!     gameplay.actor_mut(hero).unwrap().apply(potion).unwrap();
-//!     assert_eq!(gameplay.get(hero).unwrap().value(health), Some(75.0));
-//! });
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-//!
-//! | To | Use |
-//! | --- | --- |
-//! | Make an actor, and give it a pawn | [`Actor`], [`Body`], [`Mover`], [`AvatarOf`] |
-//! | Walk a level, and fight with monsters | [`GoTo`], [`Mind`], [`Ai`], [`Platforms`] |
-//! | Read or change one | [`Actors`], [`Gameplay`] |
-//! | Drive one | [`LocalInput`], [`ActorInput`], [`InputPayload`] |
-//! | Hear what happened, cues included | [`ActorEvent`] |
-//! | Add rules of your own | [`TickInput`], [`Predicted`], [`Authoritative`] |
-//! | Show a HUD and cues, and read keys | [`PresentationPlugin`], [`widget`], [`cue`], [`InputBindings`] |
-//! | Add walls | [`Scenery`] |
-//! | See through a pawn's eyes | [`FirstPersonView`], [`Muzzle`], [`KillCam`] |
-//! | Draw projectiles and zones | [`Shot`], [`Area`] |
-//! | Load maps, and clear up after them | [`MapPlugin`], [`load_map`], [`Root`], [`Pool`] |
-//! | Save and load | [`save`] |
-//! | Equip, buy and learn, and keep characters | [`LocalRequests`], [`CharacterStorage`], [`store`] |
-//! | Load assets by name, and reload content | [`PackagePlugin`], [`Soft`], [`ContentPlugin`] |
-//! | Host or join | [`Server`], [`Client`], [`ClientJoined`], [`OwnedBy`] |
-//! | Run matches | [`GameModePlugin`], [`GameMode`], [`GameState`], [`PlayerState`], [`Ai`] |
-//! | Change map or server | [`TravelCommands`], [`Url`], [`Whereabouts`] |
-//! | Advertise and find games | [`session`] |
-//! | Run a public server | [`PrivateKey`], [`ConnectToken`] |
-//! | Test on a bad network | [`testing`] |
+#![doc = include_str!("guide/basics.md")]
+#![cfg_attr(feature = "net", doc = include_str!("guide/multiplayer.md"))]
+#![doc = include_str!("guide/reference.md")]
 
 // The layers, lowest first. Each imports only from those before it: see `docs/architecture.md`.
 mod base;
