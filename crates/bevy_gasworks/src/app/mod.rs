@@ -23,6 +23,16 @@ use crate::storage::{reload, save};
 ///
 /// It needs Bevy's `TimePlugin`, which `MinimalPlugins` and `DefaultPlugins` both have.
 /// The content's [warnings](Content::warnings) are logged at start-up.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// let content = Content::from_toml("attributes.Health = 100")?;
+/// let mut app = App::new();
+/// app.add_plugins((MinimalPlugins, AbilityPlugin::new(content).tick_rate(30)));
+/// assert_eq!(app.world().resource::<Clock>().tick_rate(), 30);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct AbilityPlugin {
     content: Content,

@@ -14,6 +14,23 @@ use crate::base::input::ActorInput;
 ///
 /// It is read once, so neither a load nor a reload keeps it current. [`ActorRef`](crate::ActorRef)
 /// says what the actor is now.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// fn spawn_ogre(content: Res<GameContent>, mut commands: Commands) -> Result {
+///     let ogre = Actor::new(content.find("Ogre")?).with_level(5).with_team(Team(2));
+///     commands.spawn((ogre, Body::new(Vec3::X * 10.0, 0.8)));
+///     Ok(())
+/// }
+/// # let content = Content::from_toml("archetypes.Ogre = {}")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// # app.add_systems(Startup, spawn_ogre).update();
+/// # let world = app.world_mut();
+/// # assert_eq!(world.query::<&Abilities>().single(world)?.level(), 5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Component, Clone, Debug, Default)]
 #[component(immutable)]
 pub struct Actor(pub(crate) NewActor);
@@ -51,6 +68,23 @@ pub struct Seen(pub(crate) ActorView);
 /// Makes this entity the body of an actor, in place of any other. This is possession.
 ///
 /// When the actor loses its body, running abilities are cancelled and timers go on.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// # let world = app.world_mut();
+/// let player = world.spawn(Actor::default()).id();
+/// let pawn = world.spawn((Body::new(Vec3::ZERO, 0.5), AvatarOf(player))).id();
+/// assert_eq!(ActorRef::of(world, pawn).unwrap().entity(), player);
+///
+/// // The actor outlives its pawn.
+/// world.despawn(pawn);
+/// assert_eq!(ActorRef::of(world, player).unwrap().avatar(), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[relationship(relationship_target = Avatar)]
 pub struct AvatarOf(pub Entity);

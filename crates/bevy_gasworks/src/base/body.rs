@@ -11,6 +11,28 @@ use crate::base::clock::Clock;
 ///
 /// Add a `Transform` to draw it. That is kept at the place to show: between two ticks, with
 /// corrections smoothed, and turned by `facing` as the [`Perspective`](crate::geometry::Perspective) says.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// fn rescue_the_fallen(mut pawns: Query<&mut Body, With<AvatarOf>>) {
+///     for mut body in &mut pawns {
+///         if body.position.y < -50.0 {
+///             body.teleport(Vec3::Y);
+///         }
+///     }
+/// }
+///
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// app.add_systems(Authoritative, rescue_the_fallen);
+/// # let player = app.world_mut().spawn(Actor::default()).id();
+/// # let pawn = app.world_mut().spawn((Body::new(Vec3::Y * -60.0, 0.5), AvatarOf(player))).id();
+/// # app.world_mut().run_schedule(Authoritative);
+/// # assert_eq!(app.world().get::<Body>(pawn).unwrap().position, Vec3::Y);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[require(Trail)]
 pub struct Body {

@@ -60,6 +60,35 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// Game time. On a client it runs a little ahead of the server's.
+///
+/// Systems in a tick read this in place of Bevy's `Time`, which measures frames.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// #[derive(Component)]
+/// struct Expires(bevy_gasworks::gasworks::Time);
+///
+/// fn expire(things: Query<(Entity, &Expires)>, clock: Res<Clock>, mut commands: Commands) {
+///     for (entity, expires) in &things {
+///         if clock.now() >= expires.0 {
+///             commands.entity(entity).despawn();
+///         }
+///     }
+/// }
+///
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// app.add_systems(Authoritative, expire);
+/// # let frame = std::time::Duration::from_millis(100);
+/// # app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(frame)).update();
+/// # let soon = app.world().resource::<Clock>().now() + Span::from_secs(0.05);
+/// # let thing = app.world_mut().spawn(Expires(soon)).id();
+/// # app.update();
+/// # assert!(app.world().get_entity(thing).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Resource, Debug)]
 pub struct Clock {
     tick_rate: u32,

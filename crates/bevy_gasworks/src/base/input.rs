@@ -35,6 +35,33 @@ pub(crate) fn plugin(app: &mut App) {
 /// The controls of the person or bot at this machine. Each tick hands them to the [`LocalPlayer`].
 ///
 /// Write it at any time. Presses are counted, so a tap between two ticks is not lost.
+///
+/// [`InputBindings`](crate::InputBindings) can write it for you. By hand:
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// fn read_keys(
+///     keys: Res<ButtonInput<KeyCode>>,
+///     content: Res<GameContent>,
+///     mut input: ResMut<LocalInput>,
+/// ) -> Result {
+///     input.set_held(content.find("Fire")?, keys.pressed(KeyCode::Space));
+///     let movement = if keys.pressed(KeyCode::KeyW) { Vec3::NEG_Z } else { Vec3::ZERO };
+///     input.set_movement(movement.to_vector());
+///     Ok(())
+/// }
+///
+/// # let content = Content::from_toml("abilities.Shoot = { input = 'Fire', steps = ['commit'] }")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// app.add_systems(PreUpdate, read_keys.after(bevy::input::InputSystems));
+/// # let mut keys = ButtonInput::default();
+/// # keys.press(KeyCode::Space);
+/// # app.insert_resource(keys).update();
+/// # assert!(app.world().resource::<LocalInput>().is_held(content.find("Fire")?));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Resource, Clone, Copy, Debug, Default, Deref, DerefMut)]
 pub struct LocalInput(pub Controls);
 
@@ -109,6 +136,33 @@ impl ActorInput {
 /// A game's own fields in the input frame, such as a weapon slot.
 ///
 /// Write [`LocalPayload`], and read the component on the actor in [`Predicted`](crate::Predicted).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// # use serde::{Deserialize, Serialize};
+/// #[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// struct WeaponSlot(u8);
+///
+/// impl InputPayload for WeaponSlot {
+///     fn is_valid(&self) -> bool {
+///         self.0 < 4
+///     }
+/// }
+///
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// app.add_input::<WeaponSlot>();
+/// # let frame = std::time::Duration::from_millis(100);
+/// # app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(frame)).update();
+/// let player = app.world_mut().spawn((Actor::default(), LocalPlayer)).id();
+///
+/// app.world_mut().resource_mut::<LocalPayload<WeaponSlot>>().0 = WeaponSlot(2);
+/// app.update();
+/// assert_eq!(app.world().get(player), Some(&WeaponSlot(2)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait InputPayload:
     Component<Mutability = Mutable> + Default + Serialize + DeserializeOwned
 {

@@ -11,6 +11,28 @@ use crate::base::content::GameContent;
 use crate::base::input::LocalPlayers;
 
 /// Reads actors. A system that also changes them uses [`Gameplay`](crate::Gameplay) instead.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// /// The other actors that are alive and on the local player's team.
+/// fn living_allies(actors: Actors) -> Vec<Entity> {
+///     let Some(player) = actors.local().filter(|player| player.team().is_some()) else {
+///         return Vec::new();
+///     };
+///     let others = actors.iter().filter(|actor| actor.id() != player.id());
+///     let allies = others.filter(|actor| actor.team() == player.team() && !actor.is_dead());
+///     allies.map(|actor| actor.entity()).collect()
+/// }
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// # let world = app.world_mut();
+/// # let [player, ally, _] = [1, 1, 2].map(|team| world.spawn(Actor::default().with_team(Team(team))).id());
+/// # world.entity_mut(player).insert(LocalPlayer);
+/// # assert_eq!(world.run_system_cached(living_allies).unwrap(), [ally]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(SystemParam)]
 pub struct Actors<'w, 's> {
     content: Res<'w, GameContent>,
@@ -85,6 +107,22 @@ impl AvatarLinks<'_, '_> {
 }
 
 /// One actor, whether this machine has its whole state or only what it is shown.
+///
+/// A system gets one from [`Actors`]. A test can take one straight from the `World`:
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// let hero = app.world_mut().spawn(Actor::default()).id();
+///
+/// let actor = ActorRef::of(app.world(), hero).unwrap();
+/// assert_eq!(actor.value(content.find("Health")?), Some(100.0));
+/// assert!(!actor.is_dead());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct ActorRef<'a> {
     content: &'a Content,

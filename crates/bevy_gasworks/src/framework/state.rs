@@ -70,6 +70,24 @@ pub(crate) struct MapSerial(pub u32);
 /// is open.
 ///
 /// A game's own replicated components go on the same entity.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// fn headline(state: Single<&GameState>) -> String {
+///     match state.match_state() {
+///         MatchState::WaitingToStart => "Waiting for players".to_owned(),
+///         _ => format!("{} on {}", state.mode(), state.map()),
+///     }
+/// }
+/// # let content = Content::from_toml("maps.Yard = { mode = 'Duel', starts = [[0, 0]] }\nmodes.Duel = {}")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// # app.add_plugins(GameModePlugin::default().open("Yard?name=Ana"));
+/// # (0..2).for_each(|_| app.update());
+/// # assert_eq!(app.world_mut().run_system_cached(headline).unwrap(), "Duel on Yard");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[require(Root)]
 pub struct GameState {

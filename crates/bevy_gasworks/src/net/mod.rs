@@ -64,6 +64,20 @@ use crate::simulation::zone::Area;
 ///
 /// Add it after [`AbilityPlugin`](crate::AbilityPlugin). Every machine must register the same
 /// replicated types, payloads and RPCs, in the same order.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// let mut settings = NetSettings::default();
+/// settings.relevancy_radius = Some(80.0);
+///
+/// let mut app = App::new();
+/// app.add_plugins((MinimalPlugins, AbilityPlugin::new(content)))
+///     .add_plugins(NetPlugin::new("my game 1.0").settings(settings));
+/// assert_eq!(*app.world().resource::<Role>(), Role::Standalone);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct NetPlugin {
     game_version: String,

@@ -8,6 +8,39 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// Adds a game's own components to prediction.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// # use serde::{Deserialize, Serialize};
+/// /// For how many ticks the player has stood still. The server puts it on the player's actor.
+/// #[derive(Component, Default, Serialize, Deserialize)]
+/// struct Stillness(u32);
+///
+/// fn count_stillness(mut players: Query<(&ActorInput, &mut Stillness)>) {
+///     for (input, mut stillness) in &mut players {
+///         let is_still = input.movement().length() == 0.0;
+///         stillness.0 = if is_still { stillness.0 + 1 } else { 0 };
+///     }
+/// }
+///
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// # let mut game = bevy_gasworks::testing::Harness::new(0, move |app| {
+/// # app.add_plugins((AbilityPlugin::new(content.clone()), NetPlugin::new("test")));
+/// app.predict::<Stillness>().add_systems(Predicted, count_stillness);
+/// # });
+/// # let client = game.join(Join::default(), Faults::default());
+/// # game.run_for(std::time::Duration::from_secs(1));
+/// # let owner = OwnedBy(game.connection(client).unwrap());
+/// # let player = game.server().world_mut().spawn((Actor::default(), owner)).id();
+/// # game.run_for(std::time::Duration::from_secs(1));
+/// # game.server().world_mut().entity_mut(player).insert(Stillness::default());
+/// # game.run_for(std::time::Duration::from_secs(1));
+/// # let world = game.client(client).world_mut();
+/// # assert!(world.query::<&Stillness>().single(world)?.0 > 30);
+/// # game.assert_converged();
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait PredictAppExt {
     /// Makes `C` roll back with the rest, when it is on a player's actor or pawn. The server sends
     /// it to the owner alone. Change it in [`Predicted`](crate::Predicted).

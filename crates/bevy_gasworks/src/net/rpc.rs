@@ -16,6 +16,38 @@ use crate::base::unsent::TooLargeToSend;
 use crate::net::OwnedBy;
 
 /// Write this on a client, a listen server or a standalone game to call the server.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// # use serde::{Deserialize, Serialize};
+/// #[derive(Component, Serialize, Deserialize)]
+/// struct Vote(u8);
+///
+/// fn vote(player: Single<Entity, Added<LocalPlayer>>, mut calls: MessageWriter<ToServer<Vote>>) {
+///     calls.write(ToServer::new(*player, Vote(2)));
+/// }
+///
+/// fn record_votes(mut calls: MessageReader<FromOwner<Vote>>, mut commands: Commands) {
+///     // A modified client can send any number.
+///     for vote in calls.read().filter(|vote| vote.call.0 < 3) {
+///         commands.entity(vote.actor).insert(Vote(vote.call.0));
+///     }
+/// }
+///
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// # let mut game = bevy_gasworks::testing::Harness::new(0, move |app| {
+/// # app.add_plugins((AbilityPlugin::new(content.clone()), NetPlugin::new("test")));
+/// app.add_server_rpc::<Vote>().add_systems(Update, (vote, record_votes));
+/// # });
+/// # let client = game.join(Join::default(), Faults::default());
+/// # game.run_for(std::time::Duration::from_secs(1));
+/// # let owner = OwnedBy(game.connection(client).unwrap());
+/// # let player = game.server().world_mut().spawn((Actor::default(), owner)).id();
+/// # game.run_for(std::time::Duration::from_secs(1));
+/// # assert_eq!(game.server().world().get::<Vote>(player).unwrap().0, 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct ToServer<T> {
@@ -45,6 +77,42 @@ pub struct FromOwner<T> {
 }
 
 /// Write this on the server to call the player who owns an actor.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// # use serde::{Deserialize, Serialize};
+/// #[derive(Serialize, Deserialize)]
+/// struct Hint(String);
+///
+/// fn greet(players: Query<Entity, Added<OwnedBy>>, mut calls: MessageWriter<ToOwner<Hint>>) {
+///     for player in &players {
+///         calls.write(ToOwner::new(player, Hint("Find the key".to_owned())));
+///     }
+/// }
+///
+/// fn show_hints(mut calls: MessageReader<FromServer<Hint>>, mut commands: Commands) {
+///     for hint in calls.read() {
+///         commands.spawn(HintText(hint.call.0.clone()));
+///     }
+/// }
+/// # #[derive(Component)]
+/// # struct HintText(String);
+///
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// # let mut game = bevy_gasworks::testing::Harness::new(0, move |app| {
+/// # app.add_plugins((AbilityPlugin::new(content.clone()), NetPlugin::new("test")));
+/// app.add_client_rpc::<Hint>().add_systems(Update, (greet, show_hints));
+/// # });
+/// # let client = game.join(Join::default(), Faults::default());
+/// # game.run_for(std::time::Duration::from_secs(1));
+/// # let owner = OwnedBy(game.connection(client).unwrap());
+/// # let player = game.server().world_mut().spawn((Actor::default(), owner)).id();
+/// # game.run_for(std::time::Duration::from_secs(1));
+/// # let world = game.client(client).world_mut();
+/// # assert_eq!(world.query::<&HintText>().single(world)?.0, "Find the key");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct ToOwner<T> {
@@ -62,6 +130,38 @@ impl<T> ToOwner<T> {
 }
 
 /// Write this on the server to call every machine, the server included.
+///
+/// Each machine reads the call as a [`FromServer`], as in the example of [`ToOwner`].
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// # use serde::{Deserialize, Serialize};
+/// #[derive(Serialize, Deserialize)]
+/// struct Announcement(String);
+///
+/// fn announce(mut joins: MessageReader<ClientJoined>, mut calls: MessageWriter<ToAll<Announcement>>) {
+///     for _ in joins.read() {
+///         calls.write(ToAll::new(Announcement("A challenger appears".to_owned())));
+///     }
+/// }
+///
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// # let mut game = bevy_gasworks::testing::Harness::new(0, move |app| {
+/// # app.add_plugins((AbilityPlugin::new(content.clone()), NetPlugin::new("test")));
+/// app.add_client_rpc::<Announcement>().add_systems(Update, announce);
+/// # app.add_systems(Update, |mut calls: MessageReader<FromServer<Announcement>>, mut commands: Commands| {
+/// #     calls.read().for_each(|_| _ = commands.spawn(Heard));
+/// # });
+/// # });
+/// # let client = game.join(Join::default(), Faults::default());
+/// # game.run_for(std::time::Duration::from_secs(1));
+/// # #[derive(Component)]
+/// # struct Heard;
+/// # let world = game.client(client).world_mut();
+/// # assert_eq!(world.query::<&Heard>().iter(world).count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct ToAll<T> {

@@ -62,6 +62,28 @@ impl From<GamepadButton> for DeviceButton {
 /// Which buttons press which ability inputs, and which move. Change it at any time.
 ///
 /// A tap is never lost, even if it begins and ends between two ticks or within one frame.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// fn bind_keys(content: Res<GameContent>, mut bindings: ResMut<InputBindings>) -> Result {
+///     let fire = content.find("Fire")?;
+///     bindings
+///         .move_with([KeyCode::KeyW, KeyCode::KeyA, KeyCode::KeyS, KeyCode::KeyD])
+///         .move_with_left_stick()
+///         .bind(fire, MouseButton::Left)
+///         .bind(fire, GamepadButton::RightTrigger2);
+///     Ok(())
+/// }
+///
+/// # let content = Content::from_toml("abilities.Shoot = { input = 'Fire', steps = ['commit'] }")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// app.add_plugins(PresentationPlugin).add_systems(Startup, bind_keys);
+/// # app.update();
+/// # assert_eq!(app.world().resource::<InputBindings>().buttons(content.find("Fire")?).count(), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Resource, Clone, Debug)]
 pub struct InputBindings {
     buttons: Vec<(InputId, DeviceButton)>,

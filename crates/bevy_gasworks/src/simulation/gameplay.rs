@@ -25,6 +25,30 @@ use crate::simulation::zone::{ZoneState, spawn_zone};
 ///
 /// On a client, change only the own player and only in [`Predicted`](crate::Predicted): the
 /// server undoes anything else.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// fn drown(bodies: Query<(Entity, &Body)>, mut gameplay: Gameplay) -> Result {
+///     for (pawn, body) in &bodies {
+///         if body.position.y < -2.0
+///             && let Some(mut actor) = gameplay.actor_mut(pawn)
+///         {
+///             actor.die(None)?;
+///         }
+///     }
+///     Ok(())
+/// }
+///
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// app.add_systems(Authoritative, drown);
+/// # let hero = app.world_mut().spawn((Actor::default(), Body::new(Vec3::Y * -3.0, 0.5))).id();
+/// # app.world_mut().run_schedule(Authoritative);
+/// # assert!(ActorRef::of(app.world(), hero).unwrap().is_dead());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(SystemParam)]
 pub struct Gameplay<'w, 's> {
     rules: ResMut<'w, Rules>,
@@ -186,6 +210,23 @@ impl Host for BevyHost<'_, '_> {
 }
 
 /// Changes an actor through commands or a `World`, as is needed just after spawning it.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// fn spawn_elite(content: Res<GameContent>, mut commands: Commands) -> Result {
+///     let enraged = content.find("Enraged")?;
+///     commands.spawn(Actor::default()).with_actor(move |mut actor| actor.apply(enraged));
+///     Ok(())
+/// }
+/// # let content = Content::from_toml("effects.Enraged.duration = 10")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// # app.add_systems(Startup, spawn_elite).update();
+/// # let world = app.world_mut();
+/// # assert_eq!(world.query::<&Abilities>().single(world)?.effects().len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait WithActor {
     /// Calls `change` with the actor that this entity is or is the pawn of, if there is one.
     /// An error is logged.

@@ -43,6 +43,24 @@ pub(crate) fn plugin(app: &mut App) {
 /// accelerates, climbs steps and rides lifts.
 ///
 /// To move another way, leave it off and change the body in [`PredictedSystems::Movement`].
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// # let content = Content::from_toml("attributes.Speed = 6")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// # let frame = std::time::Duration::from_millis(100);
+/// # app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(frame)).update();
+/// let mover = Mover::new(content.find("Speed")?);
+/// let body = Body::new(Vec3::ZERO, 0.5);
+/// let hero = app.world_mut().spawn((Actor::default(), LocalPlayer, body, mover)).id();
+///
+/// app.world_mut().resource_mut::<LocalInput>().set_movement(Vec3::X.to_vector());
+/// app.update();
+/// assert!(app.world().get::<Body>(hero).unwrap().position.x > 0.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Mover(pub(crate) gasworks::Mover);

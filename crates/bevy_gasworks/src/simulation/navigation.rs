@@ -28,6 +28,26 @@ pub struct Navigation(pub Option<Arc<NavMeshes>>);
 /// On an actor: walks its pawn to a goal by the shortest way, and keeps it there. Remove it to stop.
 ///
 /// It only steers, as a player does. So on a client's [`LocalPlayer`] it is predicted click-to-move.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// use bevy_gasworks::GoTo;
+/// use bevy_gasworks::gasworks::ai::Journey;
+///
+/// # let content = Content::from_toml("attributes.Speed = 6")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// # let frame = std::time::Duration::from_millis(100);
+/// # app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(frame)).update();
+/// let pawn = (Body::new(Vec3::ZERO, 0.5), Mover::new(content.find("Speed")?));
+/// let guard = app.world_mut().spawn((Actor::default(), pawn, GoTo::point(Vec3::X * 3.0))).id();
+/// for _ in 0..20 {
+///     app.update();
+/// }
+/// assert_eq!(app.world().get::<GoTo>(guard).unwrap().journey(), Journey::Arrived);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Component, Clone, Debug)]
 pub struct GoTo {
     goal: Goal,

@@ -23,6 +23,36 @@ pub(crate) fn plugin(app: &mut App) {
 /// A projectile in flight, on every machine that sees it. It has a [`Body`].
 ///
 /// Despawning it on the authority ends the flight without a hit.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// # #[derive(Component)]
+/// # struct FireballModel;
+/// fn draw_fireballs(
+///     shots: Query<(Entity, &Shot), Added<Shot>>,
+///     content: Res<GameContent>,
+///     mut commands: Commands,
+/// ) {
+///     for (entity, shot) in &shots {
+///         if content.name(shot.kind) == "Fireball" {
+///             // Gasworks keeps the transform at the shot's body.
+///             commands.entity(entity).try_insert((FireballModel, Transform::default()));
+///         }
+///     }
+/// }
+/// # let content = Content::from_toml("projectiles.Fireball = { speed = 9, lifetime = 2 }\nabilities.Cast.steps = [{ spawn = 'Fireball' }]")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// # let frame = std::time::Duration::from_millis(100);
+/// # app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(frame)).update();
+/// # let cast = content.find("Cast")?;
+/// # let mut mage = app.world_mut().spawn((Actor::default(), Body::new(Vec3::ZERO, 0.5)));
+/// # mage.with_actor(move |mut actor| actor.activate(cast));
+/// # app.add_systems(Update, draw_fireballs).update();
+/// # assert_eq!(app.world_mut().query::<&FireballModel>().iter(app.world()).count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Shot {

@@ -18,6 +18,31 @@ use crate::net::{Client, Faults, ForceRollback, Join, Server};
 /// give the same match.
 ///
 /// Methods that take a [`ClientHandle`] panic if that client has left.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// use std::time::Duration;
+///
+/// use bevy_gasworks::testing::Harness;
+///
+/// let content = Content::from_toml("attributes.Health = 100")?;
+/// let health = content.find("Health")?;
+/// let mut game = Harness::new(7, move |app| {
+///     app.add_plugins((AbilityPlugin::new(content.clone()), NetPlugin::new("test")));
+/// });
+/// let troll = game.server().world_mut().spawn(Actor::default()).id();
+/// let link = Faults::default().round_trip(Duration::from_millis(150)).loss(0.05);
+/// let client = game.join(Join::default(), link);
+/// game.run_for(Duration::from_secs(3));
+///
+/// // Entities differ between machines, so the client finds the troll by its id.
+/// let troll = ActorRef::of(game.server().world(), troll).unwrap().id();
+/// let seen = ActorRef::find(game.client(client).world(), troll).unwrap();
+/// assert_eq!(seen.value(health), Some(100.0));
+/// game.assert_converged();
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Harness {
     setup: Box<dyn Fn(&mut App)>,
     random: fastrand::Rng,

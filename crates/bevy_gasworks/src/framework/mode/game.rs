@@ -59,6 +59,36 @@ pub(super) enum ModeCommand {
 /// A [`GameMode`] is given it, and other code gets it from [`with_game`] or [`WithGame`]. What
 /// leads to a call of the mode, such as a start or a kick, happens once the present call returns.
 /// Methods that take a player do nothing if the entity is not one.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// #[derive(Clone)]
+/// struct Practice;
+///
+/// impl GameMode for Practice {
+///     fn init(&mut self, game: &mut Game) -> Result {
+///         game.add_bot("Sparring partner").ok_or("no seat is free")?;
+///         Ok(())
+///     }
+/// }
+///
+/// /// A system steers the match through its commands.
+/// fn surrender(mut commands: Commands) {
+///     commands.with_game(|game| game.end_match());
+/// }
+/// # let content = Content::from_toml("maps.Yard = { mode = 'Duel', starts = [[0, 0]] }\nmodes.Duel = {}")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// # app.add_plugins(GameModePlugin::default().open("Yard?name=Ana"));
+/// # app.add_game_mode("Duel", Practice);
+/// # (0..2).for_each(|_| app.update());
+/// # assert_eq!(with_game(app.world_mut(), |game| game.players().len()), Some(2));
+/// # app.add_systems(Update, surrender).update();
+/// # app.update();
+/// # assert_eq!(GameState::of(app.world()).unwrap().match_state(), MatchState::WaitingPostMatch);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Game<'w> {
     pub(super) world: &'w mut World,
 }

@@ -44,6 +44,24 @@ use storage::{CharacterStorage, StoreFailed};
 ///
 /// Add it after [`AbilityPlugin`](crate::AbilityPlugin), and after `NetPlugin` if the game has one.
 /// At start-up it opens the project's default map, which is also the menu.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// let content = Content::from_toml(r#"
+///     maps.Yard = { mode = "Duel", starts = [[0, 0]] }
+///     modes.Duel = { respawn_delay = 2 }
+/// "#)?;
+/// let mut app = App::new();
+/// app.add_plugins((MinimalPlugins, AbilityPlugin::new(content)))
+///     .add_plugins(GameModePlugin::default().open("Yard"));
+///
+/// // Opening a map takes two frames.
+/// app.update();
+/// app.update();
+/// assert_eq!(GameState::of(app.world()).unwrap().mode(), "Duel");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct GameModePlugin {
     first: Option<String>,

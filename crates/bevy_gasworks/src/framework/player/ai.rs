@@ -25,6 +25,35 @@ pub struct AiController;
 /// Plays actors, from a system in [`TickInput`](crate::TickInput) on the authority.
 ///
 /// Wherever it takes an entity, that may be a controller, an actor or a pawn.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// #[derive(Component)]
+/// struct Hunter;
+///
+/// fn hunt(hunters: Query<Entity, With<Hunter>>, mut ai: Ai) {
+///     for hunter in &hunters {
+///         match ai.nearest_enemy(hunter) {
+///             Some(enemy) => ai.follow(hunter, enemy, 1.5),
+///             None => ai.stop(hunter),
+///         }
+///     }
+/// }
+///
+/// # let content = Content::from_toml("attributes.Speed = 6")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// app.add_systems(TickInput, hunt.run_if(has_authority));
+/// # let frame = std::time::Duration::from_millis(100);
+/// # app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(frame)).update();
+/// # app.world_mut().spawn((Actor::default(), Body::new(Vec3::X * 9.0, 0.5)));
+/// # let pawn = (Body::new(Vec3::ZERO, 0.5), Mover::new(content.find("Speed")?));
+/// # let hunter = app.world_mut().spawn((Actor::default(), pawn, Hunter)).id();
+/// # app.update();
+/// # assert!(app.world().get::<Body>(hunter).unwrap().position.x > 0.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(SystemParam)]
 pub struct Ai<'w, 's> {
     gameplay: Gameplay<'w, 's>,

@@ -88,6 +88,23 @@ pub enum PlayerStatus {
 ///
 /// A game's own replicated components go on the same entity. The own player's has
 /// [`LocalPlayer`](crate::LocalPlayer).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// fn scoreboard(players: Query<(&PlayerState, &PlayerScore)>) -> Vec<String> {
+///     let mut rows: Vec<_> = players.iter().filter(|(player, _)| !player.is_spectator()).collect();
+///     rows.sort_by_key(|(_, score)| std::cmp::Reverse(score.0));
+///     rows.iter().map(|(player, score)| format!("{}: {}", player.name(), score.0)).collect()
+/// }
+/// # let content = Content::from_toml("maps.Yard = { mode = 'Duel', starts = [[0, 0]] }\nmodes.Duel = {}")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// # app.add_plugins(GameModePlugin::default().open("Yard?name=Ana"));
+/// # (0..2).for_each(|_| app.update());
+/// # assert_eq!(app.world_mut().run_system_cached(scoreboard).unwrap(), ["Ana: 0"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[require(Root)]
 pub struct PlayerState {

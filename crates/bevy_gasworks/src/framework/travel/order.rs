@@ -122,6 +122,30 @@ pub(super) enum TravelRequest {
 /// Travels, through `Commands` or a `World`. Each starts in the next frame, and the last of a frame
 /// counts. [`Arrived`](crate::Arrived) or [`TravelFailed`](crate::TravelFailed) follows.
 ///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// fn play_alone(mut commands: Commands) {
+///     commands.travel("Yard");
+/// }
+///
+/// fn host(mut commands: Commands) {
+///     commands.travel("Yard?listen");
+/// }
+///
+/// fn join(mut commands: Commands) {
+///     commands.travel("127.0.0.1:7777?name=Ana");
+/// }
+/// # let content = Content::from_toml("maps.Yard.starts = [[0, 0]]")?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// # app.add_plugins(GameModePlugin::default()).update();
+/// # app.world_mut().run_system_cached(play_alone).unwrap();
+/// # (0..5).for_each(|_| app.update());
+/// # assert_eq!(GameState::of(app.world()).unwrap().map(), "Yard");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// # Panics
 /// If the app has no [`GameModePlugin`](crate::GameModePlugin).
 pub trait TravelCommands {

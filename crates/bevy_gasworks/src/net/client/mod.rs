@@ -92,6 +92,24 @@ pub struct NetStats {
 ///
 /// [`Joined`] or [`Disconnected`] follows. Removing the resource leaves without a message.
 /// It counts its traffic, so to Bevy it changes in every frame.
+///
+/// With [`GameModePlugin`](crate::GameModePlugin), travelling to an address inserts it for you.
+///
+/// ```no_run
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// fn join(mut commands: Commands) -> Result {
+///     let join = Join::default().options("name=Ana").password("swordfish");
+///     commands.insert_resource(Client::connect("127.0.0.1:7777".parse()?, join)?);
+///     Ok(())
+/// }
+///
+/// fn report(mut ends: MessageReader<Disconnected>) {
+///     for end in ends.read() {
+///         warn!("Disconnected: {}", end.reason);
+///     }
+/// }
+/// ```
 #[derive(Resource)]
 pub struct Client {
     link: ClientLink,

@@ -24,6 +24,28 @@ pub struct LoginRequested {
 pub struct Login(pub(super) gasworks_net::Login);
 
 /// A client has been admitted. Spawn its actor with [`OwnedBy`], or leave it to watch.
+///
+/// A game mode does this by itself. Without one:
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// fn spawn_players(mut joins: MessageReader<ClientJoined>, mut commands: Commands) {
+///     for join in joins.read() {
+///         let player = commands.spawn((Actor::default(), OwnedBy(join.connection))).id();
+///         commands.spawn((Body::new(Vec3::ZERO, 0.5), AvatarOf(player)));
+///     }
+/// }
+/// # let content = Content::from_toml("attributes.Health = 100")?;
+/// # let mut game = bevy_gasworks::testing::Harness::new(0, move |app| {
+/// # app.add_plugins((AbilityPlugin::new(content.clone()), NetPlugin::new("test")));
+/// # app.add_systems(Update, spawn_players);
+/// # });
+/// # let client = game.join(Join::default(), Faults::default());
+/// # game.run_for(std::time::Duration::from_secs(1));
+/// # assert!(ActorRef::local(game.client(client).world()).unwrap().avatar().is_some());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ClientJoined {

@@ -94,6 +94,22 @@ pub(super) fn finish(app: &mut App) {
 ///
 /// Removing it disconnects everyone at once; [`shut_down`](Self::shut_down) gives them a reason.
 /// It counts its traffic, so to Bevy it changes in every frame.
+///
+/// With [`GameModePlugin`](crate::GameModePlugin), travelling to a URL with `?listen` inserts it for you.
+///
+/// ```no_run
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// fn host(mut commands: Commands) -> Result {
+///     let options = ServerOptions::default().max_clients(8).password("swordfish");
+///     commands.insert_resource(Server::bind("0.0.0.0:7777".parse()?, options)?);
+///     Ok(())
+/// }
+///
+/// fn stop_hosting(mut server: ResMut<Server>) {
+///     server.shut_down("The host has left");
+/// }
+/// ```
 #[derive(Resource)]
 pub struct Server {
     transport: Box<dyn ServerTransport>,

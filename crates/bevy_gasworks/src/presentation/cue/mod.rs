@@ -113,6 +113,38 @@ impl PlayingCue {
 }
 
 /// What to do for a cue: run a system, show an entity or play a sound.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gasworks::prelude::*;
+/// use bevy_gasworks::cue::{CueEvent, CueHandler};
+///
+/// #[derive(Component)]
+/// struct DamageNumber(f32);
+///
+/// fn show_number(In(hurt): In<CueEvent>, mut commands: Commands) {
+///     if let (Some(amount), Some(position)) = (hurt.cue.magnitude, hurt.position) {
+///         commands.spawn((DamageNumber(amount), Transform::from_translation(position)));
+///     }
+/// }
+///
+/// # let content = Content::from_toml(r#"
+/// #     tags."GameplayCue.Hurt" = "A damage number"
+/// #     effects.Wound.cues = [{ cue = "GameplayCue.Hurt", magnitude = 30 }]
+/// # "#)?;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, AbilityPlugin::new(content.clone())));
+/// app.add_plugins(PresentationPlugin)
+///     .add_cue_handler("GameplayCue.Hurt", CueHandler::system(show_number));
+/// # let frame = std::time::Duration::from_millis(100);
+/// # app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(frame)).update();
+/// # let wound = content.find("Wound")?;
+/// # let mut troll = app.world_mut().spawn((Actor::default(), Body::new(Vec3::ZERO, 0.5)));
+/// # troll.with_actor(move |mut actor| actor.apply(wound));
+/// # app.update();
+/// # assert_eq!(app.world_mut().query::<&DamageNumber>().single(app.world())?.0, 30.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[must_use]
 pub struct CueHandler {
     action: Action,
