@@ -61,10 +61,16 @@ fn a_change_to_a_player_is_sent_once_and_one_that_goes_on_still_arrives() {
     let mut game = Match::new(1, "", dedicated("Yard"), |app| {
         app.add_game_mode("Test", Notes).replicate::<Note>();
     });
-    let ana = game.join("Ana");
-    game.set_faults(ana, lag(300));
+    let ana = game.knock(Join::default().options("name=Ana"), lag(300));
+    game.await_answer(ana);
     let bytes_after = |game: &mut Match, text: &str, seconds| {
-        let sent = |game: &mut Match| game.server().world().resource::<Server>().traffic().sent;
+        let sent = |game: &mut Match| {
+            game.client(ana)
+                .world()
+                .resource::<Client>()
+                .stats()
+                .bytes_down
+        };
         let (before, world) = (sent(game), game.server().world_mut());
         let mut notes = world.query_filtered::<&mut Note, With<PlayerState>>();
         text.clone_into(&mut notes.single_mut(world).unwrap().0);

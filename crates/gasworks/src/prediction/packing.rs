@@ -290,6 +290,6 @@ mod tests {
             );
             bytes.len()
         });
-        assert_eq!(sizes[..3], [6, 7, 18]);
+        assert_eq!(sizes[..3], [6, 7, 15]);
     }
 }

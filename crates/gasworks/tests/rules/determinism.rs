@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::play::{Game, Move};
 
-const EXPECTED: &str = "108bd5c05fc9171a";
+const EXPECTED: &str = "9cd4162c0f19f7f2";
 
 #[test]
 fn a_long_game_always_ends_the_same() {

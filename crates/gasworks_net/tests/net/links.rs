@@ -39,13 +39,13 @@ impl Brawl {
         }
     }
 
-    /// Each goes round a tilted ring, for about four bytes a snapshot. The later ones are further off.
+    /// Each goes round a circle, the later ones further off.
     fn place(&self, index: usize) -> Vector {
         let angle = self.ticks as f32 / 20.0 + index as f32;
         Vector::new(
-            20.0 + 5.0 * index as f32 + 4.0 * angle.cos(),
-            4.0 * angle.sin(),
-            4.0 * angle.sin(),
+            20.0 + 5.0 * index as f32 + 2.0 * angle.cos(),
+            0.0,
+            2.0 * angle.sin(),
         )
     }
 
@@ -90,9 +90,9 @@ impl Brawl {
 
 #[test]
 fn on_a_link_of_half_what_the_match_needs_the_round_trip_stays_short() {
-    let mut brawl = Brawl::new(50, lag(60).bandwidth(36, SECOND));
-    // The handshake's own datagrams fill such a link for a second.
-    brawl.worst_round_trip(3);
+    let mut brawl = Brawl::new(100, lag(60).bandwidth(36, SECOND));
+    // The handshake's own datagrams fill such a link for a second, and the first snapshots again.
+    brawl.worst_round_trip(4);
     let worst = brawl.worst_round_trip(60);
     assert!(worst < 350, "{worst} ms");
     let client = brawl.game.harness.client(brawl.player.client).net();
@@ -108,7 +108,7 @@ fn on_a_link_of_half_what_the_match_needs_the_round_trip_stays_short() {
 fn after_a_dip_the_round_trip_is_short_again_within_three_seconds() {
     let dipping = lag(60).bandwidth(96, SECOND);
     // This crowd needs two thirds of the link.
-    let mut brawl = Brawl::new(30, dipping.clone());
+    let mut brawl = Brawl::new(60, dipping.clone());
     brawl.worst_round_trip(5);
     let dipping = dipping.dip(Duration::ZERO, 2 * SECOND, 20);
     brawl.game.harness.set_faults(brawl.player.client, dipping);
@@ -121,7 +121,7 @@ fn after_a_dip_the_round_trip_is_short_again_within_three_seconds() {
 
 #[test]
 fn the_budget_is_back_soon_after_an_outage() {
-    let mut brawl = Brawl::new(200, lag(60));
+    let mut brawl = Brawl::new(400, lag(60));
     brawl.worst_round_trip(5);
     let cut = lag(60).outage(Duration::ZERO, SECOND);
     brawl.game.harness.set_faults(brawl.player.client, cut);
@@ -131,7 +131,7 @@ fn the_budget_is_back_soon_after_an_outage() {
 
 #[test]
 fn a_narrow_link_is_not_flooded_when_its_route_grows_longer() {
-    let mut brawl = Brawl::new(50, lag(60).bandwidth(36, SECOND));
+    let mut brawl = Brawl::new(100, lag(60).bandwidth(36, SECOND));
     brawl.worst_round_trip(10);
     let longer = lag(160).bandwidth(36, SECOND);
     brawl.game.harness.set_faults(brawl.player.client, longer);
@@ -200,7 +200,7 @@ fn an_address_may_change_while_a_probe_is_overdue() {
 
 #[test]
 fn a_link_that_drops_its_excess_is_not_flooded() {
-    let mut brawl = Brawl::new(150, lag(60).bandwidth(64, Duration::from_millis(20)));
+    let mut brawl = Brawl::new(300, lag(60).bandwidth(64, Duration::from_millis(20)));
     brawl.worst_round_trip(10);
     let losses = (0..30).map(|_| {
         brawl.worst_round_trip(1);
@@ -214,7 +214,7 @@ fn a_link_that_drops_its_excess_is_not_flooded() {
 fn loss_jitter_and_a_longer_route_do_not_starve_a_wide_link() {
     let jittery = lag(150).jitter(Duration::from_millis(120));
     for faults in [lag(150).loss(0.05), lag(150).loss(0.25), jittery, lag(400)] {
-        let mut brawl = Brawl::new(50, lag(20));
+        let mut brawl = Brawl::new(75, lag(20));
         brawl.worst_round_trip(2);
         brawl
             .game
@@ -230,7 +230,7 @@ fn loss_jitter_and_a_longer_route_do_not_starve_a_wide_link() {
 fn a_wide_link_that_is_bad_from_the_start_keeps_its_budget() {
     let jittery = lag(50).jitter(Duration::from_millis(120));
     for faults in [jittery, lag(450).loss(0.2)] {
-        let mut brawl = Brawl::new(25, faults.clone());
+        let mut brawl = Brawl::new(40, faults.clone());
         brawl.worst_round_trip(8);
         let starved = brawl.part_starved(20);
         assert!(starved < 0.25, "{starved} with {faults:?}");
@@ -239,13 +239,13 @@ fn a_wide_link_that_is_bad_from_the_start_keeps_its_budget() {
 
 #[test]
 fn on_a_narrow_link_the_near_are_drawn_better_than_the_far() {
-    let mut brawl = Brawl::new(80, lag(60).bandwidth(36, SECOND));
+    let mut brawl = Brawl::new(160, lag(60).bandwidth(36, SECOND));
     brawl.worst_round_trip(5);
     let (mut moving, mut last) = ([0; 2], [Vector::ZERO; 2]);
     for _ in 0..600 {
         brawl.step();
         let client = brawl.game.harness.client(brawl.player.client);
-        for (end, index) in [0, 79].into_iter().enumerate() {
+        for (end, index) in [0, 159].into_iter().enumerate() {
             let position = client
                 .seen_actor(brawl.crowd[index])
                 .unwrap()
@@ -339,7 +339,7 @@ fn acknowledgements_take_no_datagrams_of_their_own() {
 
 #[test]
 fn on_a_narrow_link_a_projectile_flies_on_while_other_things_wait() {
-    let mut brawl = Brawl::new(80, lag(60).bandwidth(36, SECOND));
+    let mut brawl = Brawl::new(160, lag(60).bandwidth(36, SECOND));
     let (shooter, fire) = (brawl.game.spawn([-8.0, 5.0]), brawl.game.id("Fire"));
     assert!(brawl.part_starved(5) > 0.9);
     brawl.game.world().actor_mut(shooter).press(fire).unwrap();

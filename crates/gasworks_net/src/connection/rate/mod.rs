@@ -49,6 +49,11 @@ pub(super) struct SendRate {
     capacity: Option<f64>,
     /// The same when the link was last clear, to go back to if trouble turns out not to be ours.
     trusted_capacity: Option<f64>,
+    /// Whether the link has been found full by growing up to it. One that has narrowed under a
+    /// rate that it used to carry may soon widen again.
+    is_capacity_proven: bool,
+    /// Whether the rate has grown since the link was last full.
+    has_grown: bool,
     /// Whether there has been more to send since the last review. Otherwise nothing shows that the
     /// link could carry more.
     was_limited: bool,
@@ -77,6 +82,8 @@ impl Default for SendRate {
             rate: INITIAL_RATE,
             capacity: None,
             trusted_capacity: None,
+            is_capacity_proven: false,
+            has_grown: false,
             was_limited: false,
             now: 0.0,
             next_review: 0.0,
@@ -160,6 +167,9 @@ impl SendRate {
                     true => self.trusted_capacity,
                     false => Some(delivered),
                 };
+                let is_sudden = self.rate > MAX_LEAD * delivered;
+                let has_grown = std::mem::take(&mut self.has_grown);
+                self.is_capacity_proven = !is_sudden && (has_grown || self.is_capacity_proven);
                 self.rate = self.rate.min(delivered * keep);
             }
             (Verdict::NotOurs, _) | (_, Verdict::NotOurs) => self.capacity = self.trusted_capacity,
@@ -191,6 +201,7 @@ impl SendRate {
     }
 
     fn grow(&mut self) {
+        self.has_grown = true;
         self.capacity
             .take_if(|capacity| self.rate > 3.0 * *capacity);
         self.rate = match self.capacity {
@@ -202,6 +213,7 @@ impl SendRate {
             // A trial must not measure loss of its own making.
             Some(capacity) if self.loss.is_on_trial() => self.rate.max(0.85 * capacity),
             Some(capacity) if self.rate > 1.2 * capacity => self.rate * 1.04,
+            Some(capacity) if !self.is_capacity_proven => (self.rate * 1.03).max(0.85 * capacity),
             // It lingers just short of a full link, where the delay is still low. Under much loss, the
             // capacity may be a mistake that must be outgrown.
             Some(capacity)
