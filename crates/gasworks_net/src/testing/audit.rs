@@ -344,7 +344,16 @@ fn remove_consequences(
         };
         // A field that changed ahead of the entry, and that no prediction changes, has strayed by
         // itself. Starting from after the entry would only hide that.
-        let strayed = &known.differing_fields(before) - &known.differing_fields(&predicted.system);
+        let mut strayed =
+            &known.differing_fields(before) - &known.differing_fields(&predicted.system);
+        // Unless it was to change back within the tick, as a tag does between two shots.
+        let mut undisturbed = start.clone();
+        undisturbed.system = std::borrow::Cow::Borrowed(before);
+        if !wrong.is_disjoint(&strayed)
+            && let Some(state) = resume(undisturbed)
+        {
+            strayed = &strayed & &state.differing_fields(&predicted);
+        }
         if wrong.is_empty() || !wrong.is_disjoint(&strayed) {
             return;
         }

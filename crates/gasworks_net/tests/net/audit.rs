@@ -211,3 +211,44 @@ fn a_client_that_changes_its_own_state_is_caught() {
     let failures = game.finish();
     assert!(failures[0].contains("does not repeat"), "{failures:?}");
 }
+
+#[test]
+fn a_stun_between_two_shots_of_one_tick_explains_the_missing_shot() {
+    let content = Content::from_toml(
+        r#"
+        tags = { Firing = "", Stunned = "" }
+        attributes.Bullets = 100
+        effects.Stun = { duration = 1, grants_tags = ["Stunned"] }
+
+        [abilities.Fire]
+        input = "Fire"
+        repeat_while_held = true
+        cost = { Bullets = 1 }
+        cooldown = 0.1
+        blocked_by = ["Stunned"]
+        grants_tags = ["Firing"]
+        steps = ["commit", { wait = 0.095 }]
+        "#,
+    );
+    let mut world = gasworks::World::new(content.unwrap(), 1);
+    let actor = world.spawn(NewActor::default()).unwrap();
+    let mut game = Game::of(1, world);
+    let (fire, firing, stun) = (game.id("Fire"), game.id("Firing"), game.id("Stun"));
+    let client = game.harness.join(Some(actor), lag(100));
+    game.wait(1500);
+    game.harness.client(client).controls_mut().press(fire);
+    game.wait(500);
+
+    let step = Span::per_tick(60);
+    let is_between_shots = (0..6).any(|_| {
+        game.harness.step();
+        let late = game.world().now() + step - Span::from_secs(0.002);
+        game.harness.server_mut().advance_within_tick(late);
+        let world = game.world();
+        !world.actor(actor).unwrap().has_tag(world.content(), firing)
+    });
+    assert!(is_between_shots);
+    game.world().actor_mut(actor).apply(stun).unwrap();
+    game.wait(500);
+    assert_eq!(game.finish(), [""; 0]);
+}
