@@ -66,7 +66,7 @@ fn main() {
     let [usual, replaying] = [usual, replaying].map(|it| take_times(&mut game, it));
     println!("A client's frame        mean       p99");
     for (name, [mean, p99]) in [("as usual", usual), ("with a replay", replaying)] {
-        println!("{name:18}{mean:10.0?}{p99:10.0?}");
+        println!("{name:18}{mean:>10.0?}{p99:>10.0?}");
     }
     let ratio = replaying[0].div_duration_f64(usual[0]);
     println!("A replay makes the mean frame {ratio:.1} times as long.");

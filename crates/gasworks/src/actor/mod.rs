@@ -344,7 +344,15 @@ impl AbilitySystem {
                 .get(slot)
                 .map_or(0, |state| state.id.0.into())
         };
-        self.commands ^ self.commanded_at.flicks() as u32 ^ attribute(1) ^ attribute(5)
+        // Two attributes are shorter than a line of the cache, so this touches every line.
+        let attributes = [0, 2, 4, 6, 7]
+            .map(attribute)
+            .into_iter()
+            .fold(0, |all, it| all ^ it);
+        self.commands
+            ^ self.commanded_at.flicks() as u32
+            ^ u32::from(self.kit.is_some())
+            ^ attributes
     }
 
     #[inline]
