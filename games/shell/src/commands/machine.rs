@@ -87,7 +87,10 @@ pub fn loopback_server(
 ) -> Result<(App, SocketAddr), Failure> {
     let server = Server::bind(
         ANY_LOOPBACK_PORT,
-        ServerOptions::default().max_clients(max_clients),
+        // All its clients are on this machine.
+        ServerOptions::default()
+            .max_clients(max_clients)
+            .max_clients_per_address(max_clients),
     )?;
     let address = server.local_addr().unwrap_or(ANY_LOOPBACK_PORT);
     let mut app = headless(rules, Some(seed), |_| {});

@@ -19,6 +19,10 @@ use super::stage::{Stage, TICK_RATE};
 /// For everyone to join and find a fight. These are not measured.
 const WARM_UP_SECONDS: u32 = 6;
 
+/// A server lets one address begin only so many handshakes, and those that it ignores try again.
+const JOINS_AT_ONCE: usize = 128;
+const JOINS_A_SECOND: usize = 15;
+
 /// The picture is checked once in so many ticks. That visits each phase between two snapshots.
 const PICTURE_INTERVAL: u32 = 7;
 
@@ -53,7 +57,12 @@ pub fn race<R: Rival>(
     console: &Console,
 ) -> Result<Outcome, Failure> {
     let mut tally = Tally::default();
-    for _ in 0..WARM_UP_SECONDS * TICK_RATE {
+    let queueing = ours
+        .clients
+        .len()
+        .saturating_sub(JOINS_AT_ONCE)
+        .div_ceil(JOINS_A_SECOND);
+    for _ in 0..(WARM_UP_SECONDS + queueing as u32) * TICK_RATE {
         tally.step(&mut ours)?;
         rival.step()?;
     }
