@@ -34,6 +34,7 @@ fn show(sender: &mut SnapshotSender, items: impl IntoIterator<Item = Item>) {
     items.into_iter().for_each(|item| showing.add(&item, 1.0));
 }
 
+type Told<T> = BTreeMap<Slot, BTreeMap<Round, T>>;
 type Seen = BTreeMap<u64, (Motion, Arc<[u8]>)>;
 
 fn as_seen(items: impl IntoIterator<Item = Item>) -> Seen {
@@ -46,8 +47,8 @@ fn as_seen(items: impl IntoIterator<Item = Item>) -> Seen {
 struct Ends {
     sender: SnapshotSender,
     receiver: SnapshotReceiver,
-    states: BTreeMap<Slot, BTreeMap<Round, Option<Arc<[u8]>>>>,
-    motions: BTreeMap<Slot, BTreeMap<Round, Motion>>,
+    states: Told<Option<Arc<[u8]>>>,
+    motions: Told<Motion>,
     tick: Tick,
 }
 
