@@ -19,9 +19,9 @@ use super::stage::{Stage, TICK_RATE};
 /// For everyone to join and find a fight. These are not measured.
 const WARM_UP_SECONDS: u32 = 6;
 
-/// A server lets one address begin only so many handshakes, and those that it ignores try again.
-const JOINS_AT_ONCE: usize = 128;
-const JOINS_A_SECOND: usize = 15;
+/// A server lets one address begin only so many handshakes, so the later clients start in turn.
+const JOINS_AT_ONCE: usize = 100;
+const JOINS_A_SECOND: usize = 20;
 
 /// The picture is checked once in so many ticks. That visits each phase between two snapshots.
 const PICTURE_INTERVAL: u32 = 7;
@@ -62,7 +62,8 @@ pub fn race<R: Rival>(
         .len()
         .saturating_sub(JOINS_AT_ONCE)
         .div_ceil(JOINS_A_SECOND);
-    for _ in 0..(WARM_UP_SECONDS + queueing as u32) * TICK_RATE {
+    for tick in 0..(WARM_UP_SECONDS + queueing as u32) * TICK_RATE {
+        ours.started = JOINS_AT_ONCE + JOINS_A_SECOND * tick as usize / TICK_RATE as usize;
         tally.step(&mut ours)?;
         rival.step()?;
     }
@@ -149,11 +150,15 @@ fn in_sight(client: &mut App) -> usize {
 
 /// A server that has lost clients would look faster than it is.
 fn check_attendance<R: Rival>(ours: &mut Stage, rival: &mut Stage) -> Result<(), Failure> {
-    let joined = [
-        machine::count::<With<Owns>>(&mut ours.server),
-        R::clients(&mut rival.server),
-    ];
-    (joined == [ours.clients.len(); 2])
-        .then_some(())
-        .ok_or(Failure::Unmeasured("a client did not join, or was dropped"))
+    if machine::count::<With<Owns>>(&mut ours.server) != ours.clients.len() {
+        Err(Failure::Unmeasured(
+            "a client of the arena did not join, or was dropped",
+        ))
+    } else if R::clients(&mut rival.server) != rival.clients.len() {
+        Err(Failure::Unmeasured(
+            "a client of the other stack did not join, or was dropped",
+        ))
+    } else {
+        Ok(())
+    }
 }

@@ -18,6 +18,8 @@ pub const TICK: Duration = Duration::from_nanos(1_000_000_000u64.div_ceil(TICK_R
 pub struct Stage {
     pub clients: Vec<(App, SteppedLink)>,
     pub server: App,
+    /// How many of the clients are stepped.
+    pub(super) started: usize,
     now: Duration,
     ticks: usize,
     tick_ms: Samples,
@@ -40,6 +42,7 @@ impl Stage {
             app.insert_resource(TimeUpdateStrategy::ManualDuration(TICK));
         }
         Self {
+            started: clients.len(),
             clients,
             server,
             now: Duration::ZERO,
@@ -51,7 +54,7 @@ impl Stage {
 
     /// Clients run half a tick before the server, which makes each way exactly 75 ms long.
     pub fn step(&mut self) -> io::Result<()> {
-        for (client, link) in &mut self.clients {
+        for (client, link) in self.clients.iter_mut().take(self.started) {
             link.carry(self.now)?;
             self.frame_ms.add(timed_update(client));
             link.carry(self.now)?;
