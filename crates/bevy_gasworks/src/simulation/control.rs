@@ -35,10 +35,11 @@ fn control(
 ) {
     find_changed(&inputs, ticks, &mut changed);
     // One player's press may meet another's reaction, so all must be seeing rightly by then.
-    if gameplay.host.surroundings.bodies.rewind().is_some() {
+    let (_, host) = gameplay.split();
+    if host.surroundings.bodies.rewind().is_some() {
         for (entity, input) in inputs.iter_many(&changed) {
             let seen = input.seen().map(|it| it.map(|tick| clock.time_at(tick)));
-            gameplay.host.set_seen_instant(entity, seen);
+            host.set_seen_instant(entity, seen);
         }
     }
     for (entity, input) in inputs.iter_many(changed.drain(..)) {

@@ -52,7 +52,7 @@ use crate::simulation::zone::{ZoneState, spawn_zone};
 #[derive(SystemParam)]
 pub struct Gameplay<'w, 's> {
     rules: ResMut<'w, Rules>,
-    pub(super) host: BevyHost<'w, 's>,
+    host: BevyHost<'w, 's>,
     content: Res<'w, GameContent>,
     seen: Query<'w, 's, &'static Seen>,
     pub(crate) links: AvatarLinks<'w, 's>,

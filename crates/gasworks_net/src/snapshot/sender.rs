@@ -153,17 +153,17 @@ impl SnapshotSender {
         }
         let Sent { packet, round, .. } = sent;
         for (slot, pose) in sent.poses {
-            if let Some(tracked) = self.items.get_mut(slot).filter(|it| it.was_in(packet)) {
+            if let Some(tracked) = self.items.sent_in(packet, slot) {
                 tracked.acknowledge_pose(pose, round, packet);
             }
         }
         for slot in sent.flights {
-            if let Some(tracked) = self.items.get_mut(slot).filter(|it| it.was_in(packet)) {
+            if let Some(tracked) = self.items.sent_in(packet, slot) {
                 tracked.acknowledge_flight(packet);
             }
         }
         for (slot, news) in sent.news {
-            if let Some(tracked) = self.items.get_mut(slot).filter(|it| it.was_in(packet)) {
+            if let Some(tracked) = self.items.sent_in(packet, slot) {
                 tracked.acknowledge_news(news, packet);
             }
         }

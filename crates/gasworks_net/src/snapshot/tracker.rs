@@ -101,6 +101,12 @@ impl Tracker {
         self.slots[slot.0 as usize].as_mut()
     }
 
+    /// The item that a packet had in a slot, unless it has left the slot since.
+    #[inline]
+    pub fn sent_in(&mut self, packet: u32, slot: Slot) -> Option<&mut Tracked> {
+        self.get_mut(slot).filter(|it| it.was_in(packet))
+    }
+
     #[inline]
     fn find(&self, key: ItemKey) -> Option<&Tracked> {
         self.slots[self.by_key.get(&key)?.0 as usize].as_ref()

@@ -331,25 +331,24 @@ impl Game<'_> {
 
     /// Puts what clients need of the settings in the game state.
     pub(super) fn share_settings(&mut self) {
-        let (now, max_players) = (self.now(), self.seats(false));
+        let (settings, max_players) = (self.settings().clone(), self.seats(false));
+        let now = self.now();
         if self.running().cinematic_until.is_some_and(|end| end <= now) {
             self.set_cinematic(false);
         }
-        let (settings, mut state) = (self.settings(), self.state().clone());
-        (state.hud, state.spectator) = (settings.hud.clone(), settings.spectator_view.clone());
-        (state.max_players, state.friendly_fire) = (max_players, settings.friendly_fire);
-        state.pawns_block = settings.pawns_block;
-        state.kill_cam = settings.kill_cam;
-        for team in (1..=settings.teams).map(Team) {
-            state.score_of(team);
-        }
-        if state.match_state == MatchState::InProgress {
-            let limit = state.started_at.zip(settings.time_limit);
-            state.deadline = limit.map(|(start, limit)| start + limit);
-        }
-        if state != *self.state() {
-            self.edit_state(|old| *old = state);
-        }
+        self.edit_state(|state| {
+            (state.hud, state.spectator) = (settings.hud, settings.spectator_view);
+            (state.max_players, state.friendly_fire) = (max_players, settings.friendly_fire);
+            state.pawns_block = settings.pawns_block;
+            state.kill_cam = settings.kill_cam;
+            for team in (1..=settings.teams).map(Team) {
+                state.score_of(team);
+            }
+            if state.match_state == MatchState::InProgress {
+                let limit = state.started_at.zip(settings.time_limit);
+                state.deadline = limit.map(|(start, limit)| start + limit);
+            }
+        });
     }
 }
 

@@ -5,18 +5,16 @@ use std::fmt;
 use gasworks_shell::commands::Report;
 use serde::Serialize;
 
+use super::stage::Cost;
+
 #[derive(Debug, Serialize)]
 pub struct Outcome {
     pub players: usize,
     pub monsters: usize,
     pub ticks: u32,
     pub kills: usize,
-    pub tick_ms_mean: f64,
-    pub tick_ms_p99: f64,
-    pub frame_ms_mean: f64,
-    pub frame_ms_p99: f64,
-    pub kbit_down: f64,
-    pub kbit_up: f64,
+    #[serde(flatten)]
+    pub cost: Cost,
     pub relevant: f64,
     pub near_error_m: f64,
     pub far_error_m: f64,
@@ -54,25 +52,29 @@ impl fmt::Display for Outcome {
         for (figure, ours, theirs) in [
             (
                 "Server's tick, mean ms",
-                self.tick_ms_mean,
+                self.cost.tick_ms_mean,
                 self.baseline_ms_mean,
             ),
             (
                 "Server's tick, p99 ms",
-                self.tick_ms_p99,
+                self.cost.tick_ms_p99,
                 self.baseline_ms_p99,
             ),
             (
                 "Client's frame, mean ms",
-                self.frame_ms_mean,
+                self.cost.frame_ms_mean,
                 self.baseline_frame_ms_mean,
             ),
             (
                 "kbit/s down a client",
-                self.kbit_down,
+                self.cost.kbit_down,
                 self.baseline_kbit_down,
             ),
-            ("kbit/s up a client", self.kbit_up, self.baseline_kbit_up),
+            (
+                "kbit/s up a client",
+                self.cost.kbit_up,
+                self.baseline_kbit_up,
+            ),
             (
                 "Actors a client sees",
                 self.relevant,

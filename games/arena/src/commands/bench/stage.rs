@@ -6,6 +6,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use cpu_time::ProcessTime;
+use serde::Serialize;
 
 use super::link::SteppedLink;
 use super::samples::Samples;
@@ -27,6 +28,7 @@ pub struct Stage {
 }
 
 /// What a stage has cost since it was last [reset](Stage::reset).
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Cost {
     pub tick_ms_mean: f64,
     pub tick_ms_p99: f64,
