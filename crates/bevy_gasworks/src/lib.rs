@@ -70,13 +70,13 @@ pub use framework::travel::{
 };
 #[cfg(feature = "net")]
 pub use net::{
-    Account, AccountKey, Admission, AlwaysRelevant, Client, ClientJoined, ClientLeft, ClientStats,
-    ConnectToken, ConnectionCommands, Correction, DisconnectReason, Disconnected, Faults,
-    Fingerprint, ForceRollback, FromOwner, FromServer, HiddenFrom, Join, Joined, KeyError,
-    KnownServer, Login, LoginRequested, NetError, NetPlugin, NetSettings, NetStats, OwnedBy,
-    OwnerAppExt, Owns, PredictAppExt, PrivateKey, RejoinSecret, ReplicationMode, RpcAppExt, Server,
-    ServerIdentity, ServerOptions, StandIn, ToAll, ToOwner, ToServer, TokenRequest, Viewpoint,
-    transport,
+    Account, AccountKey, Admission, AlwaysRelevant, CertificateHashes, Client, ClientJoined,
+    ClientLeft, ClientStats, ConnectToken, ConnectionCommands, Correction, DisconnectReason,
+    Disconnected, Faults, Fingerprint, ForceRollback, FromOwner, FromServer, HiddenFrom, Join,
+    Joined, KeyError, KnownServer, Login, LoginRequested, NetError, NetPlugin, NetSettings,
+    NetStats, OwnedBy, OwnerAppExt, Owns, PredictAppExt, PrivateKey, RejoinSecret, ReplicationMode,
+    RpcAppExt, Server, ServerIdentity, ServerOptions, StandIn, ToAll, ToOwner, ToServer,
+    TokenRequest, Viewpoint, transport,
 };
 #[cfg(feature = "agones")]
 pub use online::hosting::{Agones, AgonesError, AgonesOptions, AgonesPlugin, AgonesState};
@@ -123,10 +123,10 @@ pub mod prelude {
     pub use gasworks::prediction::Tick;
     pub use gasworks::{
         AbilityId, ActorId, ActorRequest, ArchetypeId, AttributeId, Content, Controls, Cue,
-        CueKind, EffectId, EventKind, InputId, ItemId, ProjectileId, Span, Tag, Team, ZoneId,
+        CueKind, EffectId, EventKind, InputId, ItemId, ProjectileId, Span, Tag, Team, ZoneId, ids,
     };
 
-    pub use crate::cue::CueAppExt;
+    pub use crate::cue::{CueAppExt, CueEvent, CueHandler};
     pub use crate::widget::WidgetAppExt;
     pub use crate::{InputBindings, PresentationPlugin};
 
@@ -134,7 +134,7 @@ pub mod prelude {
     pub use crate::Rejoin;
     pub use crate::{
         Abilities, AbilityPlugin, Actor, ActorEvent, ActorInput, ActorRef, Actors, Area,
-        Authoritative, Avatar, AvatarOf, Body, Clock, GameContent, Gameplay, InputAppExt,
+        Authoritative, Avatar, AvatarOf, Body, Clock, GameContent, Gameplay, GoTo, InputAppExt,
         InputPayload, LocalInput, LocalPayload, LocalPlayer, LocalRequests, Mover, Predicted,
         PredictedSystems, Role, Scenery, Seen, Shot, Summoned, TickInput, TickSystems, ToVec3,
         ToVector, WithActor, has_authority, with_gameplay,

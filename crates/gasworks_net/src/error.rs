@@ -25,6 +25,17 @@ pub enum NetError {
     /// A server was given both a key for tokens and an identity.
     #[error("a server with a key has the identity that its tokens name, and can have no other")]
     TwoIdentities,
+    /// The text is not a server's certificate hashes.
+    #[error(
+        "a server's certificate hashes are three times 64 hexadecimal digits, with commas between"
+    )]
+    CertificateHashes,
+    /// A browser was given no hashes to know the server's certificate by.
+    #[error("a browser needs the server's certificate hashes, from the page or from a token")]
+    NoCertificates,
+    /// The browser could not start to connect, for this reason.
+    #[error("{0}")]
+    Browser(String),
 }
 
 /// A message was not sent, since it is past the limit. The connection goes on.

@@ -1,5 +1,8 @@
 #![doc = include_str!("guide.md")]
 
+#[cfg(all(feature = "webtransport", target_family = "wasm"))]
+compile_error!("the feature `webtransport` is for servers; a build for the browser needs none");
+
 pub mod client;
 mod connection;
 mod error;

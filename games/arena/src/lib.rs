@@ -10,6 +10,7 @@
 //! | `window` | The picture and the HUD, with the feature `window`. |
 //! | `commands` | The `arena` command, and its benchmark. |
 
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub mod commands;
 #[doc(hidden)]

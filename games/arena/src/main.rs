@@ -1,9 +1,13 @@
-//! The `arena` command.
+//! The `arena` command, or in a browser the game itself.
 
-use std::process::ExitCode;
+#[cfg(not(target_family = "wasm"))]
+fn main() -> std::process::ExitCode {
+    use clap::Parser;
 
-use clap::Parser;
-
-fn main() -> ExitCode {
     arena::commands::Cli::parse().run()
+}
+
+#[cfg(target_family = "wasm")]
+fn main() {
+    gasworks_shell::browser::run::<arena::game::Rules>();
 }

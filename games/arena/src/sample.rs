@@ -5,12 +5,10 @@ use std::path::Path;
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::testing::{CueLog, ObserveAppExt};
-use gasworks_shell::commands::Failure;
-use gasworks_shell::commands::commentary::Commentary;
-use gasworks_shell::matches::{Offer, Skill, team_name};
+use gasworks_shell::matches::{Offer, Skill};
 use gasworks_shell::{LoadError, Sample};
 
-use crate::game::{self, Bot, ControlPoint, Rules, RulesError};
+use crate::game::{self, Bot, ControlPoint, Rules};
 use bevy_gasworks::gasworks_net::testing::RandomPlayer;
 
 impl Sample for Rules {
@@ -37,8 +35,9 @@ impl Sample for Rules {
 
     fn add_rules(&self, app: &mut App, seed: Option<u64>) {
         app.replicate::<ControlPoint>()
-            .observe_replicated::<ControlPoint>()
-            .add_systems(Last, captures.run_if(resource_exists::<Commentary>));
+            .observe_replicated::<ControlPoint>();
+        #[cfg(not(target_family = "wasm"))]
+        app.add_plugins(crate::commands::commentary::plugin);
         game::add(app, self.clone(), seed);
     }
 
@@ -56,25 +55,6 @@ impl Sample for Rules {
         if seed.is_multiple_of(3) {
             app.add_systems(TickInput, rummage(RandomPlayer::new(&self.content, seed)));
         }
-    }
-}
-
-impl From<RulesError> for Failure {
-    fn from(error: RulesError) -> Self {
-        Self::Rules(error.into())
-    }
-}
-
-fn captures(
-    point: Single<&ControlPoint>,
-    mut owner: Local<Option<Team>>,
-    mut out: ResMut<Commentary>,
-) {
-    if std::mem::replace(&mut *owner, point.owner) != point.owner
-        && let Some(team) = point.owner
-    {
-        out.unsaid
-            .push(format!("{} has the point", team_name(team)));
     }
 }
 

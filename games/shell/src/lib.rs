@@ -8,8 +8,13 @@
 //! | `online` | Says which of those components and calls cross the network. |
 //! | `window` | The menus, the server browser, the kill feed and the scoreboard, with the feature `window`. |
 //! | `commands` | `play`, `demo`, `serve`, `bot`, `find`, `token`, `netsim` and `soak`. |
+//! | `browser` | Starts the game in a web page, in place of the commands. |
 //! | `desktop` | Works a game's windows by real input, in tests, with the feature `desktop`. |
 
+#[cfg(all(feature = "window", target_family = "wasm"))]
+#[doc(hidden)]
+pub mod browser;
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub mod commands;
 #[cfg(feature = "desktop")]
@@ -26,7 +31,6 @@ pub mod window;
 use std::path::Path;
 
 use bevy::prelude::*;
-use bevy_gasworks::AgonesPlugin;
 use bevy_gasworks::prelude::*;
 
 use matches::{Offer, Skill};
@@ -95,7 +99,8 @@ impl<S: Sample> Plugin for SamplePlugin<S> {
             NetPlugin::new(format!("{} {}", S::NAME, env!("CARGO_PKG_VERSION"))),
             GameModePlugin::default(),
             SessionPlugin::new(S::NAME),
-            AgonesPlugin,
+            #[cfg(not(target_family = "wasm"))]
+            bevy_gasworks::AgonesPlugin,
             online::plugin,
             matches::plugin,
         ));

@@ -3,7 +3,10 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use gasworks::prediction::ActorView;
-use gasworks::{AbilitySystem, ActorId, ArchetypeId, AttributeId, Content, Stance, Tag, Team};
+use gasworks::{
+    AbilityId, AbilitySystem, ActorId, ArchetypeId, AttributeId, Content, EffectId, Readiness,
+    Stance, Tag, Team,
+};
 
 use crate::base::actor::{Abilities, ActorIndex, Avatar, AvatarOf, Seen};
 use crate::base::body::Body;
@@ -229,6 +232,19 @@ impl<'a> ActorRef<'a> {
     /// Whether it holds the tag or a descendant.
     pub fn has_tag(&self, tag: Tag) -> bool {
         either!(self.tag_count(self.content, tag)) > 0
+    }
+
+    /// The stacks of an effect from all sources, if this machine may know its effects.
+    pub fn stacks(&self, effect: EffectId) -> Option<u32> {
+        match self.state {
+            State::Whole(system) => Some(system.stacks(effect)),
+            State::Seen(view) => view.stacks(effect),
+        }
+    }
+
+    /// How an ability's cooldown and charges stand. A client knows that only of its own actor.
+    pub fn readiness(&self, ability: AbilityId) -> Option<Readiness> {
+        Some(self.system()?.readiness(self.content, ability))
     }
 
     /// How far above the centre of its body it aims from, in a stance.

@@ -2,6 +2,7 @@
 
 pub(crate) mod actor;
 pub(crate) mod asset;
+pub(crate) mod background;
 pub(crate) mod body;
 pub(crate) mod clock;
 pub(crate) mod content;

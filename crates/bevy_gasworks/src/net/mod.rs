@@ -22,8 +22,8 @@ use bevy_replicon::prelude::{
 };
 use gasworks::Runtime;
 pub use gasworks_net::security::{
-    Account, AccountKey, ConnectToken, Fingerprint, KeyError, KnownServer, PrivateKey,
-    ServerIdentity, TokenRequest,
+    Account, AccountKey, CertificateHashes, ConnectToken, Fingerprint, KeyError, KnownServer,
+    PrivateKey, ServerIdentity, TokenRequest,
 };
 pub use gasworks_net::server::{ClientStats, ServerOptions};
 pub use gasworks_net::transport::Faults;

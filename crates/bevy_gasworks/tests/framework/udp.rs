@@ -105,6 +105,63 @@ fn a_password_in_the_url_guards_the_server_and_is_no_option() {
     assert_eq!(server.all::<Login>()[0].1.options(), "name=Ana");
 }
 
+/// The client runs no frames while `pause` passes on the server, and then one long frame.
+fn pause(client: &mut App, server: &mut App, pause: Duration) {
+    for app in [server, client] {
+        let usual = app.world_mut().remove_resource::<TimeUpdateStrategy>();
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(pause));
+        app.update();
+        app.insert_resource(usual.unwrap());
+    }
+}
+
+#[test]
+fn a_client_that_ran_no_frames_until_it_timed_out_returns_to_its_seat() {
+    let (mut server, address) = host("Yard?password=hunter2");
+    let mut ana = open(&format!("{address}?name=Ana?password=hunter2"));
+    until(&mut [&mut ana, &mut server], is_on("Yard"));
+    let player = server.entity("Ana");
+
+    for _ in 0..2 {
+        let before = ana.world().resource::<Client>().id();
+        pause(&mut ana, &mut server, Duration::from_secs(12));
+        until(&mut [&mut ana, &mut server], |app| {
+            let client = app.world().get_resource::<Client>();
+            client.is_some_and(|it| it.id() != before) && is_on("Yard")(app)
+        });
+        assert_eq!(server.entity("Ana"), player);
+    }
+    assert!(ana.heard::<TravelFailed>().is_empty());
+
+    // A server that goes silent by itself is reported as ever.
+    for _ in 0..700 {
+        ana.update();
+        server.update();
+    }
+    until(&mut [&mut ana], |app| app.failure().is_some());
+    assert!(ana.failure().unwrap().contains("timed out"));
+}
+
+#[test]
+fn a_client_that_was_kicked_while_it_ran_no_frames_stays_out() {
+    let (mut server, address) = host("Yard");
+    let mut ana = open(&format!("{address}?name=Ana"));
+    until(&mut [&mut ana, &mut server], is_on("Yard"));
+    let player = server.entity("Ana");
+    server.game(|game| game.kick(player, "Idle"));
+    (0..10).for_each(|_| server.update());
+    pause(&mut ana, &mut server, Duration::from_secs(12));
+    until(&mut [&mut ana, &mut server], |app| app.failure().is_some());
+    assert_eq!(ana.failure().unwrap(), "Idle");
+}
+
+#[test]
+fn certificate_hashes_that_are_cut_short_are_named() {
+    let mut app = open("127.0.0.1:1?certificates=abc");
+    app.arrive();
+    assert!(app.failure().unwrap().contains("certificate hashes"));
+}
+
 fn serve(options: ServerOptions) -> (App, SocketAddr) {
     let url = "Yard?listen=127.0.0.1:0";
     let mut app = launch(GameModePlugin::default().dedicated());

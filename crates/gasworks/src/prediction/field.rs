@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::OwnState;
 use crate::{AbilityId, AbilitySystem, AttributeId, Cause, Content, EffectId, ItemId, Tag};
 
 /// One part of an [`OwnState`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Field {
     /// An attribute's base and current value.

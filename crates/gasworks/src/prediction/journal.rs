@@ -6,6 +6,8 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::Field;
 use crate::{
     AbilitySystem, ActorId, Body, CapsuleSweep, Content, Event, EventKind, Hit, Host, Overlap,
@@ -13,7 +15,7 @@ use crate::{
 };
 
 /// Why a client's prediction can be wrong although nothing is broken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Influence {
     /// Another actor did something to the player, or the player's own ability met one.
@@ -55,7 +57,7 @@ impl Influence {
 }
 
 /// One thing that happened to a watched actor, and that its client could not foresee.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct JournalEntry {
     /// Whom it happened to.

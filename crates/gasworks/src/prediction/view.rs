@@ -224,6 +224,16 @@ impl ActorView {
         self.effects.is_some()
     }
 
+    /// The stacks of an effect from all sources, if the audience may see the active effects.
+    pub fn stacks(&self, effect: EffectId) -> Option<u32> {
+        let applications = self
+            .effects
+            .as_ref()?
+            .iter()
+            .filter(|it| it.effect == effect);
+        Some(applications.map(|it| u32::from(it.stacks)).sum())
+    }
+
     /// The looping cues that are on.
     pub fn looping_cues(&self) -> &[Cue] {
         &self.cues
@@ -317,7 +327,7 @@ impl ActorView {
 
     fn effect_changes(&self, old: &ActorView, at: Time) -> impl Iterator<Item = EventKind> {
         let removed = old.effects().iter().filter_map(move |was| {
-            let stacks = self.stacks(was.handle);
+            let stacks = self.stacks_of_application(was.handle);
             (stacks < was.stacks).then_some(EventKind::EffectRemoved {
                 effect: was.effect,
                 handle: was.handle,
@@ -326,7 +336,7 @@ impl ActorView {
             })
         });
         let applied = self.effects().iter().filter_map(|is| {
-            (is.stacks > old.stacks(is.handle)).then_some(EventKind::EffectApplied {
+            (is.stacks > old.stacks_of_application(is.handle)).then_some(EventKind::EffectApplied {
                 effect: is.effect,
                 handle: is.handle,
                 stacks: is.stacks,
@@ -337,7 +347,7 @@ impl ActorView {
         removed.filter(|_| self.shows_effects()).chain(applied)
     }
 
-    fn stacks(&self, handle: EffectHandle) -> u16 {
+    fn stacks_of_application(&self, handle: EffectHandle) -> u16 {
         let found = self.effects().iter().find(|view| view.handle == handle);
         found.map_or(0, |view| view.stacks)
     }

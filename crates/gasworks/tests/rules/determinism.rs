@@ -2,6 +2,9 @@
 
 use std::collections::HashSet;
 
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
 use crate::play::{Game, Move};
 
 const EXPECTED: &str = "9cd4162c0f19f7f2";

@@ -2,9 +2,16 @@
 
 use percent_encoding::percent_decode_str;
 
-use crate::security::{AccountKey, ConnectToken, Fingerprint, Password, RejoinSecret};
+use crate::security::{
+    AccountKey, CertificateHashes, ConnectToken, Fingerprint, Password, RejoinSecret,
+};
 
 /// What a client tells the server as it logs in, and what it expects of it.
+///
+/// ```
+/// let join = gasworks_net::Join::default().options("name=Ana?team=2").password("swordfish");
+/// assert!(join.has_password() && !join.has_token());
+/// ```
 #[derive(Clone, Default)]
 pub struct Join {
     pub(crate) options: String,
@@ -14,6 +21,7 @@ pub struct Join {
     pub(crate) token: Option<ConnectToken>,
     pub(crate) account: Option<AccountKey>,
     pub(crate) identity: Option<Fingerprint>,
+    certificates: Option<CertificateHashes>,
 }
 
 impl Join {
@@ -91,6 +99,27 @@ impl Join {
     /// Whether it insists on an identity, by [`identity`](Self::identity) or by a token.
     pub fn has_identity(&self) -> bool {
         self.identity.is_some() || self.has_token()
+    }
+
+    /// What a browser is to know the server's certificate by. A token for a browser brings its own.
+    /// Outside a browser they are not needed.
+    #[must_use]
+    pub fn certificates(mut self, hashes: CertificateHashes) -> Self {
+        self.certificates = Some(hashes);
+        self
+    }
+
+    /// The hashes that it has, from its token or else from [`certificates`](Self::certificates).
+    pub fn certificate_hashes(&self) -> Option<CertificateHashes> {
+        let from_token = self.token.as_ref().and_then(|token| token.certificates);
+        from_token.or(self.certificates)
+    }
+
+    /// The id of a new client: that of its token, or else a random one.
+    #[cfg(any(feature = "udp", target_family = "wasm"))]
+    pub(crate) fn new_client_id(&self) -> crate::transport::PeerId {
+        let token = self.token.as_ref();
+        token.map_or_else(crate::transport::PeerId::random, ConnectToken::client_id)
     }
 }
 

@@ -1,11 +1,12 @@
 //! A client's traffic: reading what arrives, and sending at a steady rate.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
 use gasworks::prediction::wire;
 use quinn_proto::{ClientConfig, DatagramEvent, Endpoint};
+use web_time::Instant;
 
 use super::Join;
 use super::login::Login;

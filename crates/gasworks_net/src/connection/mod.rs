@@ -17,9 +17,10 @@ mod unreliable;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use quinn_proto::{ConnectionHandle, Endpoint, EndpointEvent, TransportConfig};
+use web_time::Instant;
 
 use budget::Budget;
 pub(crate) use channel::{Channel, Side};

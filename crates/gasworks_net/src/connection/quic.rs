@@ -6,12 +6,13 @@
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use quinn_proto::congestion::{Controller, ControllerFactory};
 use quinn_proto::{
     EndpointConfig, RandomConnectionIdGenerator, RttEstimator, TransportConfig, VarInt,
 };
+use web_time::Instant;
 
 use super::Side;
 
@@ -22,7 +23,7 @@ pub const MAX_DATAGRAM: usize = 1200;
 const GUESSED_ROUND_TRIP: Duration = Duration::from_millis(150);
 
 /// Holds a whole round of a snapshot's datagrams.
-const DATAGRAM_BUFFER: usize = 128 << 10;
+pub(crate) const DATAGRAM_BUFFER: usize = 128 << 10;
 
 /// The room that QUIC reports in that buffer when it is empty.
 pub(super) const IDLE_DATAGRAM_SPACE: usize = DATAGRAM_BUFFER - size_of::<quinn_proto::Datagram>();
@@ -72,11 +73,11 @@ pub(super) struct Acknowledged {
 
 /// Stands in for QUIC's congestion controller, to hear of each acknowledgement.
 #[derive(Clone, Default)]
-pub(super) struct Acknowledgements(Arc<Mutex<Acknowledged>>);
+pub(crate) struct Acknowledgements(Arc<Mutex<Acknowledged>>);
 
 impl Acknowledgements {
     /// What has been acknowledged since the last call, if anything has.
-    pub fn take(&self) -> Option<Acknowledged> {
+    pub(super) fn take(&self) -> Option<Acknowledged> {
         Some(std::mem::take(&mut *self.lock())).filter(|it| it.packets > 0)
     }
 

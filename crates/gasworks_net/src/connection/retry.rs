@@ -3,7 +3,9 @@
 //! QUIC doubles its wait after each loss, so that a few of them outlast a join's time-out. Its timer
 //! is fired early instead, which leaves the times of its packets true.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Side;
 

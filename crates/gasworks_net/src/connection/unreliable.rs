@@ -1,9 +1,10 @@
 //! The host's unreliable messages that wait for the budget.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
+use web_time::Instant;
 
 /// A message that has waited this long is out of date.
 const PATIENCE: Duration = Duration::from_millis(250);

@@ -111,6 +111,9 @@ pub enum DisconnectReason {
     /// So many wrong passwords have come from the client's address that its turn did not come.
     #[error("too many wrong passwords have come from this address; try again later")]
     TooManyGuesses,
+    /// A browser could not open its WebTransport session, and does not tell a page why.
+    #[error("the browser cannot reach the server: it is not there, or its certificate has changed")]
+    NoSession,
 }
 
 impl DisconnectReason {

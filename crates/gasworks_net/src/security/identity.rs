@@ -19,6 +19,8 @@ use crate::NetError;
 pub struct ServerIdentity {
     pub(super) key_pair: Arc<CertifiedKey>,
     public: KnownServer,
+    #[cfg(feature = "webtransport")]
+    pub(super) certificate_seed: [u8; 32],
 }
 
 impl ServerIdentity {
@@ -48,6 +50,8 @@ impl ServerIdentity {
         Self {
             key_pair: Arc::new(key_pair),
             public,
+            #[cfg(feature = "webtransport")]
+            certificate_seed: blake3::derive_key("Gasworks browser certificate", key.as_bytes()),
         }
     }
 

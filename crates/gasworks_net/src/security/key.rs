@@ -65,12 +65,17 @@ impl PrivateKey {
     /// Writes it to a new file, which on Unix only its owner can read. It never replaces a file,
     /// and leaves none if it fails.
     pub fn write_new(&self, path: impl AsRef<Path>) -> Result<(), KeyError> {
-        let text = format!("{}\n", BASE64_STANDARD.encode(self.0));
+        let text = format!("{}\n", self.to_text());
         let written = file::write_new_private(path.as_ref(), text.as_bytes());
         written.map_err(|source| KeyError::Write {
             path: path.as_ref().to_owned(),
             source,
         })
+    }
+
+    /// The secret itself in base64, for where there are no files, such as a browser. `parse` reads it.
+    pub fn to_text(&self) -> String {
+        BASE64_STANDARD.encode(self.0)
     }
 
     /// The secret itself, for a secret store.

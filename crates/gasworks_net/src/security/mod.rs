@@ -5,6 +5,9 @@
 //! [`AccountKey`] and a [`RejoinSecret`]. `Debug` and errors show none of the secrets.
 
 mod account;
+#[cfg(feature = "webtransport")]
+mod certificate;
+mod certificate_hashes;
 mod identity;
 mod key;
 pub(crate) mod password;
@@ -14,6 +17,7 @@ pub(crate) mod token;
 
 pub(crate) use account::AccountProof;
 pub use account::{Account, AccountKey};
+pub use certificate_hashes::CertificateHashes;
 pub use identity::{Fingerprint, KnownServer, ServerIdentity};
 pub use key::{KeyError, PrivateKey};
 pub use password::Password;

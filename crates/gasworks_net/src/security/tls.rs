@@ -11,7 +11,7 @@ use rustls::client::Resumption;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{CryptoProvider, ring, verify_tls13_signature_with_raw_key};
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer, ServerName, UnixTime};
-use rustls::server::AlwaysResolvesServerRawPublicKeys;
+use rustls::server::{AlwaysResolvesServerRawPublicKeys, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use rustls::version::TLS13;
 use rustls::{DigitallySignedStruct, Error, PeerIncompatible, SignatureScheme};
@@ -45,12 +45,23 @@ pub(super) fn key_pair(seed: &[u8; 32]) -> CertifiedKey {
 
 pub(crate) fn server_config(identity: &ServerIdentity) -> Arc<QuicServerConfig> {
     let key = AlwaysResolvesServerRawPublicKeys::new(identity.key_pair.clone());
+    serving(PROTOCOL_NAME, key)
+}
+
+/// For the connection that carries a browser's datagrams. The client's own runs inside it.
+#[cfg(feature = "webtransport")]
+pub(crate) fn browser_config(identity: &ServerIdentity) -> Arc<QuicServerConfig> {
+    let certificate = super::certificate::WeeklyCertificate::new(identity.clone());
+    serving(wtransport::tls::WEBTRANSPORT_ALPN, certificate)
+}
+
+fn serving(protocol: &[u8], key: impl ResolvesServerCert + 'static) -> Arc<QuicServerConfig> {
     let mut config = rustls::ServerConfig::builder_with_provider(PROVIDER.clone())
         .with_protocol_versions(&[&TLS13])
         .expect(SUPPORTED)
         .with_no_client_auth()
         .with_cert_resolver(Arc::new(key));
-    config.alpn_protocols = vec![PROTOCOL_NAME.to_vec()];
+    config.alpn_protocols = vec![protocol.to_vec()];
     config.send_tls13_tickets = 0;
     Arc::new(config.try_into().expect(SUPPORTED))
 }

@@ -3,15 +3,16 @@
 use std::fmt;
 use std::net::SocketAddr;
 use std::str::FromStr;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chacha20poly1305::XChaCha20Poly1305;
 use chacha20poly1305::aead::{Aead, KeyInit};
 use gasworks::prediction::wire;
 use serde::{Deserialize, Serialize};
+use web_time::SystemTime;
 
-use super::{Fingerprint, PrivateKey, ServerIdentity};
+use super::{CertificateHashes, Fingerprint, PrivateKey, ServerIdentity};
 use crate::NetError;
 use crate::transport::PeerId;
 
@@ -30,6 +31,8 @@ pub struct TokenRequest {
     server: SocketAddr,
     lifetime: Duration,
     user_data: Vec<u8>,
+    /// Set for a browser.
+    certificates_of: Option<fn(&ServerIdentity) -> CertificateHashes>,
 }
 
 impl TokenRequest {
@@ -40,6 +43,7 @@ impl TokenRequest {
             server,
             lifetime: Duration::from_secs(60),
             user_data: Vec::new(),
+            certificates_of: None,
         }
     }
 
@@ -55,6 +59,15 @@ impl TokenRequest {
     #[must_use]
     pub fn user_data(mut self, user_data: impl Into<Vec<u8>>) -> Self {
         self.user_data = user_data.into();
+        self
+    }
+
+    /// Has the token bring the server's [`CertificateHashes`], which a browser needs. The address
+    /// must then be the one where the server [takes browsers](crate::server::ServerOptions::web_transport).
+    #[cfg(feature = "webtransport")]
+    #[must_use]
+    pub fn for_browser(mut self) -> Self {
+        self.certificates_of = Some(ServerIdentity::certificate_hashes);
         self
     }
 
@@ -125,6 +138,7 @@ pub struct ConnectToken {
     /// The client's copy. The server goes by the sealed one.
     terms: Terms,
     identity: Fingerprint,
+    pub(crate) certificates: Option<CertificateHashes>,
     pub(crate) sealed: SealedToken,
 }
 
@@ -139,9 +153,11 @@ impl ConnectToken {
         };
         let mut user_data = request.user_data.clone();
         user_data.resize(USER_DATA_BYTES, 0);
+        let identity = ServerIdentity::from_key(key);
         Ok(Self {
             terms,
-            identity: ServerIdentity::from_key(key).fingerprint(),
+            identity: identity.fingerprint(),
+            certificates: request.certificates_of.map(|of| of(&identity)),
             sealed: SealedToken::new(key, terms, &user_data),
         })
     }
@@ -150,11 +166,12 @@ impl ConnectToken {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, NetError> {
         let rest = bytes.strip_prefix(OPENING);
         let rest = rest.ok_or_else(|| invalid("it was not issued by this release of Gasworks"))?;
-        let (terms, identity, sealed) =
+        let (terms, identity, certificates, sealed) =
             wire::decode(rest).map_err(|_| invalid("it is cut short or damaged"))?;
         Ok(Self {
             terms,
             identity,
+            certificates,
             sealed,
         })
     }
@@ -162,7 +179,8 @@ impl ConnectToken {
     /// The token, with its secrets.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = OPENING.to_vec();
-        wire::write(&mut bytes, &(self.terms, self.identity, &self.sealed));
+        let parts = (self.terms, self.identity, self.certificates, &self.sealed);
+        wire::write(&mut bytes, &parts);
         bytes
     }
 

@@ -6,7 +6,6 @@ use gasworks::prediction::wire;
 
 use super::ledger::GoodToken;
 use super::member::Member;
-use super::peers::Remote;
 use super::{ConnectionId, Login, Server, ServerEvent};
 use crate::connection::Channel;
 use crate::protocol::Build;
@@ -128,11 +127,11 @@ impl Server {
         handshake: &mut Handshake,
     ) -> Result<Progress, DisconnectReason> {
         let token = self.check_token(&hello)?;
-        let (client, is_vouched_for) = match (&token, self.member(id).remote()) {
-            (Some(token), _) => (token.terms.client, true),
-            (None, Remote::Peer(peer)) => (peer, true),
-            (None, Remote::Address(_)) => (hello.client, false),
+        let vouched = match &token {
+            Some(token) => Some(token.terms.client),
+            None => self.peers.vouched_client(self.members[&id].remote()),
         };
+        let (client, is_vouched_for) = (vouched.unwrap_or(hello.client), vouched.is_some());
         // The host hears of the old connection's end before the new one's start.
         if let Some(holder) = self.connection(client) {
             let is_leaving = self.vacate(holder, is_vouched_for);

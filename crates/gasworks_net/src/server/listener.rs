@@ -1,22 +1,20 @@
 //! The server's QUIC endpoint: sorting datagrams by connection, and starting new connections.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use quinn_proto::{
     ConnectionEvent, ConnectionHandle, DatagramEvent, Endpoint, Incoming, ServerConfig,
 };
+use web_time::Instant;
 
 use super::peers::Remote;
-use super::source::{Source, Throttle};
+use super::source::{HANDSHAKES, Source, Throttle};
 use crate::connection::quic::endpoint_config;
 use crate::connection::{Connection, Setup, Side, probe};
 use crate::security::{Fingerprint, ServerIdentity, tls};
 
-/// The handshakes that one source may start: all its players at once, and then 20 a second.
-const HANDSHAKES: (u32, Duration) = (128, Duration::from_millis(50));
-
-/// The same for all whose address may be forged. Past that, each must first show that it gets what
+/// The handshakes that may be started by all whose address may be forged. Past that, each must first show that it gets what
 /// is sent there, which costs it a round trip and the server no memory.
 const UNPROVEN_HANDSHAKES: (u32, Duration) = (32, Duration::from_millis(100));
 

@@ -16,7 +16,7 @@ mod options;
 mod peers;
 mod receive;
 mod send;
-mod source;
+pub(crate) mod source;
 mod subject;
 mod switch;
 

@@ -8,7 +8,15 @@ use crate::security::{Password, PrivateKey, ServerIdentity};
 
 const MAX_CLIENTS: usize = 1024;
 
-/// Who a server is, and who may join it.
+/// Who a server is, and who may join it. A transport takes it as it starts to listen.
+///
+/// ```
+/// use gasworks_net::server::ServerOptions;
+///
+/// let options = ServerOptions::default().max_clients(16).password("swordfish");
+/// assert_eq!(options.gate()?.max_clients, 16);
+/// # Ok::<(), gasworks_net::NetError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ServerOptions {
     max_clients: usize,
@@ -16,6 +24,8 @@ pub struct ServerOptions {
     identity: Option<ServerIdentity>,
     tokens: Option<TokenCheck>,
     password: Option<Password>,
+    #[cfg(feature = "webtransport")]
+    pub(crate) web_transport: Option<SocketAddr>,
 }
 
 impl Default for ServerOptions {
@@ -27,6 +37,8 @@ impl Default for ServerOptions {
             identity: None,
             tokens: None,
             password: None,
+            #[cfg(feature = "webtransport")]
+            web_transport: None,
         }
     }
 }
@@ -64,13 +76,22 @@ impl ServerOptions {
     }
 
     /// Accepts only connect tokens that were made with `key` for one of `public_addresses`.
-    /// Without addresses, tokens must name the one that is bound.
+    /// Without addresses, tokens must name one that is bound.
     ///
     /// A Bevy server also signs the characters that it saves with it.
     #[must_use]
     pub fn private_key(mut self, key: PrivateKey, public_addresses: Vec<SocketAddr>) -> Self {
         let addresses = public_addresses;
         self.tokens = Some(TokenCheck { key, addresses });
+        self
+    }
+
+    /// Has a UDP server take browsers too, over WebTransport, on a second UDP port. They play in the
+    /// same match, and pass the same checks of password, token and limits.
+    #[cfg(feature = "webtransport")]
+    #[must_use]
+    pub fn web_transport(mut self, address: SocketAddr) -> Self {
+        self.web_transport = Some(address);
         self
     }
 

@@ -52,8 +52,20 @@ impl Remote {
 pub(super) struct Peer {
     pub address: Option<SocketAddr>,
     pub credentials: Vec<u8>,
+    /// Whether its id is the client's own, and not only the connection's.
+    pub names_client: bool,
     /// How long no connection has heard from it.
     pub idle: Duration,
+}
+
+impl Peer {
+    /// One of which only the address is known.
+    pub fn at(address: SocketAddr) -> Self {
+        Self {
+            address: Some(address),
+            ..Self::default()
+        }
+    }
 }
 
 /// The peers that the transport has reported, and has not been told to disconnect.
@@ -75,10 +87,15 @@ impl Peers {
     pub fn describe(&self, remote: Remote) -> Peer {
         match remote {
             Remote::Peer(peer) => self.0.get(&peer).cloned().unwrap_or_default(),
-            Remote::Address(address) => Peer {
-                address: Some(address),
-                ..Peer::default()
-            },
+            Remote::Address(address) => Peer::at(address),
+        }
+    }
+
+    /// The client that the transport vouches for there.
+    pub fn vouched_client(&self, remote: Remote) -> Option<PeerId> {
+        match remote {
+            Remote::Peer(peer) => self.0.get(&peer)?.names_client.then_some(peer),
+            Remote::Address(_) => None,
         }
     }
 

@@ -41,17 +41,15 @@ impl Server {
                 address,
                 credentials,
             } => {
-                self.forget_peer(peer);
-                // The transport already holds the new connection, which must not be closed for the old.
-                self.transmits
-                    .retain(|it| *it != Transmit::Disconnect(peer));
                 let known = Peer {
                     address,
                     credentials: credentials.to_vec(),
+                    names_client: true,
                     idle: Duration::ZERO,
                 };
-                self.peers.0.insert(peer, known);
+                self.add_peer(peer, known);
             }
+            PeerEvent::Opened(peer, address) => self.add_peer(peer, Peer::at(address)),
             PeerEvent::Datagram(peer, bytes) => self.handle_datagram(Remote::Peer(peer), bytes),
             PeerEvent::DatagramFrom(address, bytes) => {
                 if let from @ Remote::Address(_) = Remote::from_quic(address) {
@@ -60,6 +58,14 @@ impl Server {
             }
             PeerEvent::Disconnected(peer) => self.forget_peer(peer),
         }
+    }
+
+    fn add_peer(&mut self, peer: PeerId, known: Peer) {
+        self.forget_peer(peer);
+        // The transport already holds the new connection, which must not be closed for the old.
+        self.transmits
+            .retain(|it| *it != Transmit::Disconnect(peer));
+        self.peers.0.insert(peer, known);
     }
 
     /// Stops all traffic with a peer, even a farewell.

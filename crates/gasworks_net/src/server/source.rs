@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use crate::transport::PeerId;
 
+/// The handshakes that one source may start: all its players at once, and then 20 a second.
+pub(crate) const HANDSHAKES: (u32, Duration) = (128, Duration::from_millis(50));
+
 /// Past this many sources, those that are not known share one record.
 const MAX_RECORDS: usize = 1 << 16;
 
@@ -14,7 +17,7 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(10);
 
 /// Where a client comes from, as far as that is hard for it to change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Source {
+pub(crate) enum Source {
     /// An IPv4 address, or the first 48 bits of an IPv6 one, since a subscriber may have all the rest.
     Network(IpAddr),
     /// A peer of a transport without addresses.
@@ -40,7 +43,7 @@ impl Source {
 
 /// Lets each source do something `burst` times at once, and then once in each `interval`.
 #[derive(Debug)]
-pub(super) struct Throttle {
+pub(crate) struct Throttle {
     burst: u32,
     interval: Duration,
     now: Duration,

@@ -19,6 +19,7 @@ pub struct ServerLog {
 }
 
 #[derive(Debug)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct LoggedTick {
     pub tick: Tick,
     /// Encoded own states. Most ticks start as the last one ended, and share its bytes.
@@ -60,6 +61,10 @@ impl ServerLog {
             return;
         };
         (logged.end, logged.entries) = (state.into(), entries);
+        self.push(logged);
+    }
+
+    pub(super) fn push(&mut self, logged: LoggedTick) {
         if self
             .ticks
             .back()

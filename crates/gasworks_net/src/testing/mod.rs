@@ -7,6 +7,8 @@
 //! A [`Harness`] does both for a plain `World`. `bevy_gasworks::testing` does the same for Bevy.
 
 mod audit;
+#[cfg(all(test, feature = "udp", not(target_family = "wasm")))]
+mod cross_play;
 mod cues;
 mod drain;
 mod forgery;

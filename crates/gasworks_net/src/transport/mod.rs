@@ -1,4 +1,4 @@
-//! What carries datagrams: UDP, memory, or a service that a game adds.
+//! What carries datagrams: UDP, WebTransport, memory, or a service that a game adds.
 //!
 //! A transport may lose, repeat and reorder datagrams, which are at most
 //! [`MAX_DATAGRAM`] bytes long. Encryption, reliability, time-outs and limits are built above it.
@@ -8,6 +8,8 @@ mod link;
 mod memory;
 #[cfg(feature = "udp")]
 pub mod udp;
+#[cfg(any(feature = "webtransport", target_family = "wasm"))]
+mod web;
 
 use std::any::Any;
 use std::net::SocketAddr;
@@ -19,6 +21,12 @@ pub use faults::Faults;
 pub(crate) use faults::FaultyQueue;
 pub use link::ClientLink;
 pub use memory::{MemoryClient, MemoryNetwork, MemoryServer};
+#[cfg(feature = "udp")]
+pub use udp::{UdpClient, UdpServer};
+#[cfg(target_family = "wasm")]
+pub use web::WebTransportClient;
+#[cfg(feature = "webtransport")]
+pub use web::WebTransportListener;
 
 use crate::DisconnectReason;
 pub use crate::connection::quic::MAX_DATAGRAM;
@@ -48,6 +56,9 @@ pub enum PeerEvent<'a> {
         /// What the transport vouches for about it.
         credentials: &'a [u8],
     },
+    /// A connection has opened from an address, on a transport that cannot tell who the client is.
+    /// The id stands only for the connection, and the client names itself at login, as over UDP.
+    Opened(PeerId, SocketAddr),
     /// A client has sent a datagram.
     Datagram(PeerId, &'a [u8]),
     /// A client has gone.
@@ -76,6 +87,17 @@ pub struct Traffic {
     pub sent: u64,
     /// Bytes received.
     pub received: u64,
+}
+
+impl std::ops::Add for Traffic {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            sent: self.sent + other.sent,
+            received: self.received + other.received,
+        }
+    }
 }
 
 /// A server's end of a transport.

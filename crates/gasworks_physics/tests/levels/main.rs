@@ -2,6 +2,7 @@
 
 mod broken_files;
 mod collision;
+mod determinism;
 mod maps;
 mod paths;
 mod pawn;

@@ -1,13 +1,14 @@
 //! The `arena` command.
 
 pub mod bench;
+pub(crate) mod commentary;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use gasworks_shell::commands::{self, Flags};
+use gasworks_shell::commands::{self, Failure, Flags};
 
-use crate::game::Rules;
+use crate::game::{Rules, RulesError};
 
 /// A top-down arena game built on Gasworks. Without a command, it plays the demo.
 #[derive(Debug, Parser)]
@@ -37,5 +38,11 @@ impl Cli {
             Command::Shared(command) => command.run::<Rules>(&self.flags),
             Command::Bench(options) => options.run::<bench::BareStack>(&self.flags),
         }
+    }
+}
+
+impl From<RulesError> for Failure {
+    fn from(error: RulesError) -> Self {
+        Self::Rules(error.into())
     }
 }

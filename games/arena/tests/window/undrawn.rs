@@ -42,6 +42,7 @@ impl Seat {
             .disable::<TerminalCtrlCHandlerPlugin>();
         let rules = Rules::load(None).unwrap();
         let preferences = Preferences {
+            certificates: None,
             name: "Ana".into(),
             address: String::new(),
             bind: String::new(),

@@ -186,5 +186,6 @@ pub fn kbit_per_second(bytes: u64, seconds: f64) -> f64 {
 
 /// To three decimals, which is more than any figure here is good for.
 pub fn rounded(number: f64) -> f64 {
-    (number * 1000.0).round() / 1000.0
+    // Adding 0 turns -0, which is the sum of no numbers, into 0.
+    (number * 1000.0).round() / 1000.0 + 0.0
 }

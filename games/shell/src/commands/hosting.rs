@@ -1,4 +1,4 @@
-//! The flags of `serve` that make a server public: advertising, secrets and Agones.
+//! The flags of `serve` that make a server public: advertising, browsers, secrets and Agones.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -21,6 +21,9 @@ pub struct Hosting {
     /// What `find` calls it. The default is the game's title.
     #[arg(long, value_name = "NAME", requires = "advertise")]
     session_name: Option<String>,
+    /// Take browsers too, over WebTransport, on this second UDP port, such as 127.0.0.1:7778.
+    #[arg(long, value_name = "ADDR", value_parser = options::address)]
+    browsers: Option<SocketAddr>,
     #[command(flatten)]
     password: PasswordSource,
     #[command(flatten)]
@@ -50,10 +53,14 @@ impl Hosting {
         if let Some(password) = self.password.read(game)? {
             options = options.password(&password);
         }
+        if let Some(address) = self.browsers {
+            options = options.web_transport(address);
+        }
         if let Some(path) = &self.identity_file {
             options = options.identity(ServerIdentity::in_file(path)?);
         }
-        let is_nameless = address.ip().is_unspecified() && !self.agones;
+        let mut bound = [address].into_iter().chain(self.browsers);
+        let is_nameless = bound.any(|it| it.ip().is_unspecified()) && !self.agones;
         match (self.key.read(game)?, self.public_address.is_empty()) {
             (Some(_), true) if is_nameless => {
                 let why = "a server with a key that binds every address needs --public-address";

@@ -111,6 +111,7 @@ pub fn run<S: Sample>(options: &Options, rules: &S, json: bool) -> Result<Tally,
             .and_then(Url::server)
             .unwrap_or_default()
             .to_owned(),
+        certificates: None,
         bind: options.bind.to_string(),
         password: String::new(),
         listed: !options.unlisted,

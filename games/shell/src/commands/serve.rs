@@ -144,10 +144,18 @@ fn start<S: Sample>(options: &Options, rules: &S, console: &Console) -> Result<A
     let server = options.hosting.bind(S::NAME, options.bind, limits)?;
     let address = server.local_addr().unwrap_or(options.bind);
     let fingerprint = server.fingerprint();
+    let browsers = server.web_transport();
+    let link =
+        browsers.map(|it| format!("#{}?certificates={}", it.address(), it.certificate_hashes()));
     machine::open(app.insert_resource(server), url)?;
     options.hosting.announce(S::TITLE, &mut app)?;
     console.say(format_args!("Listening on {address}"));
     console.say(format_args!("Its fingerprint is {fingerprint}"));
+    if let Some(link) = link {
+        console.say(format_args!(
+            "Browsers join with {link} after the page's address"
+        ));
+    }
     Ok(app)
 }
 

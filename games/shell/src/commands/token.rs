@@ -19,11 +19,14 @@ use super::{Console, Failure, options};
 #[derive(Debug, Args)]
 pub struct Options {
     /// Write a new key to this file, instead of issuing a token.
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["server", "key_file", "client_id", "seconds"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["server", "key_file", "client_id", "seconds", "browser"])]
     new_key: Option<PathBuf>,
     /// The public address of the server that the token is for.
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7777", value_parser = options::address)]
     server: SocketAddr,
+    /// Make it for a browser. --server is then the address of `serve --browsers`.
+    #[arg(long)]
+    browser: bool,
     #[command(flatten)]
     key: KeySource,
     /// The number that the server will know its bearer by. It is random by default.
@@ -89,8 +92,11 @@ fn make(options: &Options, game: &str) -> Result<Made, Failure> {
     let client_id = options
         .client_id
         .unwrap_or_else(|| fastrand::u64(..1 << 53));
-    let request =
+    let mut request =
         TokenRequest::new(PeerId(client_id), server).lifetime(Duration::from_secs(seconds));
+    if options.browser {
+        request = request.for_browser();
+    }
     let token = ConnectToken::issue(&key, &request)?.to_text();
     Ok(Made::Token {
         token,

@@ -14,18 +14,21 @@ pub mod theme;
 use std::net::SocketAddr;
 
 use bevy::prelude::*;
+use bevy_gasworks::CertificateHashes;
 use bevy_gasworks::prelude::*;
 
 /// The interface is laid out for a window of this size, and scaled to the real one.
 pub const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
 
 /// What the menu starts with, and then what the player has made of it.
-#[derive(Resource, Clone, Debug, PartialEq)]
+#[derive(Resource, Clone, Debug, Default, PartialEq)]
 pub struct Preferences {
     /// The player's name.
     pub name: String,
     /// The server to join.
     pub address: String,
+    /// What a browser knows that server by.
+    pub certificates: Option<CertificateHashes>,
     /// Where to listen as a host.
     pub bind: String,
     /// For hosting and for joining. It is empty if there is none.

@@ -4,12 +4,11 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use bevy::asset::{RecursiveDependencyLoadState, UntypedAssetId, handle_internal_asset_events};
+use bevy::asset::{RecursiveDependencyLoadState, UntypedAssetId};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy::tasks::tick_global_task_pools_on_main_thread;
 use gasworks::{NotAnObjectPath, ObjectPath};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -19,6 +18,7 @@ use super::startup::refuse_to_start;
 use super::value::ValueLoader;
 
 /// Bevy waits without end for a loader that is announced and never registered.
+#[cfg_attr(target_family = "wasm", expect(dead_code))]
 pub(crate) const BLOCKING_LIMIT: Duration = Duration::from_secs(120);
 
 /// Names an asset without loading it. In content and saves it is the text `package.asset`.
@@ -189,7 +189,20 @@ pub fn load_blocking<A: Asset>(
     wait_for(world, &soft.path, handle.id().untyped()).map(|()| handle)
 }
 
+#[cfg(target_family = "wasm")]
+fn wait_for(_: &mut World, path: &ObjectPath, _: UntypedAssetId) -> Result<(), ObjectError> {
+    let why = "a browser cannot wait for an asset; use a soft reference".to_owned();
+    let path = path.clone();
+    Err(ObjectError::Failed { path, why })
+}
+
+#[cfg(not(target_family = "wasm"))]
 fn wait_for(world: &mut World, path: &ObjectPath, id: UntypedAssetId) -> Result<(), ObjectError> {
+    use std::time::Instant;
+
+    use bevy::asset::handle_internal_asset_events;
+    use bevy::tasks::tick_global_task_pools_on_main_thread;
+
     let (server, started) = (world.resource::<AssetServer>().clone(), Instant::now());
     let why = loop {
         tick_global_task_pools_on_main_thread();

@@ -17,6 +17,7 @@ use gasworks::package::{self, Package};
 use super::ObjectError;
 use super::object::await_required;
 use super::startup::refuse_to_start;
+use crate::base::background::in_background;
 
 const SOURCE: &str = "packages";
 
@@ -204,7 +205,7 @@ fn packed_file<'a>(package: &'a Package, file: &Path) -> Option<&'a package::Ass
 impl AssetReader for Mounts {
     async fn read<'a>(&'a self, path: &'a Path) -> Result<impl Reader + 'a, AssetReaderError> {
         let (mounts, file) = (self.clone(), path.to_owned());
-        match blocking::unblock(move || mounts.bytes(&file)).await {
+        match in_background(move || mounts.bytes(&file)).await {
             Ok(bytes) => Ok(VecReader::new(bytes)),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Err(not_found(path)),
             Err(error) => Err(error.into()),

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use bevy::prelude::*;
 use gasworks::{Content, ContentBuilder, ContentErrors};
 
+use crate::base::background::in_background;
+
 /// A folder, file or package of content, which can be read again and again.
 #[derive(Clone)]
 pub struct ContentSource {
@@ -44,9 +46,8 @@ impl ContentSource {
     /// Reads and compiles it on another thread. The app needs a [`ContentPlugin`](crate::ContentPlugin).
     pub fn load_in_background(&self, server: &AssetServer) -> Handle<ContentAsset> {
         let source = self.clone();
-        // Bevy's task pools share the main thread unless it is built with `multi_threaded`.
         let load = move || source.load().map(ContentAsset);
-        server.add_async(blocking::unblock(load))
+        server.add_async(in_background(load))
     }
 
     pub(crate) fn path(&self) -> &Path {

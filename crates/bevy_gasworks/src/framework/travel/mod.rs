@@ -4,6 +4,8 @@ mod journey;
 #[cfg(feature = "net")]
 mod online;
 mod order;
+#[cfg(feature = "net")]
+mod resume;
 
 use bevy::prelude::*;
 

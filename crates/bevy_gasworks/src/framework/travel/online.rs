@@ -1,8 +1,8 @@
 //! Travel over the network: listening, connecting, and following a server from map to map.
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
-use std::thread::{self, JoinHandle};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::thread::JoinHandle;
 
 use bevy::ecs::message::MessageCursor;
 use bevy::prelude::*;
@@ -10,6 +10,7 @@ use bevy_replicon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::journey::{self, whereabouts};
+use super::resume::{self, WayBack};
 use super::{Travel, TravelCommands, TravelError, Whereabouts};
 use crate::base::url::{DEFAULT_PORT, Url, UrlError};
 use crate::framework::player::{LocalAccount, Rejoin};
@@ -22,6 +23,7 @@ use crate::simulation::map::{CurrentMap, load_map};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Inbox>()
+        .add_plugins(resume::plugin)
         .add_server_message::<Redirect>(Channel::Ordered);
 }
 
@@ -40,7 +42,8 @@ struct Inbox {
 }
 
 pub(super) enum JoinStage {
-    /// The system looks a host's name up.
+    /// The system looks a host's name up. A browser does that as it connects.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     Resolving {
         lookup: JoinHandle<io::Result<SocketAddr>>,
         join: Box<Join>,
@@ -80,16 +83,24 @@ pub(super) fn follow_connection(world: &mut World) {
         return;
     };
     let lost = inbox.disconnections.read(world.resource()).last();
-    let lost = lost.map(|it| it.reason.clone());
+    let mut lost = lost.map(|it| it.reason.clone());
     let redirect = inbox.redirects.read(world.resource()).last();
     let redirect = redirect.map(|it| it.0.parse::<Url>());
     *world.resource_mut() = inbox;
     let (followed, client) = (followed_client(world), world.get_resource().map(Client::id));
     if let Some(client) = client.filter(|&client| followed != Some(client)) {
         journey::leave_match(world);
+        world.remove_resource::<WayBack>();
         (whereabouts(world).server, whereabouts(world).failure) = (None, None);
         set_stage(world, JoinStage::Following { client, game: None });
     } else if client.is_none() && (followed.is_some() || lost.is_some()) {
+        if let Some(travel) = lost
+            .as_ref()
+            .and_then(|why| resume::travel_back(world, why))
+        {
+            world.travel(travel);
+            lost = None;
+        }
         match whereabouts(world).order {
             Some(super::TravelRequest::Start(_)) | None => {
                 whereabouts(world).order = None;
@@ -118,6 +129,7 @@ pub(super) fn end_networking(world: &mut World, farewell: &str) {
         server.shut_down(farewell);
     }
     world.remove_resource::<Client>();
+    world.remove_resource::<WayBack>();
     whereabouts(world).server = None;
     if world.contains_resource::<Networked>() {
         follow_role(world);
@@ -160,12 +172,20 @@ fn listening_address(url: &Url) -> Result<SocketAddr, UrlError> {
 }
 
 pub(super) fn connect(world: &mut World, travel: Travel) -> Result<(), TravelError> {
-    let rejoin = world.get_resource::<Rejoin>();
-    let rejoin = rejoin.filter(|_| world.contains_resource::<Networked>());
-    let (rejoin, url) = (rejoin.ok_or_else(TravelError::offline)?, travel.url?);
+    if !world.contains_resource::<Networked>() {
+        return Err(TravelError::offline());
+    }
+    let url = travel.url?;
     let (name, through) = travel.through.unzip();
     let server = name.unwrap_or_else(|| url.server().unwrap_or_default().to_owned());
-    let mut join = rejoin.complete(complete(travel.join, &url, travel.attachment), &server);
+    let join = complete(travel.join, &url, travel.attachment).map_err(network_error)?;
+    if through.is_none() {
+        resume::remember(world, &url, &join);
+    }
+    let rejoin = world.get_resource::<Rejoin>();
+    let mut join = rejoin
+        .ok_or_else(TravelError::offline)?
+        .complete(join, &server);
     if let Some(LocalAccount(key)) = world.get_resource().filter(|_| !join.has_account()) {
         join = join.account(key.clone());
     }
@@ -175,8 +195,14 @@ pub(super) fn connect(world: &mut World, travel: Travel) -> Result<(), TravelErr
     match (through, server.parse()) {
         (Some(connect), _) => follow(world, connect(join)),
         (None, Ok(address)) => follow(world, Client::connect(address, join)),
+        #[cfg(target_family = "wasm")]
         (None, Err(_)) => {
-            let (lookup, join) = (thread::spawn(move || look_up(&server)), Box::new(join));
+            let transport = gasworks_net::transport::WebTransportClient::connect(&server, &join);
+            follow(world, transport.map(|it| Client::new(it, join)))
+        }
+        #[cfg(not(target_family = "wasm"))]
+        (None, Err(_)) => {
+            let (lookup, join) = (std::thread::spawn(move || look_up(&server)), Box::new(join));
             set_stage(world, JoinStage::Resolving { lookup, join });
             Ok(())
         }
@@ -184,7 +210,7 @@ pub(super) fn connect(world: &mut World, travel: Travel) -> Result<(), TravelErr
 }
 
 /// Puts in `join` what the travel says.
-fn complete(mut join: Join, url: &Url, attachment: Vec<u8>) -> Join {
+fn complete(mut join: Join, url: &Url, attachment: Vec<u8>) -> Result<Join, NetError> {
     let options = url.options().to_string();
     if !options.is_empty() {
         join = join.options(options);
@@ -192,15 +218,19 @@ fn complete(mut join: Join, url: &Url, attachment: Vec<u8>) -> Join {
     if !attachment.is_empty() {
         join = join.attachment(attachment);
     }
-    match &url.password {
+    if let Some(hashes) = url.option("certificates") {
+        join = join.certificates(hashes.parse()?);
+    }
+    Ok(match &url.password {
         Some(password) => join.password(password),
         None => join,
-    }
+    })
 }
 
 /// IPv4 comes first, since that is where `?listen` listens.
+#[cfg(not(target_family = "wasm"))]
 fn look_up(server: &str) -> io::Result<SocketAddr> {
-    let addresses = server.to_socket_addrs()?;
+    let addresses = std::net::ToSocketAddrs::to_socket_addrs(server)?;
     addresses
         .min_by_key(SocketAddr::is_ipv6)
         .ok_or(io::ErrorKind::NotFound.into())

@@ -16,7 +16,6 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy_replicon::prelude::{ClientState, ClientSystems, Remote};
 use gasworks_net::transport::ClientLink;
-use gasworks_net::transport::udp::UdpClient;
 
 pub use correction::{Correction, ForceRollback};
 use mutations::MutationGate;
@@ -122,8 +121,17 @@ pub struct Client {
 
 impl Client {
     /// Connects over UDP. A server that has a key answers only a [token](Join::token).
+    ///
+    /// In a browser it connects over WebTransport, and `join` needs the server's
+    /// [certificate hashes](Join::certificates).
     pub fn connect(server: SocketAddr, join: Join) -> Result<Self, NetError> {
-        Ok(Self::new(UdpClient::connect(server, &join)?, join))
+        use gasworks_net::transport;
+
+        let transport = cfg_select! {
+            target_family = "wasm" => transport::WebTransportClient::connect(&server.to_string(), &join),
+            _ => transport::UdpClient::connect(server, &join),
+        };
+        Ok(Self::new(transport?, join))
     }
 
     /// Connects over another transport.

@@ -17,7 +17,7 @@ use bevy_replicon::server::server_tick::ServerTick;
 use gasworks::save::SigningKey;
 use gasworks_net::security::Password;
 use gasworks_net::server::Gate;
-use gasworks_net::transport::udp::UdpServer;
+use gasworks_net::transport::UdpServer;
 use gasworks_net::{ConnectionId, DisconnectReason, Protocol};
 
 pub(crate) use connection::Connection;
@@ -125,7 +125,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// Listens for UDP. Port 0 takes any free port.
+    /// Listens for UDP, and for browsers if `options` say so. Port 0 takes any free port.
     pub fn bind(address: SocketAddr, options: ServerOptions) -> Result<Self, NetError> {
         let key = options.key().cloned();
         let mut server = Self::new(UdpServer::bind(address, options)?);
@@ -159,6 +159,13 @@ impl Server {
     /// Where it listens, if its transport has addresses.
     pub fn local_addr(&self) -> Option<SocketAddr> {
         self.transport.local_addr()
+    }
+
+    /// Where and how browsers reach it, if [they may](ServerOptions::web_transport).
+    #[cfg(feature = "webtransport")]
+    pub fn web_transport(&self) -> Option<&super::transport::WebTransportListener> {
+        let udp: &UdpServer = (&*self.transport as &dyn Any).downcast_ref()?;
+        udp.web_transport()
     }
 
     /// From now on, refuses a client that does not know `password`, before any [`LoginRequested`].

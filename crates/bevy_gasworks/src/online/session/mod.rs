@@ -24,8 +24,11 @@
 mod current;
 mod event;
 mod info;
+#[cfg(not(target_family = "wasm"))]
 mod lan;
 mod memory;
+#[cfg(target_family = "wasm")]
+mod no_lan;
 mod provider;
 mod requests;
 mod search;
@@ -40,6 +43,7 @@ use bevy::prelude::*;
 
 pub use event::{RequestId, SessionError, SessionEvent, SessionOperation, SessionOutcome};
 pub use info::{SessionInfo, SessionState};
+#[cfg(not(target_family = "wasm"))]
 pub use lan::Lan;
 pub use memory::MemorySessions;
 pub use provider::{HostedSession, RegisteredPlayer, Reply, Route, SessionProvider};

@@ -9,7 +9,7 @@ use super::current::{self, Current};
 use super::provider::Awaited;
 use super::task::{Context, Request, Task};
 use super::{
-    FoundSession, Lan, RegisteredPlayer, RequestId, SessionError, SessionEvent, SessionInfo,
+    FoundSession, RegisteredPlayer, RequestId, SessionError, SessionEvent, SessionInfo,
     SessionOperation, SessionOutcome, SessionProvider, SessionSearch, SessionSettings,
 };
 use crate::net::Join;
@@ -39,7 +39,10 @@ impl Sessions {
             context: Context {
                 game: super::info::fitted(game),
                 timeout,
-                provider: Box::new(Lan::default()),
+                provider: cfg_select! {
+                    target_family = "wasm" => Box::new(super::no_lan::NoLan),
+                    _ => Box::new(super::Lan::default()),
+                },
                 current: None,
                 order: None,
             },
@@ -75,7 +78,7 @@ impl Sessions {
     ) -> RequestId {
         self.ask(
             SessionOperation::QuickMatch,
-            Request::QuickMatch(search, join, own),
+            Request::QuickMatch(search, join, Box::new(own)),
         )
     }
 

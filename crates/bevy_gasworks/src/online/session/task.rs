@@ -24,7 +24,7 @@ pub(super) enum Request {
     Create(SessionSettings),
     Find(SessionSearch),
     Join(FoundSession, Join),
-    QuickMatch(SessionSearch, Join, SessionSettings),
+    QuickMatch(SessionSearch, Join, Box<SessionSettings>),
     Start,
     End,
     Update(SessionSettings),
@@ -164,7 +164,7 @@ impl Task {
                     self.alternatives = Some(Alternatives {
                         sessions: Vec::new(),
                         join: join.clone(),
-                        own: own.clone(),
+                        own: SessionSettings::clone(own),
                     });
                 }
                 begin(request, context, world)?.into()

@@ -19,11 +19,10 @@ pub struct UdpClient {
 impl UdpClient {
     /// Opens a socket toward a server. The client's id is that of its token, or else random.
     pub fn connect(server: SocketAddr, join: &Join) -> Result<Self, NetError> {
-        let token = join.token.as_ref();
         Ok(Self {
             socket: Socket::bind(local_address_toward(server))?,
             server,
-            id: token.map_or_else(PeerId::random, |token| token.client_id()),
+            id: join.new_client_id(),
         })
     }
 }

@@ -8,9 +8,6 @@ use log::debug;
 use crate::NetError;
 use crate::transport::{MAX_DATAGRAM, Traffic, header_bytes};
 
-/// The usual default drops input once there are about a hundred clients.
-const RECEIVE_BUFFER: usize = 4 << 20;
-
 /// A flood cannot hold up a frame for longer than it takes to read this many.
 const MAX_DATAGRAMS_PER_POLL: usize = 4096;
 
@@ -63,7 +60,14 @@ impl Socket {
     }
 }
 
+#[cfg(target_family = "wasm")]
+pub(crate) fn widen_receive_buffer(_: &UdpSocket) {}
+
+#[cfg(not(target_family = "wasm"))]
 pub(crate) fn widen_receive_buffer(socket: &UdpSocket) {
+    /// The usual default drops input once there are about a hundred clients.
+    const RECEIVE_BUFFER: usize = 4 << 20;
+
     if let Err(error) = socket2::SockRef::from(socket).set_recv_buffer_size(RECEIVE_BUFFER) {
         debug!("keeping the default receive buffer: {error}");
     }

@@ -38,5 +38,6 @@ mod tests {
         );
         assert_eq!(samples.mean(), 100.5);
         assert_eq!(Samples::default().percentile(95), 0.0);
+        assert_eq!(Samples::default().mean().to_string(), "0");
     }
 }

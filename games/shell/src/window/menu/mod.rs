@@ -14,12 +14,16 @@ use bevy_gasworks::prelude::*;
 pub use buttons::solid;
 pub use lobby::Lobby;
 pub use pause::Pause;
+pub use travel::tell;
 
 use super::theme::pinned;
 use super::{Preferences, panel};
 use buttons::Focus;
 use lobby::Choice;
 use pages::{MainMenu, Page};
+
+/// A page can neither host a game, search for one, nor close itself.
+const IN_BROWSER: bool = cfg!(target_family = "wasm");
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Menu>()

@@ -6,7 +6,7 @@ use bevy_gasworks::widget::{Model, WidgetController};
 
 use super::buttons::Style::{Plain, Primary};
 use super::buttons::{button, field, frame};
-use super::{Action, Field, Menu};
+use super::{Action, Field, IN_BROWSER, Menu};
 use crate::window::panel::{Panel, Ui};
 use crate::window::theme::*;
 use crate::window::{Brand, Preferences};
@@ -160,21 +160,19 @@ fn home(
 ) {
     ui.spawn(title(brand.title, 92.0, brand.tagline));
     ui.spawn(button(Action::Solo, Primary, "Play solo", "against bots"));
-    ui.spawn(button(Action::Open(Page::Host), Plain, "Host a game", ""));
-    ui.spawn(button(
-        Action::Open(Page::Browse),
-        Plain,
-        "Find a game",
-        "on this network",
-    ));
-    ui.spawn(button(
-        Action::Open(Page::Join),
-        Plain,
-        "Join by address",
-        "",
-    ));
+    if !IN_BROWSER {
+        ui.spawn(button(Action::Open(Page::Host), Plain, "Host a game", ""));
+        let find = Action::Open(Page::Browse);
+        ui.spawn(button(find, Plain, "Find a game", "on this network"));
+    }
+    if !IN_BROWSER || preferences.certificates.is_some() {
+        let join = Action::Open(Page::Join);
+        ui.spawn(button(join, Plain, "Join by address", ""));
+    }
     ui.spawn(field(Field::Name, "Your name", &preferences.name));
-    ui.spawn(button(Action::Quit, Plain, "Quit", ""));
+    if !IN_BROWSER {
+        ui.spawn(button(Action::Quit, Plain, "Quit", ""));
+    }
 }
 
 fn keys(brand: &Brand, ui: &mut Ui) {

@@ -4,9 +4,9 @@ use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::widget::{Model, WidgetController};
 
-use super::Action;
 use super::buttons::Style::{Plain, Primary};
 use super::buttons::{Focus, button, solid};
+use super::{Action, IN_BROWSER};
 use crate::window::panel::{Panel, Ui};
 use crate::window::theme::*;
 
@@ -41,14 +41,13 @@ impl Panel for PauseMenu {
             width: px(320),
             ..column(9.0)
         };
-        ui.spawn((
-            card(sheet, UiRect::all(px(18))),
-            solid(),
-            children![
-                button(Action::Back, Primary, "Resume", "Esc"),
-                button(Action::Leave, Plain, "Leave the game", ""),
-                button(Action::Quit, Plain, "Quit", ""),
-            ],
-        ));
+        let sheet = (card(sheet, UiRect::all(px(18))), solid());
+        ui.spawn(sheet).with_children(|ui| {
+            ui.spawn(button(Action::Back, Primary, "Resume", "Esc"));
+            ui.spawn(button(Action::Leave, Plain, "Leave the game", ""));
+            if !IN_BROWSER {
+                ui.spawn(button(Action::Quit, Plain, "Quit", ""));
+            }
+        });
     }
 }

@@ -93,9 +93,10 @@ fn set_out(world: &mut World) -> Preferences {
 }
 
 fn credentials(preferences: &Preferences) -> Join {
-    match preferences.password.as_str() {
-        "" => online::join_as(&preferences.name),
-        password => online::join_as(&preferences.name).password(password),
+    let join = online::join_as(&preferences.name).password(&preferences.password);
+    match preferences.certificates {
+        Some(hashes) => join.certificates(hashes),
+        None => join,
     }
 }
 
@@ -106,7 +107,8 @@ fn travel(world: &mut World, to: Result<Travel, UrlError>) {
     }
 }
 
-fn tell(world: &mut World, what: impl ToString) {
+/// Shows what has gone wrong, under the menu.
+pub fn tell(world: &mut World, what: impl ToString) {
     world.resource_mut::<Menu>().notice = Some(sentence(what));
 }
 
