@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 
 use gasworks::{Content, EventKind, Mover, NewActor, Space, Vector, World};
 use gasworks_net::server::ServerOptions;
-use gasworks_net::transport::udp::{UdpClient, UdpServer};
-use gasworks_net::transport::{ClientLink, Faults, ServerTransport};
+use gasworks_net::transport::{ClientLink, Faults, ServerTransport, UdpClient, UdpServer};
 use gasworks_net::{Join, NetSettings, Protocol, ServerEvent, WorldClient, WorldServer};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;

@@ -156,6 +156,24 @@ fn a_client_that_was_kicked_while_it_ran_no_frames_stays_out() {
 }
 
 #[test]
+fn a_client_that_brought_an_attachment_does_not_bring_it_again_by_itself() {
+    let (mut server, address) = host("Yard");
+    let mut ana = connect(address, "Ana", Join::default().attachment(vec![1]));
+    until(&mut [&mut ana, &mut server], is_on("Yard"));
+    pause(&mut ana, &mut server, Duration::from_secs(12));
+    until(&mut [&mut ana, &mut server], |app| app.failure().is_some());
+}
+
+#[test]
+fn a_client_whose_every_frame_is_a_pause_gives_up_on_a_silent_server() {
+    let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let mut app = open(&silent.local_addr().unwrap().to_string());
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(6)));
+    (0..30).for_each(|_| app.update());
+    assert!(app.failure().unwrap().contains("no answer"));
+}
+
+#[test]
 fn certificate_hashes_that_are_cut_short_are_named() {
     let mut app = open("127.0.0.1:1?certificates=abc");
     app.arrive();

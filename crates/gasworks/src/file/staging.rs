@@ -65,9 +65,11 @@ impl StagingFile {
         &self.file
     }
 
-    pub fn rename_over(self, target: &Path) -> io::Result<()> {
+    pub fn rename_over(mut self, target: &Path) -> io::Result<()> {
         self.file.sync_all()?;
-        self.path.persist(target).map_err(|failed| failed.error)?;
+        // On Windows, this replaces a file that another program is reading, and `persist` does not.
+        fs::rename(&self.path, target)?;
+        self.path.disable_cleanup(true);
         sync_folder_of(target);
         Ok(())
     }

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::worker::{Answer, Job, Worker, Write};
 use super::{CharacterKey, CharacterStore, Lease, StoreError, StoreSettings};
@@ -167,6 +169,10 @@ impl Keeper {
                     KeeperEvent::WriteFailed(
                         lost @ (StoreError::ClaimLost(_) | StoreError::Unwritable(_)),
                     ) => return Err(lost),
+                    // A browser cannot sleep.
+                    KeeperEvent::WriteFailed(error) if cfg!(target_family = "wasm") => {
+                        return Err(error);
+                    }
                     KeeperEvent::WriteFailed(error) => {
                         last_error = Some(error);
                         std::thread::sleep(RETRY_AFTER.min(patience));

@@ -1,7 +1,7 @@
-//! The thread that encodes saves and waits for the store.
+//! The thread that encodes saves and waits for the store. A browser has none, and does so in place.
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::thread;
 use std::time::Duration;
 
@@ -24,28 +24,36 @@ pub(super) enum Job {
 pub(super) type Answer = Result<Option<Box<Save>>, StoreError>;
 
 pub(super) struct Worker {
-    jobs: Sender<Job>,
+    /// Has a job done. Its answer follows.
+    submit: Box<dyn FnMut(Job) + Send>,
     answers: Receiver<Answer>,
 }
 
 impl Worker {
     /// Its thread ends when it is dropped.
     pub fn start(mut store: impl CharacterStore, lease: Lease) -> Self {
-        let ((jobs, to_do), (done, answers)) = (channel::<Job>(), channel());
-        thread::spawn(move || {
-            to_do
-                .iter()
-                .try_for_each(|job| done.send(job.run(&mut store, lease)))
-        });
-        Self { jobs, answers }
+        let (done, answers) = channel();
+        let run = move |job: Job| _ = done.send(job.run(&mut store, lease));
+        let submit: Box<dyn FnMut(Job) + Send> = if cfg!(target_family = "wasm") {
+            Box::new(run)
+        } else {
+            let (jobs, to_do) = channel();
+            thread::spawn(move || to_do.into_iter().for_each(run));
+            // If the thread has gone, `answer` says so.
+            Box::new(move |job| _ = jobs.send(job))
+        };
+        Self { submit, answers }
     }
 
-    pub fn send(&self, job: Job) {
-        // If the thread has gone, `answer` says so.
-        _ = self.jobs.send(job);
+    pub fn send(&mut self, job: Job) {
+        (self.submit)(job);
     }
 
     pub fn answer(&self, patience: Duration) -> Option<Answer> {
+        // A browser cannot wait, and its answers come at once.
+        if cfg!(target_family = "wasm") {
+            return self.answers.try_recv().ok();
+        }
         match self.answers.recv_timeout(patience) {
             Ok(answer) => Some(answer),
             Err(RecvTimeoutError::Timeout) => None,

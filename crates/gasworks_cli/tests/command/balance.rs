@@ -171,7 +171,8 @@ fn the_manuals_commands_print_what_it_shows() {
         .collect();
     assert_eq!(quick.len(), 3);
     for (command, shown) in quick {
-        let output = gasworks(PROJECT, command);
+        let mut output = gasworks(PROJECT, command);
+        output.out = output.out.replace(std::path::MAIN_SEPARATOR, "/");
         shown
             .lines()
             .filter(|line| line.trim() != "...")

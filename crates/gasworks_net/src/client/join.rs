@@ -45,6 +45,11 @@ impl Join {
         self
     }
 
+    /// Whether it has an attachment.
+    pub fn has_attachment(&self) -> bool {
+        !self.attachment.is_empty()
+    }
+
     /// The secret that this server gave the player earlier, to get their seat back.
     #[must_use]
     pub fn rejoin(mut self, secret: impl Into<RejoinSecret>) -> Self {

@@ -47,6 +47,30 @@ use crate::{DisconnectReason, MessageTooLarge, NetSettings, Protocol};
 ///    [`ClientLink::send`](crate::transport::ClientLink::send) does.
 ///
 /// When it is over, for any reason, send the datagrams from [`close`](Self::close).
+///
+/// [`WorldClient`](crate::WorldClient) does all this for a `World`. A host with its own actors has a frame like this:
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use gasworks_net::client::Request;
+/// use gasworks_net::transport::ClientLink;
+/// use gasworks_net::{Client, DisconnectReason};
+///
+/// fn frame(
+///     client: &mut Client,
+///     link: &mut ClientLink,
+///     elapsed: Duration,
+///     mut carry_out: impl FnMut(&mut Client, Request),
+/// ) -> Result<(), DisconnectReason> {
+///     link.receive(client, elapsed)?;
+///     while let Some(request) = client.poll_request()? {
+///         carry_out(client, request);
+///     }
+///     link.send(client);
+///     Ok(())
+/// }
+/// ```
 pub struct Client {
     protocol: Protocol,
     rates: Rates,

@@ -72,17 +72,33 @@ pub(super) struct Acknowledged {
 }
 
 /// Stands in for QUIC's congestion controller, to hear of each acknowledgement.
-#[derive(Clone, Default)]
-pub(crate) struct Acknowledgements(Arc<Mutex<Acknowledged>>);
+#[derive(Clone)]
+pub(crate) struct Acknowledgements {
+    heard: Arc<Mutex<Acknowledged>>,
+    /// The most bytes that may be unacknowledged. It never changes.
+    window: u64,
+}
+
+impl Default for Acknowledgements {
+    /// Past `u32::MAX`, QUIC does not pace either.
+    fn default() -> Self {
+        Self::with_window(1 << 40)
+    }
+}
 
 impl Acknowledgements {
+    pub fn with_window(window: u64) -> Self {
+        let heard = Arc::default();
+        Self { heard, window }
+    }
+
     /// What has been acknowledged since the last call, if anything has.
     pub(super) fn take(&self) -> Option<Acknowledged> {
         Some(std::mem::take(&mut *self.lock())).filter(|it| it.packets > 0)
     }
 
     fn lock(&self) -> MutexGuard<'_, Acknowledged> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.heard.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -105,9 +121,8 @@ impl Controller for Acknowledgements {
 
     fn on_mtu_update(&mut self, _: u16) {}
 
-    /// Past `u32::MAX`, QUIC does not pace either.
     fn window(&self) -> u64 {
-        1 << 40
+        self.window
     }
 
     fn initial_window(&self) -> u64 {

@@ -59,7 +59,7 @@ impl Gate {
         twice.saturating_add(LEAST_PER_ADDRESS)
     }
 
-    pub(super) fn limit_for(&self, source: Source) -> usize {
+    pub(crate) fn limit_for(&self, source: Source) -> usize {
         let least = match source.is_loopback() {
             true => LEAST_ON_LOOPBACK,
             false => LEAST_PER_ADDRESS,

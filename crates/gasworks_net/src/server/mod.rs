@@ -110,7 +110,40 @@ pub struct ClientStats {
 ///    [catalogue](Self::catalogue_mut) and [writes](Self::write_snapshot) their snapshots;
 /// 4. calls [`flush`](Self::flush), and sends what [`poll_transmit`](Self::poll_transmit) gives.
 ///
-/// [`WorldServer`](crate::WorldServer) is such a host.
+/// [`WorldServer`](crate::WorldServer) is such a host. This one has no game, and only lets a client log in:
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use gasworks::Content;
+/// use gasworks::prediction::Tick;
+/// use gasworks_net::transport::{ClientLink, MemoryNetwork};
+/// use gasworks_net::{Client, Join, NetSettings, Protocol, Server, ServerEvent};
+///
+/// let protocol = Protocol::new("lobby 1", Content::from_toml("attributes.Health = 100")?);
+/// let (network, settings) = (MemoryNetwork::default(), NetSettings::default());
+/// let (mut transport, mut link) = (network.server(), ClientLink::new(network.client()));
+/// let mut client = Client::new(protocol.clone(), &settings, &Join::default().options("name=Ana"));
+/// let mut server = Server::new(protocol, settings);
+///
+/// let (frame, mut logins) = (Duration::from_millis(17), Vec::new());
+/// for _ in 0..30 {
+///     link.receive(&mut client, frame)?;
+///     link.send(&mut client);
+///
+///     server.receive_from(&mut transport, frame);
+///     server.read_logins(|_| false);
+///     server.read_input(Tick(0));
+///     while let Some(event) = server.poll_event() {
+///         if let ServerEvent::LoginRequested(id) = event {
+///             logins.extend(server.login(id).map(|login| login.options().to_owned()));
+///         }
+///     }
+///     server.send_over(&mut transport);
+/// }
+/// assert_eq!(logins, ["name=Ana"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Server {
     protocol: Protocol,
     /// Its rates and limits. The rates and the precision must stay those of its clients.

@@ -22,7 +22,7 @@ pub(crate) use faults::FaultyQueue;
 pub use link::ClientLink;
 pub use memory::{MemoryClient, MemoryNetwork, MemoryServer};
 #[cfg(feature = "udp")]
-pub use udp::{UdpClient, UdpServer};
+pub use udp::{client::UdpClient, server::UdpServer};
 #[cfg(target_family = "wasm")]
 pub use web::WebTransportClient;
 #[cfg(feature = "webtransport")]

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use gasworks::{Content, Vector, World};
 use gasworks_net::server::ServerOptions;
-use gasworks_net::transport::udp::{UdpClient, UdpServer};
-use gasworks_net::transport::{ClientLink, ServerTransport};
+use gasworks_net::transport::{ClientLink, ServerTransport, UdpClient, UdpServer};
 use gasworks_net::{DisconnectReason, Join, NetSettings, Protocol, WorldClient, WorldServer};
 
 use crate::{GAME, Game, lag};

@@ -38,6 +38,7 @@ mod movement;
 mod networking;
 mod other_engines;
 mod packages;
+mod platforms;
 mod presentation;
 mod progression;
 mod saves;

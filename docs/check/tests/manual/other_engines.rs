@@ -6,8 +6,7 @@ use gasworks::{ArchetypeId, Body, Content, ContentHash, Event, Mover, Time, Vect
 use gasworks_net::client::{Request, Restore, Sighting};
 use gasworks_net::protocol::ItemKey;
 use gasworks_net::server::ServerOptions;
-use gasworks_net::transport::ClientLink;
-use gasworks_net::transport::udp::{UdpClient, UdpServer};
+use gasworks_net::transport::{ClientLink, UdpClient, UdpServer};
 use gasworks_net::{Client, Join, NetSettings, Protocol, ServerEvent, WorldClient, WorldServer};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;

@@ -173,3 +173,24 @@ fn without_web_transport_the_page_says_so_and_plays_solo() {
     photograph(&browser, "browser-solo.png");
     assert!(!browser.console().contains("panicked"));
 }
+
+#[test]
+#[ignore = "it needs the page and Chromium"]
+fn a_solo_dungeon_keeps_its_hero_in_the_browser() {
+    let site = Site::start();
+    let browser = open(&site, "Boilers?name=Ana");
+    let is_stored = || {
+        browser
+            .evaluate("localStorage['gasworks/arena/hero/Ana']")
+            .is_string()
+    };
+    until("a save", is_stored);
+
+    // Only a hero that has been read is saved again.
+    browser.open(&site.page("Boilers?name=Ana?again"));
+    until_logged(&browser, "?again");
+    after_frames(&browser, 10);
+    browser.evaluate("localStorage.removeItem('gasworks/arena/hero/Ana')");
+    until("another save", is_stored);
+    photograph(&browser, "browser-dungeon.png");
+}

@@ -180,7 +180,7 @@ pub(super) fn connect(world: &mut World, travel: Travel) -> Result<(), TravelErr
     let server = name.unwrap_or_else(|| url.server().unwrap_or_default().to_owned());
     let join = complete(travel.join, &url, travel.attachment).map_err(network_error)?;
     if through.is_none() {
-        resume::remember(world, &url, &join);
+        resume::remember(world, &url, &join, travel.is_return);
     }
     let rejoin = world.get_resource::<Rejoin>();
     let mut join = rejoin

@@ -21,6 +21,9 @@ pub struct Travel {
     /// The name of a server without an address, and the way to it.
     #[cfg(feature = "net")]
     pub(super) through: Option<(String, Connect)>,
+    /// Whether it goes back to a server that a pause has lost.
+    #[cfg(feature = "net")]
+    pub(super) is_return: bool,
 }
 
 impl Travel {
@@ -39,6 +42,8 @@ impl Travel {
             server_options: ServerOptions::default(),
             #[cfg(feature = "net")]
             through: None,
+            #[cfg(feature = "net")]
+            is_return: false,
         }
     }
 

@@ -1,11 +1,9 @@
 //! UDP sockets.
 
-mod client;
-mod server;
+pub(super) mod client;
+pub(super) mod server;
 mod socket;
 pub mod status;
 
-pub use client::UdpClient;
-pub use server::UdpServer;
 pub use socket::local_address_toward;
 pub(crate) use socket::widen_receive_buffer;

@@ -30,7 +30,7 @@ impl UdpServer {
         #[cfg(feature = "webtransport")]
         let browsers = options
             .web_transport
-            .map(|address| WebTransportListener::bind(address, &gate.identity))
+            .map(|address| WebTransportListener::bind(address, &gate))
             .transpose()?;
         if let Some(tokens) = gate.tokens.as_mut().filter(|it| it.addresses.is_empty()) {
             tokens.addresses.push(socket.address);

@@ -1,12 +1,11 @@
 //! The thread that runs browsers' connections, and hands each session to the server.
 
 use std::io;
-use std::net::UdpSocket;
+use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
 use quinn_proto::{TransportConfig, VarInt};
 use tokio::sync::mpsc::{Receiver, Sender, UnboundedSender, channel};
 use tokio::sync::oneshot;
@@ -16,13 +15,14 @@ use wtransport::endpoint::endpoint_side::Server;
 use wtransport::{Connection, Endpoint, ServerConfig};
 
 use super::LINGER;
+use super::limits::{ConnectionLimits, Pass};
 use crate::connection::quic::{Acknowledgements, DATAGRAM_BUFFER};
 use crate::security::{ServerIdentity, tls};
-use crate::server::source::{HANDSHAKES, Source, Throttle};
+use crate::server::Gate;
+use crate::transport::MAX_DATAGRAM;
 
-/// Far more than a server can have clients, since one that has not logged in counts too. Such a one
-/// is closed at the server's time-out, so no one source can hold a tenth of them.
-const MAX_CONNECTIONS: usize = 4096;
+/// A peer that acknowledges nothing is sent no more than this, so that its record stays small.
+const WINDOW: u64 = 256 << 10;
 
 /// From a connection's first packet until it is a session.
 const OPENING_LIMIT: Duration = Duration::from_secs(5);
@@ -36,7 +36,9 @@ const KEEP_ALIVE: Duration = Duration::from_secs(10);
 /// A session that has just opened, and what arrives on it. Dropping `inbox` closes it.
 pub(super) struct Accepted {
     pub connection: Connection,
-    pub inbox: Receiver<Bytes>,
+    /// The address that it has proved. It may claim another at any time.
+    pub address: SocketAddr,
+    pub inbox: Receiver<Vec<u8>>,
 }
 
 /// Its thread ends when it is dropped, and the port is then free.
@@ -47,7 +49,7 @@ pub(super) struct Acceptor {
 impl Acceptor {
     pub fn start(
         socket: UdpSocket,
-        identity: &ServerIdentity,
+        gate: &Gate,
         sessions: UnboundedSender<Accepted>,
     ) -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread()
@@ -55,11 +57,17 @@ impl Acceptor {
             .build()?;
         let endpoint = {
             let _context = runtime.enter();
-            Endpoint::server(config(socket, identity))?
+            Endpoint::server(config(socket, &gate.identity))?
         };
         let (stop, stopped) = oneshot::channel();
         let thread = thread::Builder::new().name("WebTransport".into());
-        let thread = thread.spawn(move || runtime.block_on(run(endpoint, sessions, stopped)))?;
+        let running = run(
+            endpoint,
+            ConnectionLimits::new(gate.clone()),
+            sessions,
+            stopped,
+        );
+        let thread = thread.spawn(move || runtime.block_on(running))?;
         Ok(Self {
             running: Some((stop, thread)),
         })
@@ -87,7 +95,7 @@ fn config(socket: UdpSocket, identity: &ServerIdentity) -> ServerConfig {
         .datagram_send_buffer_size(DATAGRAM_BUFFER)
         .keep_alive_interval(Some(KEEP_ALIVE))
         // The connection inside keeps to a budget, and a second control would only delay it.
-        .congestion_controller_factory(Arc::new(Acknowledgements::default()));
+        .congestion_controller_factory(Arc::new(Acknowledgements::with_window(WINDOW)));
     let mut quic = quinn_proto::ServerConfig::with_crypto(tls::browser_config(identity));
     quic.transport_config(Arc::new(transport));
     ServerConfig::builder()
@@ -97,12 +105,13 @@ fn config(socket: UdpSocket, identity: &ServerIdentity) -> ServerConfig {
 
 async fn run(
     endpoint: Endpoint<Server>,
+    limits: ConnectionLimits,
     sessions: UnboundedSender<Accepted>,
     stopped: oneshot::Receiver<()>,
 ) {
     tokio::select! {
         _ = stopped => {}
-        () = screen(&endpoint, sessions) => {}
+        () = screen(&endpoint, limits, sessions) => {}
     }
     if endpoint.open_connections() > 0 {
         sleep(LINGER).await;
@@ -112,19 +121,22 @@ async fn run(
 }
 
 /// Starts a handshake for each newcomer that is within the limits.
-async fn screen(endpoint: &Endpoint<Server>, sessions: UnboundedSender<Accepted>) {
-    let mut handshakes = Throttle::new(HANDSHAKES.0, HANDSHAKES.1);
+async fn screen(
+    endpoint: &Endpoint<Server>,
+    mut limits: ConnectionLimits,
+    sessions: UnboundedSender<Accepted>,
+) {
     let mut last = Instant::now();
     loop {
         let incoming = endpoint.accept().await;
-        handshakes.elapse(std::mem::replace(&mut last, Instant::now()).elapsed());
+        limits.elapse(std::mem::replace(&mut last, Instant::now()).elapsed());
         if !incoming.remote_address_validated() {
             // It must first show that it gets what is sent to its address, which costs us no memory.
             incoming.retry();
-        } else if endpoint.open_connections() < MAX_CONNECTIONS
-            && handshakes.try_count(Source::at(incoming.remote_address()))
+        } else if let Some(pass) =
+            limits.admit(incoming.remote_address(), endpoint.open_connections())
         {
-            tokio::spawn(carry(incoming, sessions.clone()));
+            tokio::spawn(carry(incoming, pass, sessions.clone()));
         } else {
             incoming.ignore();
         }
@@ -132,7 +144,8 @@ async fn screen(endpoint: &Endpoint<Server>, sessions: UnboundedSender<Accepted>
 }
 
 /// The whole life of one connection.
-async fn carry(incoming: IncomingSession, sessions: UnboundedSender<Accepted>) {
+async fn carry(incoming: IncomingSession, _pass: Pass, sessions: UnboundedSender<Accepted>) {
+    let address = incoming.remote_address();
     let opening = async { incoming.await?.accept().await };
     let Ok(Ok(connection)) = timeout(OPENING_LIMIT, opening).await else {
         return;
@@ -140,6 +153,7 @@ async fn carry(incoming: IncomingSession, sessions: UnboundedSender<Accepted>) {
     let (arrivals, inbox) = channel(INBOX_LENGTH);
     _ = sessions.send(Accepted {
         connection: connection.clone(),
+        address,
         inbox,
     });
     tokio::select! {
@@ -149,8 +163,11 @@ async fn carry(incoming: IncomingSession, sessions: UnboundedSender<Accepted>) {
     connection.close(0u8.into(), &[]);
 }
 
-async fn read(connection: &Connection, arrivals: &Sender<Bytes>) {
+async fn read(connection: &Connection, arrivals: &Sender<Vec<u8>>) {
     while let Ok(piece) = connection.receive_datagram().await {
-        _ = arrivals.try_send(piece.payload());
+        // It is copied, since it shares a far larger buffer with others.
+        if piece.len() <= 1 + MAX_DATAGRAM {
+            _ = arrivals.try_send(piece.to_vec());
+        }
     }
 }

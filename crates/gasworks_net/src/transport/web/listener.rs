@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::net::{SocketAddr, UdpSocket};
 use std::time::Duration;
 
-use bytes::Bytes;
 use tokio::sync::mpsc::error::TryRecvError;
 use tokio::sync::mpsc::{Receiver, UnboundedReceiver, unbounded_channel};
 use wtransport::Connection;
@@ -13,8 +12,15 @@ use super::acceptor::{Accepted, Acceptor, INBOX_LENGTH};
 use super::halves::Halves;
 use crate::NetError;
 use crate::security::{CertificateHashes, ServerIdentity};
+use crate::server::Gate;
 use crate::transport::udp::widen_receive_buffer;
 use crate::transport::{PeerEvent, PeerId, ServerTransport, Traffic, header_bytes};
+
+/// The sessions share this equally, so that a flood can hold up neither a frame nor other players.
+const PIECES_PER_POLL: usize = 4096;
+
+/// More than a client sends in a frame.
+const LEAST_SHARE: usize = 4;
 
 /// Where a server takes browsers. [`ServerOptions::web_transport`](crate::server::ServerOptions::web_transport)
 /// gives a [`UdpServer`](crate::transport::UdpServer) one.
@@ -42,24 +48,24 @@ pub struct WebTransportListener {
 
 struct Session {
     connection: Connection,
-    inbox: Receiver<Bytes>,
+    inbox: Receiver<Vec<u8>>,
     halves: Halves,
 }
 
 impl WebTransportListener {
-    pub(crate) fn bind(address: SocketAddr, identity: &ServerIdentity) -> Result<Self, NetError> {
+    pub(crate) fn bind(address: SocketAddr, gate: &Gate) -> Result<Self, NetError> {
         let open = || {
             let socket = UdpSocket::bind(address)?;
             widen_receive_buffer(&socket);
             let (accepted, newcomers) = unbounded_channel();
             Ok(Self {
                 address: socket.local_addr()?,
-                identity: identity.clone(),
+                identity: gate.identity.clone(),
                 newcomers,
                 sessions: BTreeMap::new(),
                 sessions_so_far: 0,
                 past_traffic: Traffic::default(),
-                _acceptor: Acceptor::start(socket, identity, accepted)?,
+                _acceptor: Acceptor::start(socket, gate, accepted)?,
             })
         };
         open().map_err(|source| NetError::Bind { address, source })
@@ -78,9 +84,8 @@ impl WebTransportListener {
 
 impl Session {
     /// Tells whether it is still open.
-    fn read(&mut self, mut receive: impl FnMut(&[u8])) -> bool {
-        // More arrive meanwhile, and a flood must not hold up the frame.
-        for _ in 0..INBOX_LENGTH {
+    fn read(&mut self, most: usize, mut receive: impl FnMut(&[u8])) -> bool {
+        for _ in 0..most {
             match self.inbox.try_recv() {
                 Ok(piece) => self.halves.join(&piece, &mut receive),
                 Err(error) => return error == TryRecvError::Empty,
@@ -100,10 +105,15 @@ impl Session {
 
 impl ServerTransport for WebTransportListener {
     fn poll(&mut self, _: Duration, report: &mut dyn FnMut(PeerEvent)) {
-        while let Ok(Accepted { connection, inbox }) = self.newcomers.try_recv() {
+        while let Ok(Accepted {
+            connection,
+            address,
+            inbox,
+        }) = self.newcomers.try_recv()
+        {
             let peer = PeerId(self.sessions_so_far);
             self.sessions_so_far += 1;
-            report(PeerEvent::Opened(peer, connection.remote_address()));
+            report(PeerEvent::Opened(peer, address));
             let session = Session {
                 connection,
                 inbox,
@@ -111,9 +121,12 @@ impl ServerTransport for WebTransportListener {
             };
             self.sessions.insert(peer, session);
         }
+        let share = (PIECES_PER_POLL / self.sessions.len().max(1)).clamp(LEAST_SHARE, INBOX_LENGTH);
         let mut ended = Vec::new();
         for (&peer, session) in &mut self.sessions {
-            if !session.read(|datagram| report(PeerEvent::Datagram(peer, datagram))) {
+            if !session.read(share, |datagram| {
+                report(PeerEvent::Datagram(peer, datagram))
+            }) {
                 ended.push(peer);
             }
         }

@@ -9,6 +9,8 @@ mod acceptor;
 mod client;
 mod halves;
 #[cfg(feature = "webtransport")]
+mod limits;
+#[cfg(feature = "webtransport")]
 mod listener;
 #[cfg(all(test, feature = "webtransport"))]
 mod tests;

@@ -22,7 +22,7 @@ export class Session {
     // `#read` hears of the same failure.
     this.#transport.closed.catch(() => {});
     this.#read()
-      .catch((error) => console.warn("WebTransport:", error))
+      .catch((error) => console.debug("WebTransport:", error))
       .finally(() => (this.#hasEnded = true));
   }
 

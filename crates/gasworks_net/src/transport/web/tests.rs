@@ -251,7 +251,7 @@ fn a_browser_is_told_why_the_server_has_stopped_and_the_port_is_then_free() {
     let mut game = Match::new(ServerOptions::default());
     game.join_from_browser(Join::default()).unwrap();
     game.server.net_mut().shut_down("Closing time");
-    let reason = std::iter::repeat_with(|| game.run_frame()).find_map(Result::err);
+    let reason = (0..1000).find_map(|_| game.run_frame().err());
     assert_eq!(
         reason,
         Some(DisconnectReason::ShutDown("Closing time".into()))

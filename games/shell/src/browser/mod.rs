@@ -9,10 +9,12 @@
 //! | `example.com:7778?certificates=HASHES` | A server |
 //! | `token=TOKEN` | The server that a token for a browser names |
 
+mod storage;
+
 use bevy::diagnostic::FrameCount;
 use bevy::prelude::*;
 use bevy_gasworks::prelude::*;
-use bevy_gasworks::{AccountKey, ConnectToken, LocalAccount, PrivateKey};
+use bevy_gasworks::{ConnectToken, LocalAccount};
 
 use crate::window::{Preferences, menu};
 use crate::{LoadError, Sample, SamplePlugin, online};
@@ -48,7 +50,8 @@ pub fn run<S: Sample>() {
     };
     app.add_plugins(SamplePlugin { rules, seed: None })
         .insert_resource(preferences)
-        .insert_resource(LocalAccount(AccountKey::from_key(&account_key(S::NAME))))
+        .insert_resource(LocalAccount(storage::account(S::NAME)))
+        .insert_resource(storage::heroes(S::NAME))
         .add_plugins(draw)
         .add_systems(
             Update,
@@ -82,20 +85,4 @@ fn follow_link(world: &mut World, link: &str) -> Result<(), LoadError> {
         world.travel(online::named(url, &name));
     }
     Ok(())
-}
-
-/// The key by which servers know this player's heroes. Where a page may store nothing, it lasts
-/// for one visit.
-fn account_key(game: &str) -> PrivateKey {
-    let name = format!("gasworks/{game}/account");
-    let storage = web_sys::window().and_then(|window| window.local_storage().ok()?);
-    let stored = storage.as_ref().and_then(|it| it.get_item(&name).ok()?);
-    if let Some(key) = stored.and_then(|text| text.parse().ok()) {
-        return key;
-    }
-    let key = PrivateKey::generate();
-    if storage.is_none_or(|it| it.set_item(&name, &key.to_text()).is_err()) {
-        warn!("the page may store nothing, so servers will not know this player again");
-    }
-    key
 }
