@@ -8,8 +8,11 @@ import os from "node:os";
 import path from "node:path";
 import { WASI } from "node:wasi";
 
+Error.stackTraceLimit = 30;
+
 const LACKING = [
   ["temporary files", /not supported by WASI yet|no filesystem on/],
+  ["folders to list", /same-file is not supported/],
   ["threads", /failed to spawn thread/],
 ];
 
@@ -28,7 +31,7 @@ async function run(...args) {
     const code = wasi.start(await WebAssembly.instantiate(module, imports));
     failure = code === 0 ? "" : `exit code ${code}`;
   } catch (trap) {
-    failure = String(trap);
+    failure = trap.stack;
   }
   fs.closeSync(output);
   return { failure, text: fs.readFileSync(file, "utf8") };

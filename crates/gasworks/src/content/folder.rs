@@ -54,7 +54,7 @@ impl ContentFolder {
                 Ok(_) => {}
                 // Emacs marks a file that is being edited with a hidden link that leads nowhere.
                 Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => {}
-                Err(error) => return Err(io::Error::other(error)),
+                Err(error) => return Err(with_cause(&error)),
             }
         }
         folder.forget_exported();
@@ -178,4 +178,13 @@ fn has_extension(file: &Path, extensions: &[&str]) -> bool {
     extensions
         .iter()
         .any(|known| found.eq_ignore_ascii_case(known))
+}
+
+/// The walker's own message leaves out what the system said.
+fn with_cause(error: &walkdir::Error) -> io::Error {
+    io::Error::other(match (error.path(), error.io_error()) {
+        (Some(path), Some(cause)) => format!("{}: {cause}", path.display()),
+        (None, Some(cause)) => cause.to_string(),
+        (_, None) => error.to_string(),
+    })
 }

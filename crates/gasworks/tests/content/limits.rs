@@ -153,7 +153,9 @@ fn needs_too_much_memory(text: &str) {
 #[test]
 fn toml_that_is_dense_in_tables_is_refused_before_it_is_parsed() {
     let item = format!("{{ a{} = 1 }},", ".a".repeat(60));
-    needs_too_much_memory(&format!("game.a = [{}]", item.repeat(40_000)));
+    // With 32 bits, the same text takes about half the memory.
+    let count = 40_000 * 8 / size_of::<usize>();
+    needs_too_much_memory(&format!("game.a = [{}]", item.repeat(count)));
     load(&format!("game.a = [{}]", item.repeat(400)));
 }
 

@@ -120,3 +120,15 @@ fn an_ignored_table_stays_out_of_a_package_that_needs_other_content() {
     let names: Vec<_> = package.sources().map(|(name, _)| name).collect();
     assert_eq!(names, ["mod.toml"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_leads_nowhere_is_reported_with_what_the_system_said() {
+    let folder = folder(&[PLAIN]);
+    std::os::unix::fs::symlink("missing", folder.path().join("b.toml")).unwrap();
+    let errors = Content::builder().path(folder.path()).build().unwrap_err();
+    assert!(
+        errors.to_string().contains("b.toml: No such file"),
+        "{errors}"
+    );
+}

@@ -232,8 +232,13 @@ fn a_small_save_that_would_fill_the_memory_is_refused_unread() {
     let save = |body: String| format!(r#"{{"format":"gasworks-save","version":1,{body}}}"#);
     let nested = format!("{}0{},", r#"{"":"#.repeat(40), "}".repeat(40));
     let game = |count| save(format!(r#""game":{{"a":[{}0]}}"#, nested.repeat(count)));
-    let actors = save(format!(r#""actors":[{}[]]"#, "[],".repeat(5_000_000)));
-    for text in [game(90_000), actors] {
+    // With 32 bits, the same save takes about half the memory.
+    let scale = 8 / size_of::<usize>();
+    let actors = save(format!(
+        r#""actors":[{}[]]"#,
+        "[],".repeat(5_000_000 * scale)
+    ));
+    for text in [game(90_000 * scale), actors] {
         let refusal = Save::from_bytes(text.as_bytes()).unwrap_err();
         assert!(matches!(refusal, SaveError::Memory(_)), "{refusal}");
     }

@@ -32,6 +32,8 @@ pub(crate) fn endpoint_config(side: Side) -> Arc<EndpointConfig> {
     // Each datagram carries its receiver's id. A server needs one to follow a client to a new
     // address, and a client has only one connection.
     let id_bytes = match side {
+        // With 4, QUIC's count of the possible ids overflows a `usize` of 32 bits.
+        Side::Server if usize::BITS < 64 => 5,
         Side::Server => 4,
         Side::Client => 0,
     };
