@@ -59,6 +59,19 @@ impl Gate {
         twice.saturating_add(LEAST_PER_ADDRESS)
     }
 
+    /// Takes on a transport's gate, without losing a check that the game has set on this one.
+    pub(super) fn tighten(&mut self, other: Self) {
+        // Tokens name the identity that came with them.
+        if self.tokens.is_none() && (other.tokens.is_some() || !self.identity.is_lasting()) {
+            self.identity = other.identity;
+        }
+        self.password = self.password.take().or(other.password);
+        self.tokens = self.tokens.take().or(other.tokens);
+        self.max_clients = self.max_clients.min(other.max_clients);
+        let per_address = [self.max_clients_per_address, other.max_clients_per_address];
+        self.max_clients_per_address = per_address.into_iter().flatten().min();
+    }
+
     pub(crate) fn limit_for(&self, source: Source) -> usize {
         let least = match source.is_loopback() {
             true => LEAST_ON_LOOPBACK,

@@ -211,10 +211,11 @@ impl Server {
     }
 
     /// Lets time pass, and takes in all that has happened on a transport. At the first call, the
-    /// transport's identity, password and limits become the [`gate`](Self::gate).
+    /// [`gate`](Self::gate) takes on the transport's identity, password, tokens and limits. It keeps
+    /// any that the game has set on it already, and the lower of two limits.
     pub fn receive_from(&mut self, transport: &mut dyn ServerTransport, elapsed: Duration) {
         if let Some(gate) = transport.take_gate() {
-            self.gate = gate;
+            self.gate.tighten(gate);
         }
         self.is_simulated = transport.is_simulated();
         self.elapse(elapsed);

@@ -24,7 +24,8 @@ const LONGEST_FRAME: Duration = Duration::from_millis(250);
 /// [`update`](Self::update), read the game's [events](Self::drain_events) and
 /// [`send_over`](Self::send_over). Change the [world](Self::world_mut) at any point in between.
 ///
-/// The [crate's guide](crate#quick-start) runs this frame against a client.
+/// It keeps no seats: a player who returns is a newcomer to the limits, and your game knows them by
+/// their [`Login`](crate::Login). The [crate's guide](crate#quick-start) runs this frame against a client.
 ///
 /// ```
 /// # use std::time::Duration;

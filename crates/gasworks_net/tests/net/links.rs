@@ -208,7 +208,6 @@ fn a_link_that_drops_its_excess_is_not_flooded() {
     });
     let loss = losses.sum::<f64>() / 30.0;
     // The figure moves with the sizes of packets, which differ a little between platforms.
-    println!("{loss}");
     assert!(loss < 0.2, "{loss}");
 }
 

@@ -3,13 +3,18 @@
 use std::time::Duration;
 
 use gasworks::{Content, Vector, World};
-use gasworks_net::server::ServerOptions;
+use gasworks_net::server::{Gate, ServerOptions};
 use gasworks_net::transport::{ClientLink, ServerTransport, UdpClient, UdpServer};
 use gasworks_net::{DisconnectReason, Join, NetSettings, Protocol, WorldClient, WorldServer};
 
 use crate::{GAME, Game, lag};
 
 fn log_in(options: ServerOptions, join: Join) -> Result<(), DisconnectReason> {
+    log_in_at(Gate::default(), options, join)
+}
+
+/// `gate` is the server's own, and `options` are its socket's.
+fn log_in_at(gate: Gate, options: ServerOptions, join: Join) -> Result<(), DisconnectReason> {
     let content = Content::from_toml(GAME).unwrap();
     let (protocol, settings) = (
         Protocol::new("test", content.clone()),
@@ -17,6 +22,7 @@ fn log_in(options: ServerOptions, join: Join) -> Result<(), DisconnectReason> {
     );
     let mut socket = UdpServer::bind("127.0.0.1:0".parse().unwrap(), options).unwrap();
     let mut server = WorldServer::new(World::new(content, 0), protocol.clone(), settings.clone());
+    server.net_mut().gate = gate;
     let mut link =
         ClientLink::new(UdpClient::connect(socket.local_addr().unwrap(), &join).unwrap());
     let mut client = WorldClient::new(protocol, settings, join);
@@ -49,6 +55,18 @@ fn a_sockets_password_and_limit_are_checked() {
         log_in(locked().max_clients(0), with("open")),
         Err(DisconnectReason::Full)
     );
+}
+
+#[test]
+fn a_socket_does_not_lift_what_was_set_on_the_server() {
+    let open = ServerOptions::default;
+    let try_gate = |own: ServerOptions| log_in_at(own.gate().unwrap(), open(), Join::default());
+    assert_eq!(
+        try_gate(open().password("open")),
+        Err(DisconnectReason::PasswordNeeded)
+    );
+    assert_eq!(try_gate(open().max_clients(0)), Err(DisconnectReason::Full));
+    assert_eq!(try_gate(open()), Ok(()));
 }
 
 #[test]
