@@ -127,7 +127,7 @@ pub struct ClientStats {
 /// let mut server = Server::new(protocol, settings);
 ///
 /// let (frame, mut logins) = (Duration::from_millis(17), Vec::new());
-/// for _ in 0..30 {
+/// for real_ticks in 0..30 {
 ///     link.receive(&mut client, frame)?;
 ///     link.send(&mut client);
 ///
@@ -139,6 +139,7 @@ pub struct ClientStats {
 ///             logins.extend(server.login(id).map(|login| login.options().to_owned()));
 ///         }
 ///     }
+///     server.flush(real_ticks);
 ///     server.send_over(&mut transport);
 /// }
 /// assert_eq!(logins, ["name=Ana"]);
