@@ -9,7 +9,7 @@ use crate::NetError;
 use crate::transport::{MAX_DATAGRAM, Traffic, header_bytes};
 
 /// A flood cannot hold up a frame for longer than it takes to read this many.
-const MAX_DATAGRAMS_PER_POLL: usize = 4096;
+pub(crate) const MAX_DATAGRAMS_PER_POLL: usize = 4096;
 
 /// A socket that never blocks, and counts what it carries.
 pub(super) struct Socket {

@@ -1,13 +1,13 @@
 //! The thread that runs browsers' connections, and hands each session to the server.
 
 use std::io;
-use std::net::{SocketAddr, UdpSocket};
+use std::net::UdpSocket;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use quinn_proto::{TransportConfig, VarInt};
-use tokio::sync::mpsc::{Receiver, Sender, UnboundedSender, channel};
+use tokio::sync::mpsc::{Sender, UnboundedSender, channel};
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 use wtransport::endpoint::IncomingSession;
@@ -16,13 +16,14 @@ use wtransport::{Connection, Endpoint, ServerConfig};
 
 use super::LINGER;
 use super::limits::{ConnectionLimits, Pass};
+use super::session::Session;
 use crate::connection::quic::{Acknowledgements, DATAGRAM_BUFFER};
 use crate::security::{ServerIdentity, tls};
 use crate::server::Gate;
 use crate::transport::MAX_DATAGRAM;
 
 /// A peer that acknowledges nothing is sent no more than this, so that its record stays small.
-const WINDOW: u64 = 256 << 10;
+pub(super) const WINDOW: u64 = 256 << 10;
 
 /// From a connection's first packet until it is a session.
 const OPENING_LIMIT: Duration = Duration::from_secs(5);
@@ -33,14 +34,6 @@ pub(super) const INBOX_LENGTH: usize = 256;
 /// A browser answers these even for a hidden tab, so only the server's own time-out ends a session.
 const KEEP_ALIVE: Duration = Duration::from_secs(10);
 
-/// A session that has just opened, and what arrives on it. Dropping `inbox` closes it.
-pub(super) struct Accepted {
-    pub connection: Connection,
-    /// The address that it has proved. It may claim another at any time.
-    pub address: SocketAddr,
-    pub inbox: Receiver<Vec<u8>>,
-}
-
 /// Its thread ends when it is dropped, and the port is then free.
 pub(super) struct Acceptor {
     running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
@@ -50,7 +43,7 @@ impl Acceptor {
     pub fn start(
         socket: UdpSocket,
         gate: &Gate,
-        sessions: UnboundedSender<Accepted>,
+        sessions: UnboundedSender<Session>,
     ) -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
@@ -106,7 +99,7 @@ fn config(socket: UdpSocket, identity: &ServerIdentity) -> ServerConfig {
 async fn run(
     endpoint: Endpoint<Server>,
     limits: ConnectionLimits,
-    sessions: UnboundedSender<Accepted>,
+    sessions: UnboundedSender<Session>,
     stopped: oneshot::Receiver<()>,
 ) {
     tokio::select! {
@@ -124,7 +117,7 @@ async fn run(
 async fn screen(
     endpoint: &Endpoint<Server>,
     mut limits: ConnectionLimits,
-    sessions: UnboundedSender<Accepted>,
+    sessions: UnboundedSender<Session>,
 ) {
     let mut last = Instant::now();
     loop {
@@ -144,18 +137,14 @@ async fn screen(
 }
 
 /// The whole life of one connection.
-async fn carry(incoming: IncomingSession, _pass: Pass, sessions: UnboundedSender<Accepted>) {
+async fn carry(incoming: IncomingSession, _pass: Pass, sessions: UnboundedSender<Session>) {
     let address = incoming.remote_address();
     let opening = async { incoming.await?.accept().await };
     let Ok(Ok(connection)) = timeout(OPENING_LIMIT, opening).await else {
         return;
     };
     let (arrivals, inbox) = channel(INBOX_LENGTH);
-    _ = sessions.send(Accepted {
-        connection: connection.clone(),
-        address,
-        inbox,
-    });
+    _ = sessions.send(Session::new(address, connection.clone(), inbox));
     tokio::select! {
         () = read(&connection, &arrivals) => {}
         () = arrivals.closed() => sleep(LINGER).await,

@@ -18,6 +18,7 @@ const SPARE_PER_SOURCE: usize = 128;
 pub(super) struct Pass(#[expect(dead_code)] Arc<()>);
 
 pub(super) struct ConnectionLimits {
+    /// As it was when the port was bound. The server checks each login against its own.
     gate: Gate,
     handshakes: Throttle,
     /// Each [`Pass`] shares its source's entry.

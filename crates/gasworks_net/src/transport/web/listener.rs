@@ -4,20 +4,15 @@ use std::collections::BTreeMap;
 use std::net::{SocketAddr, UdpSocket};
 use std::time::Duration;
 
-use tokio::sync::mpsc::error::TryRecvError;
-use tokio::sync::mpsc::{Receiver, UnboundedReceiver, unbounded_channel};
-use wtransport::Connection;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use super::acceptor::{Accepted, Acceptor, INBOX_LENGTH};
-use super::halves::Halves;
+use super::acceptor::{Acceptor, INBOX_LENGTH};
+use super::session::Session;
 use crate::NetError;
 use crate::security::{CertificateHashes, ServerIdentity};
 use crate::server::Gate;
-use crate::transport::udp::widen_receive_buffer;
-use crate::transport::{PeerEvent, PeerId, ServerTransport, Traffic, header_bytes};
-
-/// The sessions share this equally, so that a flood can hold up neither a frame nor other players.
-const PIECES_PER_POLL: usize = 4096;
+use crate::transport::udp::{MAX_DATAGRAMS_PER_POLL, widen_receive_buffer};
+use crate::transport::{PeerEvent, PeerId, ServerTransport, Traffic};
 
 /// More than a client sends in a frame.
 const LEAST_SHARE: usize = 4;
@@ -38,18 +33,12 @@ const LEAST_SHARE: usize = 4;
 pub struct WebTransportListener {
     address: SocketAddr,
     identity: ServerIdentity,
-    newcomers: UnboundedReceiver<Accepted>,
+    newcomers: UnboundedReceiver<Session>,
     sessions: BTreeMap<PeerId, Session>,
     sessions_so_far: u64,
     /// Of the sessions that have ended.
     past_traffic: Traffic,
     _acceptor: Acceptor,
-}
-
-struct Session {
-    connection: Connection,
-    inbox: Receiver<Vec<u8>>,
-    halves: Halves,
 }
 
 impl WebTransportListener {
@@ -82,46 +71,17 @@ impl WebTransportListener {
     }
 }
 
-impl Session {
-    /// Tells whether it is still open.
-    fn read(&mut self, most: usize, mut receive: impl FnMut(&[u8])) -> bool {
-        for _ in 0..most {
-            match self.inbox.try_recv() {
-                Ok(piece) => self.halves.join(&piece, &mut receive),
-                Err(error) => return error == TryRecvError::Empty,
-            }
-        }
-        true
-    }
-
-    fn traffic(&self) -> Traffic {
-        let stats = self.connection.quic_connection().stats();
-        let header = header_bytes(self.connection.remote_address()) as u64;
-        let [sent, received] =
-            [stats.udp_tx, stats.udp_rx].map(|it| it.bytes + it.datagrams * header);
-        Traffic { sent, received }
-    }
-}
-
 impl ServerTransport for WebTransportListener {
     fn poll(&mut self, _: Duration, report: &mut dyn FnMut(PeerEvent)) {
-        while let Ok(Accepted {
-            connection,
-            address,
-            inbox,
-        }) = self.newcomers.try_recv()
-        {
+        while let Ok(session) = self.newcomers.try_recv() {
             let peer = PeerId(self.sessions_so_far);
             self.sessions_so_far += 1;
-            report(PeerEvent::Opened(peer, address));
-            let session = Session {
-                connection,
-                inbox,
-                halves: Halves::default(),
-            };
+            report(PeerEvent::Opened(peer, session.address));
             self.sessions.insert(peer, session);
         }
-        let share = (PIECES_PER_POLL / self.sessions.len().max(1)).clamp(LEAST_SHARE, INBOX_LENGTH);
+        // With equal shares, a flood can hold up neither a frame nor other players.
+        let share = MAX_DATAGRAMS_PER_POLL / self.sessions.len().max(1);
+        let share = share.clamp(LEAST_SHARE, INBOX_LENGTH);
         let mut ended = Vec::new();
         for (&peer, session) in &mut self.sessions {
             if !session.read(share, |datagram| {
@@ -137,16 +97,8 @@ impl ServerTransport for WebTransportListener {
     }
 
     fn send(&mut self, peer: PeerId, datagram: &[u8]) {
-        // The library's own method overflows if a client says that it has room for no bytes.
-        const SESSION_HEADER: usize = 8;
-
-        if let Some(Session {
-            connection, halves, ..
-        }) = self.sessions.get_mut(&peer)
-        {
-            let room = connection.quic_connection().max_datagram_size();
-            let room = room.unwrap_or_default().saturating_sub(SESSION_HEADER);
-            halves.split(datagram, room, |piece| _ = connection.send_datagram(piece));
+        if let Some(session) = self.sessions.get_mut(&peer) {
+            session.send(datagram);
         }
     }
 

@@ -12,6 +12,8 @@ mod halves;
 mod limits;
 #[cfg(feature = "webtransport")]
 mod listener;
+#[cfg(feature = "webtransport")]
+mod session;
 #[cfg(all(test, feature = "webtransport"))]
 mod tests;
 

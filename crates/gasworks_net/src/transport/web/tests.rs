@@ -1,6 +1,7 @@
 //! The listener, with a stand-in for a browser. `.ci/platforms` tests it with a real one.
 
-use std::net::SocketAddr;
+use std::collections::BTreeMap;
+use std::net::{SocketAddr, UdpSocket};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -10,11 +11,14 @@ use tokio::time::timeout;
 use wtransport::tls::Sha256Digest;
 use wtransport::{ClientConfig, Connection, Endpoint};
 
+use super::WebTransportListener;
+use super::acceptor::{INBOX_LENGTH, WINDOW};
 use super::halves::Halves;
 use crate::security::{CertificateHashes, ConnectToken, PrivateKey, ServerIdentity, TokenRequest};
-use crate::server::ServerOptions;
+use crate::server::{Gate, ServerOptions};
+use crate::transport::udp::MAX_DATAGRAMS_PER_POLL;
 use crate::transport::{
-    ClientLink, ClientTransport, PeerId, ServerTransport, UdpClient, UdpServer,
+    ClientLink, ClientTransport, PeerEvent, PeerId, ServerTransport, UdpClient, UdpServer,
 };
 use crate::{DisconnectReason, Join, NetSettings, Protocol, WorldClient, WorldServer};
 
@@ -273,4 +277,82 @@ fn a_session_that_never_logs_in_is_closed() {
         idler.poll(FRAME, &mut |_| {}).is_err()
     });
     assert!(is_closed);
+}
+
+/// A listener with no server behind it, and browsers whose sessions it has, numbered from 0.
+fn open_sessions(count: u64) -> (WebTransportListener, Vec<Browser>) {
+    let mut listener = WebTransportListener::bind(loopback(), &Gate::default()).unwrap();
+    let (address, hashes) = (listener.address(), listener.certificate_hashes());
+    let connect = |id| Browser::connect(address, hashes, PeerId(id)).unwrap();
+    let browsers = (0..count).map(connect).collect();
+    let mut opened = 0;
+    let all_opened = (0..1000).any(|_| {
+        std::thread::sleep(FRAME);
+        listener.poll(FRAME, &mut |event| {
+            opened += u64::from(matches!(event, PeerEvent::Opened(..)));
+        });
+        opened == count
+    });
+    assert!(all_opened);
+    (listener, browsers)
+}
+
+#[test]
+fn a_newcomer_must_prove_its_address_before_any_handshake() {
+    // The bits of a first byte that say "long header" and "Retry", in RFC 9000, section 17.2.5.
+    const RETRY: u8 = 0b1011_0000;
+
+    let (listener, _) = open_sessions(0);
+    let (server, hashes) = (listener.address(), listener.certificate_hashes());
+    let go_between = UdpSocket::bind(loopback()).unwrap();
+    go_between.set_read_timeout(Some(FRAME * 1000)).unwrap();
+    let address = go_between.local_addr().unwrap();
+    // It never gets an answer, and gives up by itself.
+    std::thread::spawn(move || Browser::connect(address, hashes, PeerId(0)));
+
+    let mut buffer = [0; 2048];
+    while let (length, from) = go_between.recv_from(&mut buffer).unwrap()
+        && from != server
+    {
+        go_between.send_to(&buffer[..length], server).unwrap();
+    }
+    assert_eq!(buffer[0] & RETRY, RETRY);
+}
+
+#[test]
+fn a_session_that_acknowledges_nothing_is_sent_only_its_window() {
+    // A browser that is not polled answers nothing.
+    let (mut listener, _browsers) = open_sessions(1);
+    for _ in 0..500 {
+        (0..8).for_each(|_| listener.send(PeerId(0), &[0; 1000]));
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    let sent = listener.traffic().sent;
+    assert!((WINDOW / 2..WINDOW * 2).contains(&sent), "{sent}");
+}
+
+#[test]
+fn sessions_that_flood_get_an_equal_share_of_each_frame() {
+    const SESSIONS: usize = 20;
+    const SHARE: usize = MAX_DATAGRAMS_PER_POLL / SESSIONS;
+    const { assert!(SHARE < INBOX_LENGTH) };
+
+    let (mut listener, mut browsers) = open_sessions(SESSIONS as u64);
+    let all_got_their_share = (0..10).any(|attempt| {
+        for browser in &mut browsers {
+            (0..INBOX_LENGTH).for_each(|_| browser.send(&[0]));
+            browser.poll(FRAME, &mut |_| {}).unwrap();
+        }
+        // On a slow machine, the listener's thread needs longer to fill the inboxes.
+        std::thread::sleep(FRAME * (4 << attempt));
+        let mut counts = BTreeMap::<PeerId, usize>::new();
+        listener.poll(FRAME, &mut |event| {
+            if let PeerEvent::Datagram(peer, _) = event {
+                *counts.entry(peer).or_default() += 1;
+            }
+        });
+        assert!(counts.values().all(|&it| it <= SHARE), "{counts:?}");
+        counts.values().sum::<usize>() == SESSIONS * SHARE
+    });
+    assert!(all_got_their_share);
 }
