@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use gasworks::prediction::wire::BitWriter;
 use gasworks::prediction::{Happening, Tick};
+use log::warn;
 
 use crate::connection::MAX_UNRELIABLE;
 
@@ -41,6 +42,7 @@ pub(crate) struct CueQueue {
     /// The number of the cue that would follow the last.
     next_number: u64,
     pub dropped: u64,
+    has_warned: bool,
 }
 
 #[derive(Debug)]
@@ -55,6 +57,9 @@ impl CueQueue {
     pub fn add(&mut self, tick: Tick, number: u64, cue: &EncodedCue) {
         if cue.alone.byte_count() > MAX_CUE {
             self.dropped += 1;
+            if !std::mem::replace(&mut self.has_warned, true) {
+                warn!("a cue of more than {MAX_CUE} bytes is not sent to onlookers");
+            }
             return;
         }
         let is_open = |it: &CueBatch| it.tick == tick && it.bits.byte_count() < FULL_BATCH;
