@@ -21,7 +21,7 @@ pub use gasworks;
 pub use protocol::{DisconnectReason, Protocol};
 pub use server::{ConnectionId, Login, Server, ServerEvent};
 pub use settings::{Admission, NetSettings};
-pub use world::{Seen, WorldClient, WorldServer};
+pub use world::{SeenThing, WorldClient, WorldServer};
 
 /// A seed for a server's [`World`](gasworks::World) that no player can guess.
 pub fn secret_seed() -> u64 {

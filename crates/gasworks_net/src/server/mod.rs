@@ -287,7 +287,7 @@ impl Server {
     }
 
     /// Closes a connection at once, with no event, and tells why it ended.
-    pub fn close(&mut self, id: ConnectionId) -> Option<DisconnectReason> {
+    pub fn close_now(&mut self, id: ConnectionId) -> Option<DisconnectReason> {
         let mut member = self.members.remove(&id)?;
         let removed = || DisconnectReason::Kicked("the server closed the connection".to_owned());
         let reason = member.ending.take().unwrap_or_else(removed);
@@ -323,7 +323,7 @@ impl Server {
     }
 
     /// Closes every connection at once. Send what is then waiting, and drop the server.
-    pub fn stop(&mut self) {
+    pub fn shut_down_now(&mut self) {
         let reason = self
             .closing
             .take()
@@ -331,7 +331,7 @@ impl Server {
         while let Some(mut member) = self.members.first_entry() {
             member.get_mut().end(reason.clone());
             let id = *member.key();
-            self.close(id);
+            self.close_now(id);
         }
         for farewell in self.farewells.drain(..) {
             farewell.say_at_once(FAREWELL_COPIES, &mut self.transmits);

@@ -152,7 +152,9 @@ impl Server {
             }
         }
         for (id, is_announced) in ended {
-            let closed = self.close(id).map(|reason| ServerEvent::Closed(id, reason));
+            let closed = self
+                .close_now(id)
+                .map(|reason| ServerEvent::Closed(id, reason));
             self.events.extend(closed.filter(|_| is_announced));
         }
         self.say_farewells();

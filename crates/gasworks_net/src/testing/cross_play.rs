@@ -21,7 +21,7 @@ use super::{RandomPlayer, ServerLog};
 use crate::server::ServerOptions;
 use crate::transport::{ClientLink, Faults, ServerTransport, UdpClient, UdpServer};
 use crate::{
-    ConnectionId, Join, NetSettings, Protocol, Seen, ServerEvent, WorldClient, WorldServer,
+    ConnectionId, Join, NetSettings, Protocol, SeenThing, ServerEvent, WorldClient, WorldServer,
 };
 
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -90,7 +90,7 @@ struct Report {
 fn shoot_at_enemy(client: &mut WorldClient) -> Option<()> {
     let own = client.actor()?;
     let from = client.world().space().position(own.id())?;
-    let is_enemy = |seen: &Seen| seen.thing.actor().is_some_and(|it| it.team() != own.team());
+    let is_enemy = |seen: &SeenThing| seen.thing.actor().is_some_and(|it| it.team() != own.team());
     let (_, enemy) = client.seen().find(|(_, seen)| is_enemy(seen))?;
     let aim = enemy.body?.position - from - Vector::UP * 0.5;
     let fire = client.world().content().find("Fire").unwrap();

@@ -21,7 +21,7 @@ use crate::{Client, DisconnectReason, Join, NetSettings, Protocol};
 /// Something that a [`WorldClient`] sees and does not predict.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Seen {
+pub struct SeenThing {
     /// What it is.
     pub thing: Thing,
     /// Where to draw it in this frame.
@@ -69,7 +69,7 @@ pub struct WorldClient {
     own: OwnPlayer,
     /// The input for the next tick.
     frame: InputFrame,
-    seen: BTreeMap<ItemKey, Seen>,
+    seen: BTreeMap<ItemKey, SeenThing>,
     /// The own actor as it was before the replay that is under way.
     before_replay: Option<ActorView>,
     /// The last actor that it has stopped predicting, whose end the server may yet tell of.
@@ -150,7 +150,7 @@ impl WorldClient {
     }
 
     /// The other actors, and their projectiles and zones, a little in the past.
-    pub fn seen(&self) -> impl Iterator<Item = (ItemKey, &Seen)> {
+    pub fn seen(&self) -> impl Iterator<Item = (ItemKey, &SeenThing)> {
         self.seen.iter().map(|(&key, seen)| (key, seen))
     }
 
@@ -348,7 +348,7 @@ impl WorldClient {
             }
             self.publish_told(events);
         }
-        self.seen.insert(sighting.item, Seen { thing, body });
+        self.seen.insert(sighting.item, SeenThing { thing, body });
     }
 
     fn hide(&mut self, item: ItemKey) {

@@ -4,6 +4,6 @@ mod client;
 mod script;
 mod server;
 
-pub use client::{Seen, WorldClient};
+pub use client::{SeenThing, WorldClient};
 pub use script::ControlChange;
 pub use server::WorldServer;

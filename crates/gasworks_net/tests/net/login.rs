@@ -85,7 +85,7 @@ fn the_actor_of_a_connection_that_the_game_closes_stops_walking() {
     assert_eq!(movement(&mut game).x, 1.0);
 
     let connection = game.harness.connection(player.client).unwrap();
-    game.harness.server_mut().net_mut().close(connection);
+    game.harness.server_mut().net_mut().close_now(connection);
     game.harness.step();
     assert_eq!(movement(&mut game), Vector::ZERO);
     assert_eq!(game.harness.server().owner_of(player.actor), None);

@@ -152,7 +152,7 @@ pub(super) fn part(
     };
     let closed = server.and_then(|mut server| {
         server.entities.remove(&connection.id)?;
-        server.net.as_mut()?.close(connection.id)
+        server.net.as_mut()?.close_now(connection.id)
     });
     let reason = connection
         .ended

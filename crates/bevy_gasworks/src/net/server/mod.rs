@@ -246,7 +246,7 @@ fn net_of(world: &mut World) -> Option<&mut gasworks_net::Server> {
 impl Drop for Server {
     fn drop(&mut self) {
         if let Some(net) = &mut self.net {
-            net.stop();
+            net.shut_down_now();
             net.send_over(&mut *self.transport);
         }
     }
