@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use gasworks_shell::commands::{Command, Flags};
 use shooter::game::Rules;
 
@@ -17,6 +17,15 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, flags } = Cli::parse();
+    let matches = Cli::command().mut_subcommands(hide_heroes).get_matches();
+    let Cli { command, flags } = Cli::from_arg_matches(&matches).unwrap_or_else(|it| it.exit());
     command.unwrap_or_default().run::<Rules>(&flags)
+}
+
+/// The shooter has no quests, so it keeps no heroes.
+fn hide_heroes(command: clap::Command) -> clap::Command {
+    command.mut_args(|argument| match argument.get_long() {
+        Some("store" | "account-file") => argument.hide(true),
+        _ => argument,
+    })
 }

@@ -37,3 +37,14 @@ fn the_demo_converges_and_counts_its_shots() {
 fn a_few_storms_are_clean() {
     assert_eq!(run("netsim --seeds 4")["failures"], serde_json::json!([]));
 }
+
+#[test]
+fn the_help_offers_no_store_of_heroes() {
+    let mut shooter = Command::new(env!("CARGO_BIN_EXE_shooter"));
+    let output = shooter.args(["serve", "--help"]).output().unwrap();
+    let help = String::from_utf8_lossy(&output.stdout);
+    assert!(
+        help.contains("--bind") && !help.contains("--store"),
+        "{help}"
+    );
+}
