@@ -207,7 +207,7 @@ fn a_link_that_drops_its_excess_is_not_flooded() {
         brawl.stats().link.loss
     });
     let loss = losses.sum::<f64>() / 30.0;
-    // The figure moves with the sizes of packets, which differ a little between platforms.
+    // The bound is loose because the figure is noisy: a few actors more or fewer move it from 0.03 to 0.14.
     assert!(loss < 0.2, "{loss}");
 }
 
