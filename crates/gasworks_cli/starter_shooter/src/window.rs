@@ -6,7 +6,7 @@ use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
 use bevy::window::{CursorGrabMode, CursorOptions};
 use bevy_gasworks::FirstPersonView;
-use bevy_gasworks::cue::CueHandler;
+use bevy_gasworks::cue::{CueHandler, PlayingCue};
 use bevy_gasworks::prelude::*;
 use bevy_gasworks::ui::{Bar, DebugOverlay};
 use bevy_gasworks::widget::{ReadingChanged, WatchRatio, WatchWeapons};
@@ -23,7 +23,7 @@ pub fn plugin(app: &mut App) {
             CueHandler::visual(sparks, Duration::from_millis(150)),
         )
         .add_systems(Startup, (bind_keys, spawn_view, spawn_hud))
-        .add_systems(Update, (take_the_mouse, draw_others))
+        .add_systems(Update, (take_the_mouse, draw_others, shrink_near_sparks))
         .add_systems(Update, draw_walls.run_if(on_message::<MapLoaded>));
 }
 
@@ -134,6 +134,17 @@ fn draw_others(
         commands
             .entity(pawn)
             .try_insert((Mesh3d(assets.add(trunk)), paint, children![head]));
+    }
+}
+
+/// At its full size, a hit on the player's own head would fill the screen.
+fn shrink_near_sparks(
+    eye: Single<&Transform, With<FirstPersonView>>,
+    mut sparks: Query<&mut Transform, (With<PlayingCue>, Without<FirstPersonView>)>,
+) {
+    for mut spark in &mut sparks {
+        let distance = spark.translation.distance(eye.translation);
+        spark.scale = Vec3::splat((distance / 4.0).min(1.0));
     }
 }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
+use bevy_gasworks::FirstPersonView;
 use bevy_gasworks::cue::{CueEvent, CueHandler, PlayingCue};
 use bevy_gasworks::prelude::*;
 use gasworks_shell::window::theme::hex;
@@ -19,6 +20,8 @@ const TRACER_SPEED: f32 = 160.0;
 enum Motion {
     /// It swells to this radius, and shrinks away.
     Ball(f32),
+    /// A ball that is smaller near the eye, so that a hit on the player's own head does not fill the screen.
+    Impact(f32),
     /// It flies off at this velocity and falls, shrinking from this size.
     Shard(Vec3, f32),
     /// It stands at the muzzle.
@@ -79,7 +82,7 @@ pub fn plugin(app: &mut App) {
             220,
             [
                 tracer,
-                glow(Motion::Ball(0.09), &flame),
+                glow(Motion::Impact(0.09), &flame),
                 shards(4, 3.0, 0.035, &spark),
             ]
             .concat(),
@@ -126,25 +129,36 @@ fn muzzle_of(cue: &CueEvent, effect: &Transform) -> Option<Vec3> {
 }
 
 fn animate(
+    eye: Single<&Transform, (With<FirstPersonView>, Without<Motion>)>,
     effects: Query<(&PlayingCue, &Transform, &Children)>,
     mut pieces: Query<(&Motion, &mut Transform), Without<PlayingCue>>,
 ) {
     for (cue, effect, children) in &effects {
+        let from_eye = effect.translation.distance(eye.translation);
         let mut pieces = pieces.iter_many_mut(children);
         while let Some((motion, mut piece)) = pieces.fetch_next() {
-            *piece = motion.place(cue, muzzle_of(cue, effect), *piece);
+            *piece = motion.place(cue, muzzle_of(cue, effect), from_eye, *piece);
         }
     }
 }
 
 impl Motion {
-    fn place(self, cue: &PlayingCue, muzzle: Option<Vec3>, last: Transform) -> Transform {
+    fn place(
+        self,
+        cue: &PlayingCue,
+        muzzle: Option<Vec3>,
+        from_eye: f32,
+        last: Transform,
+    ) -> Transform {
         let (part, seconds) = (cue.progress(), cue.age().as_secs_f32());
         let nearness = if cue.is_viewed { ARMS_SCALE } else { 1.0 };
         match (self, muzzle) {
             (Self::Ball(radius), _) => Transform::from_scale(Vec3::splat(
                 radius * (part * 6.0 + 0.3).min(1.0) * (1.0 - part.powi(3)),
             )),
+            (Self::Impact(radius), _) => {
+                Self::Ball(radius.min(from_eye / 20.0)).place(cue, muzzle, from_eye, last)
+            }
             (Self::Shard(velocity, size), _) => Transform {
                 translation: velocity * seconds - Vec3::Y * 5.0 * seconds * seconds,
                 rotation: Quat::from_scaled_axis(velocity.zxy() * (1.0 + 2.0 * seconds)),
